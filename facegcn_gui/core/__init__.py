@@ -1,0 +1,1 @@
+"""Everything but the window: needs no Qt and no display."""

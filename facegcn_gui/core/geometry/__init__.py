@@ -1,0 +1,1 @@
+"""Surfaces, rendering to arrays, geodesics and alignment."""

@@ -1,0 +1,60 @@
+"""Rotation, scale and translation, and their fit between two sets of points."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Similarity:
+    rotation: np.ndarray  # (3, 3)
+    scale: float
+    translation: np.ndarray  # (3,)
+
+    def __call__(self, points: np.ndarray) -> np.ndarray:
+        return points @ (self.scale * self.rotation.T) + self.translation
+
+    def inverse(self) -> "Similarity":
+        return Similarity(self.rotation.T, 1 / self.scale, -self.rotation.T @ self.translation / self.scale)
+
+    def then(self, other: "Similarity") -> "Similarity":
+        return Similarity(other.rotation @ self.rotation, other.scale * self.scale, other(self.translation))
+
+
+UNMOVED = Similarity(np.eye(3), 1.0, np.zeros(3))
+
+
+def fit_similarity(
+    source: np.ndarray, target: np.ndarray, weights: np.ndarray | None = None, *, rigid: bool = False
+) -> Similarity:
+    """Least-squares map of `source` (points, 3) onto `target`, never a reflection. NaN points are left out."""
+    known = np.isfinite(source + target).all(1)
+    share = (np.ones(len(source)) if weights is None else weights)[known]
+    share = share / share.sum()
+    source, target = source[known], target[known]
+    source_centre, target_centre = share @ source, share @ target
+    source, target = source - source_centre, target - target_centre
+    left, strengths, right = np.linalg.svd(target.T @ (source * share[:, None]))
+    signs = np.array([1, 1, np.sign(np.linalg.det(left @ right))])
+    rotation = left * signs @ right
+    scale = 1.0 if rigid else float(strengths @ signs / (share @ (source**2).sum(1)))
+    return Similarity(rotation, scale, target_centre - scale * rotation @ source_centre)
+
+
+def fit_similarity_robustly(
+    source: np.ndarray, target: np.ndarray, weights: np.ndarray, tolerance: float
+) -> Similarity:
+    """As `fit_similarity`, discounting points that stay further than `tolerance` from their target."""
+    fit = fit_similarity(source, target, weights)
+    for _ in range(4):
+        misfit = np.linalg.norm(fit(source) - target, axis=1) / tolerance
+        fit = fit_similarity(source, target, weights / (1 + misfit**2))
+    return fit
+
+
+def looking_from(direction: np.ndarray, up: np.ndarray) -> np.ndarray:
+    """The rotation that turns `direction` to +z, and `up` as near to +y as it can go."""
+    forward = direction / np.linalg.norm(direction)
+    right = np.cross(up, forward)
+    right /= np.linalg.norm(right)
+    return np.stack([right, np.cross(forward, right), forward])

@@ -1,0 +1,53 @@
+"""Geodesics between points on a surface."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .shortest_path import shortest_path
+from .surface import Surface
+
+LONGEST_DETOUR = 2.0  # times the straight distance; beyond it a path says nothing about the skin between its ends
+DETOUR_ALLOWANCE_MM = 10.0
+ROUND_A_HOLE = 1.05  # a path along a rim was forced there if it is this much longer than the straight distance
+
+
+@dataclass(frozen=True)
+class Geodesic:
+    points: np.ndarray  # (points, 3); empty where no path joins the ends
+    flag: str = ""  # why the path shouldn't be trusted, in words
+
+    @cached_property
+    def _travelled(self) -> np.ndarray:
+        return np.concatenate([[0], np.linalg.norm(np.diff(self.points, axis=0), axis=1).cumsum()])
+
+    @property
+    def length_mm(self) -> float:
+        return float(self._travelled[-1]) if len(self.points) else np.nan
+
+    @property
+    def midpoint(self) -> np.ndarray:
+        if not len(self.points):
+            return np.full(3, np.nan)
+        return np.array([np.interp(self.length_mm / 2, self._travelled, axis) for axis in self.points.T])
+
+
+def geodesics(surface: Surface, points: np.ndarray, pairs: np.ndarray) -> list[Geodesic]:
+    """The shortest surface path for each pair (pairs, 2) of `points` (points, 3). Small holes are crossed."""
+    ends, triangles = surface.closest(points)
+    return [_geodesic(surface, ends[a], triangles[a], ends[b], triangles[b]) for a, b in pairs]
+
+
+def _geodesic(surface: Surface, start: np.ndarray, first: int, end: np.ndarray, last: int) -> Geodesic:
+    if first < 0 or last < 0:
+        return Geodesic(np.empty((0, 3)), "an end is missing")
+    straight = float(np.linalg.norm(end - start))
+    longest = LONGEST_DETOUR * straight + DETOUR_ALLOWANCE_MM
+    points, turns = shortest_path(surface.mended, tuple(start), first, tuple(end), last, longest)
+    if not len(points):
+        return Geodesic(points, "a hole cuts the path")
+    path = Geodesic(points)
+    if surface.on_large_rim[turns].any() and path.length_mm > ROUND_A_HOLE * straight:
+        return Geodesic(points, "forced round a hole")
+    return path

@@ -1,0 +1,71 @@
+"""Questions asked of a mesh's surface. Each search structure is built when it is first needed."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from .compiled import compiled
+from .mesh import Mesh
+from .topology import Topology, connect, fill_holes, rim_vertices
+from .vectors import apart, at, closest_on_triangle
+
+SMALL_HOLE_MM = 20.0  # a nostril or a patch of glare; less than an eye or an open mouth
+NEARBY_VERTICES = 12
+
+
+class Surface:
+    """A mesh in millimetres."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.mesh = mesh
+
+    @cached_property
+    def topology(self) -> Topology:
+        return connect(self.mesh.vertices, self.mesh.triangles)
+
+    @cached_property
+    def mended(self) -> Topology:
+        """With small holes capped, so that paths cross them."""
+        return fill_holes(self.topology, SMALL_HOLE_MM)
+
+    @cached_property
+    def on_large_rim(self) -> np.ndarray:
+        """Which vertices of `mended` are on the outline or round a large hole."""
+        return rim_vertices(self.mended)
+
+    @cached_property
+    def _search(self) -> tuple[KDTree, np.ndarray]:
+        used = np.flatnonzero(np.diff(self.topology.star_start))
+        return KDTree(self.topology.vertices[used], balanced_tree=False, compact_nodes=False), used
+
+    def nearest_vertices(self, points: np.ndarray, count: int) -> np.ndarray:
+        """(points, count) vertex numbers, nearest first. A mesh with fewer vertices repeats its furthest."""
+        tree, used = self._search
+        return used[tree.query(points, np.arange(1, count + 1).clip(max=len(used)))[1]]
+
+    def closest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The closest surface point (points, 3) and its triangle; NaN and -1 for NaN points."""
+        known = np.isfinite(points).all(1)
+        closest, triangles = np.full((len(points), 3), np.nan), np.full(len(points), -1)
+        wanted = points[known].astype(np.float64)
+        closest[known], triangles[known] = _closest(
+            self.topology, wanted, self.nearest_vertices(wanted, NEARBY_VERTICES)
+        )
+        return closest, triangles
+
+
+@compiled
+def _closest(topology: Topology, points: np.ndarray, nearby: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    vertices, triangles = topology.vertices, topology.triangles
+    closest, owners = np.empty((len(points), 3)), np.empty(len(points), np.int64)
+    for index in range(len(points)):
+        point, least = at(points, index), np.inf
+        for vertex in nearby[index]:
+            for triangle in topology.star[topology.star_start[vertex] : topology.star_start[vertex + 1]]:
+                a, b, c = triangles[triangle, 0], triangles[triangle, 1], triangles[triangle, 2]
+                found = closest_on_triangle(point, at(vertices, a), at(vertices, b), at(vertices, c))
+                if apart(point, found) < least:
+                    least, owners[index] = apart(point, found), triangle
+                    closest[index, 0], closest[index, 1], closest[index, 2] = found
+    return closest, owners

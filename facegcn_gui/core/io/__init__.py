@@ -1,0 +1,1 @@
+"""Mesh readers, data set layouts and landmark files."""

@@ -1,0 +1,50 @@
+"""Read any scan, by its suffix."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import ScanError
+from ..geometry.mesh import Mesh
+from .library_readers import read_ply, read_stl_or_glb, read_vtk
+from .obj import read_obj
+from .parts import Part, assemble
+from .vrml import read_vrml
+
+# Where one scan is there in several formats, the first in this table is used.
+READERS: dict[str, Callable[[Path], list[Part]]] = {
+    ".obj": read_obj,
+    ".wrl": read_vrml,
+    ".ply": read_ply,
+    ".glb": read_stl_or_glb,
+    ".vtp": read_vtk,
+    ".vtk": read_vtk,
+    ".stl": read_stl_or_glb,
+}
+LARGEST_FILE_MB = 1000
+
+
+def read_scan(path: str | Path) -> Mesh:
+    """The mesh in a file, in the file's own units and axes. Raises `ScanError`, naming the file and the cause."""
+    path = Path(path)
+    try:
+        mesh = assemble(_parts(path))
+    except ScanError as error:
+        raise ScanError(f"{path}: {error}") from None
+    except OSError as error:
+        raise ScanError(f"{path}: {error.strerror or error}") from error
+    except Exception as error:  # libraries meet a broken file with errors of every kind
+        cause = " ".join(str(error).split())[:150]
+        raise ScanError(f"{path}: not a valid {path.suffix} file ({cause})") from error
+    return replace(mesh, warning=f"{path}: {mesh.warning}") if mesh.warning else mesh
+
+
+def _parts(path: Path) -> list[Part]:
+    size = path.stat().st_size
+    if path.suffix.lower() not in READERS:
+        raise ScanError(f"not a scan format that can be read ({', '.join(READERS)})")
+    if not size:
+        raise ScanError("the file is empty")
+    if size > LARGEST_FILE_MB * 1e6:
+        raise ScanError(f"the file is larger than the limit of {LARGEST_FILE_MB} MB")
+    return READERS[path.suffix.lower()](path)

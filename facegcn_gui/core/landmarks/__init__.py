@@ -1,0 +1,1 @@
+"""Schemes, detection, refinement and augmentation."""

@@ -1,0 +1,1 @@
+"""Descriptors, patches and the matchers."""

@@ -1,0 +1,1 @@
+"""The synthetic heads behind `facegcn demo`."""

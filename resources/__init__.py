@@ -1,0 +1,1 @@
+"""Data that ships with the package. README.md says how each file is rebuilt."""
