@@ -1,0 +1,31 @@
+"""FaceGCN Studio's Python API. Names are imported when first used, so that importing the package is instant."""
+
+from importlib import import_module
+from typing import Any
+
+_MODULE_OF = {
+    "FaceGCNError": "core.errors",
+    "Job": "core.workflows.jobs",
+    "Project": "core.project.project",
+    "TrainedModel": "core.workflows.train",
+    "run_demo": "api",
+    "detect": "api",
+    "doctor": "api",
+    "export": "api",
+    "identify": "api",
+    "landmarks": "api",
+    "open_window": "api",
+    "read_scan": "core.io.scans",
+    "train": "api",
+}
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(_MODULE_OF)

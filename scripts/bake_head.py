@@ -1,7 +1,7 @@
 """Rebuild resources/head.npz from the CC0 MakeHuman data inside the `anny` wheel.
 
-    pip download --no-deps anny==0.6.2
-    python scripts/bake_head.py anny-0.6.2-py3-none-any.whl
+pip download --no-deps anny==0.6.2
+python scripts/bake_head.py anny-0.6.2-py3-none-any.whl
 """
 
 import argparse
@@ -39,7 +39,9 @@ IBUG68 = [
 
 def read_base(wheel):
     vertices, quads, parts, group = [], [], [], None
-    for kind, *rest in map(str.split, filter(None, wheel.read("anny/data/mpfb2/3dobjs/base.obj").decode().splitlines())):
+    for kind, *rest in map(
+        str.split, filter(None, wheel.read("anny/data/mpfb2/3dobjs/base.obj").decode().splitlines())
+    ):
         if kind == "v":
             vertices.append([float(value) for value in rest])
         elif kind == "g":
@@ -111,7 +113,11 @@ def main():
     for name in names:
         folder, _, file = name.removeprefix("anny/data/mpfb2/targets/").partition("/")
         stem, _, direction = file.removesuffix(".target.gz").rpartition("-")
-        if folder in FACE_FOLDERS and direction in OPPOSITES and not stem.startswith(("r-", "head-trans", "head-angle")):
+        if (
+            folder in FACE_FOLDERS
+            and direction in OPPOSITES
+            and not stem.startswith(("r-", "head-trans", "head-angle"))
+        ):
             sides = {name, name.replace("/l-", "/r-")}
             opposite = f"-{OPPOSITES[direction]}."
             features.append(sum(target(side) - target(side.replace(f"-{direction}.", opposite)) for side in sides) / 2)

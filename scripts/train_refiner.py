@@ -1,6 +1,6 @@
 """Rebuild resources/refiner.safetensors from the faces that training_faces.py wrote.
 
-    python scripts/train_refiner.py FACES_FOLDER
+python scripts/train_refiner.py FACES_FOLDER
 """
 
 import argparse
@@ -40,7 +40,11 @@ def batch(faces, chosen, points, coloured, rng):
             chosen, coloured, centres, axes.reshape(*points.shape, 3, 3), strict=True
         )
     ]
-    return torch.from_numpy(np.concatenate(pictures)), torch.from_numpy(KIND[points.ravel()]), torch.tensor(offsets).float()
+    return (
+        torch.from_numpy(np.concatenate(pictures)),
+        torch.from_numpy(KIND[points.ravel()]),
+        torch.tensor(offsets).float(),
+    )
 
 
 def report(network, faces):
@@ -66,7 +70,9 @@ def main():
     torch.manual_seed(0)
     rng, network = np.random.default_rng(0), Refiner().to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, args.steps, pct_start=0.05, anneal_strategy="linear")
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, 3e-3, args.steps, pct_start=0.05, anneal_strategy="linear"
+    )
     for step in range(1, args.steps + 1):
         chosen = rng.integers(HELD_OUT, len(faces[0]), FACES_PER_BATCH)
         points = rng.choice(ibug.COUNT, (FACES_PER_BATCH, POINTS_PER_FACE), p=SHARE / SHARE.sum())

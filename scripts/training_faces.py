@@ -209,7 +209,11 @@ def main():
     parser.add_argument("--faces", type=int, default=8000)
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
-    for name, kind, shape in (("depth", "f4", (SIDE, SIDE)), ("colour", "u1", (SIDE, SIDE, 3)), ("truth", "f8", (68, 3))):
+    for name, kind, shape in (
+        ("depth", "f4", (SIDE, SIDE)),
+        ("colour", "u1", (SIDE, SIDE, 3)),
+        ("truth", "f8", (68, 3)),
+    ):
         np.lib.format.open_memmap(args.folder / f"{name}.npy", "w+", kind, (args.faces, *shape))
     pool = get_reusable_executor(env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"})
     chunks = [range(start, min(start + 200, args.faces)) for start in range(0, args.faces, 200)]
@@ -218,6 +222,6 @@ def main():
 
 
 if __name__ == "__main__":
-    from training_faces import main  # noqa: F811 - workers must find these functions by their module's name
+    from training_faces import main
 
     main()

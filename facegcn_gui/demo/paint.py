@@ -37,12 +37,12 @@ class _Canvas:
         self.image, self.rng = Image.new("RGB", (WIDTH, HEIGHT), _rgb(colour)), rng
 
     def noise(self, grain_mm: float, stretch: float = 1) -> np.ndarray:
-        cells = self.rng.standard_normal((int(HEIGHT / MM / grain_mm / stretch), int(WIDTH / MM / grain_mm)), np.float32)
+        cells = self.rng.standard_normal(
+            (int(HEIGHT / MM / grain_mm / stretch), int(WIDTH / MM / grain_mm)), np.float32
+        )
         return np.asarray(Image.fromarray(cells).resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR))
 
-    def fill(
-        self, outline: np.ndarray, colour: np.ndarray, blur_mm: float, opacity: float | np.ndarray = 1.0
-    ) -> None:
+    def fill(self, outline: np.ndarray, colour: np.ndarray, blur_mm: float, opacity: float | np.ndarray = 1.0) -> None:
         """Lay a soft-edged polygon over the image. `opacity` may be an image of the canvas's size."""
         left, top = np.maximum(outline.min(0) - 3 * MM * blur_mm - 2, 0).astype(int)
         right, bottom = np.minimum(outline.max(0) + 3 * MM * blur_mm + 2, (WIDTH, HEIGHT)).astype(int)
@@ -123,10 +123,15 @@ def _eyelids(canvas: _Canvas, marks: np.ndarray, skin: np.ndarray) -> None:
 def _brows(canvas: _Canvas, marks: np.ndarray, hair: np.ndarray) -> None:
     rng = canvas.rng
     # Raters put brow points anywhere from the middle of the brow to its upper edge.
-    thickness, share_below = rng.uniform(4.5, 9) * np.interp(range(32), [0, 10, 28, 31], [0.35, 0.85, 1, 0.7]), rng.uniform(0.5, 0.9)
+    thickness, share_below = (
+        rng.uniform(4.5, 9) * np.interp(range(32), [0, 10, 28, 31], [0.35, 0.85, 1, 0.7]),
+        rng.uniform(0.5, 0.9),
+    )
     strands, blur = rng.uniform(0.55, 0.95) + 0.2 * canvas.noise(1.5, 0.3), rng.uniform(0.6, 1.3)
     for brow in (marks[17:22], marks[26:21:-1]):
-        canvas.fill(_band(_curve(brow), thickness * (1 - share_below), thickness * share_below), hair * 0.8, blur, strands)
+        canvas.fill(
+            _band(_curve(brow), thickness * (1 - share_below), thickness * share_below), hair * 0.8, blur, strands
+        )
 
 
 def _tiles(canvas: _Canvas, iris: np.ndarray) -> None:

@@ -38,8 +38,14 @@ def unwrap(model: HeadModel) -> Unwrapping:
 
     eye_offsets = np.column_stack([abs(x), y]) - np.column_stack([abs(x), y])[model.part == EYE].mean(0)
     mouth_offsets = (rest - rest[model.ibug68[60:]].mean(0))[:, :2]
-    tiles = {EYE: eye_offsets / EYE_TILE_MM, TEETH: mouth_offsets / MOUTH_TILE_MM, TONGUE: mouth_offsets / MOUTH_TILE_MM}
-    pixels = [skin] + [tile_centre(part) + TILE * (offsets * [1, -1]).clip(-0.48, 0.48) for part, offsets in tiles.items()]
+    tiles = {
+        EYE: eye_offsets / EYE_TILE_MM,
+        TEETH: mouth_offsets / MOUTH_TILE_MM,
+        TONGUE: mouth_offsets / MOUTH_TILE_MM,
+    }
+    pixels = [skin] + [
+        tile_centre(part) + TILE * (offsets * [1, -1]).clip(-0.48, 0.48) for part, offsets in tiles.items()
+    ]
 
     front = render(Mesh(rest, model.triangles[model.part[model.triangles[:, 0]] == SKIN]), UNMOVED, Camera(300, 300))
     lips_z = rest[model.ibug68[60:], 2].min()

@@ -10,6 +10,7 @@ from .surface import Surface
 
 LONGEST_DETOUR = 2.0  # times the straight distance; beyond it a path says nothing about the skin between its ends
 DETOUR_ALLOWANCE_MM = 10.0
+MOST_KNOWN_PATHS = 2000
 ROUND_A_HOLE = 1.05  # a path along a rim was forced there if it is this much longer than the straight distance
 
 
@@ -36,7 +37,15 @@ class Geodesic:
 def geodesics(surface: Surface, points: np.ndarray, pairs: np.ndarray) -> list[Geodesic]:
     """The shortest surface path for each pair (pairs, 2) of `points` (points, 3). Small holes are crossed."""
     ends, triangles = surface.closest(points)
-    return [_geodesic(surface, ends[a], triangles[a], ends[b], triangles[b]) for a, b in pairs]
+    if len(surface.known_paths) > MOST_KNOWN_PATHS:
+        surface.known_paths = {}
+    known, paths = surface.known_paths, []
+    for a, b in pairs:
+        key = ends[[a, b]].tobytes()
+        if key not in known:
+            known[key] = _geodesic(surface, ends[a], triangles[a], ends[b], triangles[b])
+        paths.append(known[key])
+    return paths
 
 
 def _geodesic(surface: Surface, start: np.ndarray, first: int, end: np.ndarray, last: int) -> Geodesic:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 from .alignment import Similarity
@@ -45,6 +46,12 @@ class Rendering:
         columns, rows = np.clip(pixel, 0, self.camera.pixels - 1).T
         return np.column_stack([xy[:, :2], np.where(inside, self.depth[rows, columns], np.nan)])
 
+    def halved(self) -> "Rendering":
+        colour = None if self.colour is None else np.asarray(Image.fromarray(self.colour).reduce(2))
+        quarters = [self.depth[row::2, column::2] for row, column in np.ndindex(2, 2)]
+        depth = np.fmax(quarters[0], quarters[3]) / 2 + np.fmax(quarters[1], quarters[2]) / 2
+        return Rendering(Camera(self.camera.pixels // 2, self.camera.span), depth, colour)
+
     def picture(self) -> np.ndarray:
         """(pixels, pixels, 3) uint8, like a photograph: the scan's colours, or lit clay where it has none."""
         light = self.light()[..., None]
@@ -77,6 +84,13 @@ def render(mesh: Mesh, pose: Similarity, camera: Camera) -> Rendering:
     elif mesh.colours is not None:
         colour = _blend_colours(triangle, weights, mesh.triangles, mesh.colours)
     return Rendering(camera, depth, colour)
+
+
+def cast_ray(mesh: Mesh, through: np.ndarray, rotation: np.ndarray) -> np.ndarray | None:
+    """The first surface point that a camera turned by `rotation` sees in line with the point `through`."""
+    pose = Similarity(rotation, 1.0, -rotation @ through)
+    depth = rasterise(pose(mesh.vertices), mesh.triangles, Camera(pixels=1, span=1.0))[0][0, 0]
+    return None if np.isnan(depth) else through + depth * rotation[2]
 
 
 def rasterise(points: np.ndarray, triangles: np.ndarray, camera: Camera) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

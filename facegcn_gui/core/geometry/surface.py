@@ -1,6 +1,7 @@
 """Questions asked of a mesh's surface. Each search structure is built when it is first needed."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -19,10 +20,16 @@ class Surface:
 
     def __init__(self, mesh: Mesh) -> None:
         self.mesh = mesh
+        self.known_paths: dict[bytes, Any] = {}  # by their ends, so that moving one point redoes only its own paths
 
     @cached_property
     def topology(self) -> Topology:
         return connect(self.mesh.vertices, self.mesh.triangles)
+
+    @cached_property
+    def on_rim(self) -> np.ndarray:
+        """Which vertices are on the outline or round a hole."""
+        return rim_vertices(self.topology)
 
     @cached_property
     def mended(self) -> Topology:

@@ -14,7 +14,9 @@ from .scans import READERS
 
 NUMBERED = re.compile(r"(?P<prefix>.*?)(?P<number>\d{1,9})(?P<tail>\D*)")
 NUMBERS_PEOPLE = re.compile(r"([a-z]{1,2}|.*(subject|subj|sub|patient|person|participant|case|(\b|_)id))[\W_]*", re.I)
-SESSION = re.compile(r"(visit|session|ses|day|week|month|t|v)[\W_]*\d+|\d{4}[\W_]?\d\d[\W_]?\d\d|pre|post|baseline", re.I)
+SESSION = re.compile(
+    r"(visit|session|ses|day|week|month|t|v)[\W_]*\d+|\d{4}[\W_]?\d\d[\W_]?\d\d|pre|post|baseline", re.I
+)
 BU3DFE = re.compile(r"(?P<subject>[FM]\d{4})_(?P<expression>[A-Z]{2}\d\d)[A-Z]{2}_(?P<kind>F3D|RAW)")
 NOT_SCANS = ("__MACOSX", "BU_WrlViewer_V2")
 

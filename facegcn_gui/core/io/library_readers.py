@@ -65,7 +65,9 @@ def read_vtk(path: Path) -> list[Part]:
     if not isinstance(surface, pyvista.PolyData):
         raise ScanError("it holds a VTK grid, not a surface")
     surface = surface.triangulate() if surface.n_strips else surface
-    offsets, indices = map(pyvista.convert_array, (surface.GetPolys().GetOffsetsArray(), surface.GetPolys().GetConnectivityArray()))
+    offsets, indices = map(
+        pyvista.convert_array, (surface.GetPolys().GetOffsetsArray(), surface.GetPolys().GetConnectivityArray())
+    )
     triangles = indices[fan_corners(offsets[:-1], np.diff(offsets))]
     arrays = (np.asarray(values) for values in surface.point_data.values())
     colours = next((rgb[:, :3] for rgb in arrays if rgb.dtype == np.uint8 and rgb.shape[1:] in ((3,), (4,))), None)

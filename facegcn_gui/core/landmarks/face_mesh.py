@@ -4,17 +4,16 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
-from ..geometry.render import Rendering
+from .close_ups import FACE_CAMERA
 
 DENSE_COUNT = 468
-NETWORK_PIXELS = 192
 
 # The mesh network alone, on the whole picture. MediaPipe's ready-made graph chooses its own crop and tracks it from
 # call to call, which would make a frame's result depend on whichever frame came before.
 MESH_GRAPH = """
 input_stream: "image"
+input_stream: "crop"
 output_stream: "landmarks"
 input_side_packet: "with_attention"
 node {
@@ -24,7 +23,6 @@ node {
   input_side_packet: "WITH_ATTENTION:with_attention"
   output_stream: "LANDMARKS:landmarks"
 }
-input_stream: "crop"
 """
 
 
@@ -42,17 +40,16 @@ def _face_finder() -> Any:
     return FaceDetection(min_detection_confidence=0.4, model_selection=1)
 
 
-def dense_points(view: Rendering) -> np.ndarray | None:
-    """(468, 2) in the camera's units, for a face that fills two thirds of the view; None if there is no face."""
+def dense_points(picture: np.ndarray) -> np.ndarray | None:
+    """(468, 2) in the head frame, given a picture of what `FACE_CAMERA` sees; None if there is no face."""
     from mediapipe.framework.formats.rect_pb2 import NormalizedRect
 
-    picture = np.asarray(Image.fromarray(view.picture()).resize((NETWORK_PIXELS,) * 2, Image.Resampling.BOX))
     crop = NormalizedRect(x_center=0.5, y_center=0.5, width=1, height=1)
     found = _mesh_network().process({"image": picture, "crop": crop}).landmarks
     if found is None:
         return None
     shares = np.array([(point.x, point.y) for point in found.landmark[:DENSE_COUNT]])
-    return view.camera.from_pixels(shares * view.camera.pixels - 0.5)
+    return FACE_CAMERA.from_pixels(shares * FACE_CAMERA.pixels - 0.5)
 
 
 def find_faces(picture: np.ndarray) -> list[np.ndarray]:

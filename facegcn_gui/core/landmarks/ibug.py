@@ -19,3 +19,9 @@ STEADINESS = np.full(COUNT, 0.05)
 STEADINESS[BROWS], STEADINESS[EYES], STEADINESS[NOSE] = 0.3, 0.4, 1.0
 STEADINESS[[36, 39, 42, 45]] = 1.5
 STEADINESS[[0, 1, 2, 14, 15, 16, 48, 49, 50, 51, 52, 53, 54]] = 0.15
+
+# The lines usually drawn through the points.
+OUTLINES = [
+    [*range(17)], [*range(17, 22)], [*range(22, 27)], [*range(27, 31), 33], [*range(31, 36)],
+    [*range(36, 42), 36], [*range(42, 48), 42], [*range(48, 60), 48], [*range(60, 68), 60],
+]  # fmt: skip

@@ -1,0 +1,61 @@
+"""What the benchmarks share: the cohort's generator, the real scans and a table."""
+
+import argparse
+import importlib.util
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from facegcn_gui.core.geometry.mesh import Mesh, Texture
+from facegcn_gui.core.workflows.jobs import Job
+from facegcn_gui.core.workflows.workers import in_parallel
+
+REAL_SCANS = {
+    "james": ("james/james.obj", 1),
+    "lee-perry-smith": ("lee-perry-smith/head_triangulated.obj", 1000),
+    "meshmonk": ("meshmonk/DemoFace_10K.obj", 1),
+    "fran": ("fran/fran_cut.vtk", 1000),
+}  # path and millimetres per unit
+
+
+def arguments(description):
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("cohort", type=Path, help="the synthetic cohort's generator, cohort.py")
+    parser.add_argument("--seed", type=int, default=2027)
+    return parser
+
+
+@cache
+def generator(path):
+    sys.dont_write_bytecode = True
+    spec = importlib.util.spec_from_file_location("cohort", path)
+    module = sys.modules["cohort"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def as_mesh(frame, coloured=True):
+    triangles = frame.triangles.astype(np.int32)
+    if frame.texture is None:
+        return Mesh(frame.vertices, triangles, frame.colours if coloured else None)
+    texture = Texture(np.asarray(frame.texture), frame.uv.astype(np.float32), triangles)
+    return Mesh(frame.vertices, triangles, texture=texture)
+
+
+def on_all_cores(function, tasks):
+    results = [result for _, result in in_parallel(function, tasks, Job())]
+    for result in results:
+        if isinstance(result, Exception):
+            raise result
+    return results
+
+
+def row(*cells):
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def header(*titles):
+    row(*titles)
+    row(*["---"] * len(titles))

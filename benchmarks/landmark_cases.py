@@ -1,0 +1,90 @@
+"""The measurements behind landmarks.py. Each function runs in a worker."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from common import as_mesh, generator
+from scipy.spatial.transform import Rotation
+
+from facegcn_gui.core.errors import NoFaceError
+from facegcn_gui.core.geometry.surface import Surface
+from facegcn_gui.core.io.scans import read_scan
+from facegcn_gui.core.landmarks.detection import detect_landmarks
+from facegcn_gui.core.landmarks.face_model import completed
+from facegcn_gui.core.landmarks.photograph import detect_on_photograph
+
+CHILD_SIZE = 0.75
+LIP_SHIFT_MM, LIP_REACH_MM = 5.0, 12.0
+
+
+@dataclass(frozen=True)
+class Take:
+    cohort: Path
+    seed: int
+    subject: int
+    expression: str
+    frames: int
+    look: str = "texture"  # or "bare", or "photograph" to detect in the texture
+    still: bool = False
+    palsy: bool = False
+    size: float = 1.0
+
+    def scan(self):
+        options = {"textured": self.look != "bare", "still": self.still, "palsy": self.palsy}
+        return generator(self.cohort).scan(self.seed, self.subject, self.expression, self.frames, **options)
+
+
+def detect_take(take):
+    """Arrays by frame: found and true points, which are visible, and the expected errors."""
+    rows, pose = [], None
+    for frame in take.scan():
+        mesh = as_mesh(frame, coloured=False).scaled(take.size)
+        found = detect_on_photograph(mesh) if take.look == "photograph" else detect_landmarks(mesh, hint=pose)
+        rows.append((found.points, frame.ibug68 * take.size, frame.visible, found.expected_error_mm))
+        pose = found.pose
+    return [np.array(column) for column in zip(*rows, strict=True)]
+
+
+def displaced_lip(take):
+    """The share of a 5 mm push on one side of the upper lip that the landmark there follows."""
+    [frame] = take.scan()
+    mesh, point = as_mesh(frame), (49, 50, 52, 53)[take.subject % 4]
+    angle = np.random.default_rng([take.seed, take.subject]).uniform(0, 2 * np.pi)
+    push = LIP_SHIFT_MM * np.array([np.cos(angle), np.sin(angle), 0])
+    nearness = np.exp(-((mesh.vertices - frame.ibug68[point]) ** 2).sum(1) / (2 * LIP_REACH_MM**2))
+    pushed = replace(mesh, vertices=(mesh.vertices + nearness[:, None] * push).astype(np.float32))
+    before, after = (detect_landmarks(one).points[point] for one in (mesh, pushed))
+    return (after - before) @ push / (push @ push)
+
+
+def skin_points(task):
+    """A frame's detected 68, its surface, and where some vertices of the generator's model truly lie on it."""
+    take, vertices = task
+    model = generator(take.cohort).model()
+    ibug68 = model["ibug68"]
+    model["ibug68"] = np.concatenate([ibug68, vertices])  # the generator reports whichever vertices it is given
+    try:
+        frames = list(take.scan())
+    finally:
+        model["ibug68"] = ibug68
+    return [
+        (completed(detect_landmarks(as_mesh(one)).points), Surface(as_mesh(one).without_colour()), one.ibug68[68:], one.visible[68:])
+        for one in frames
+    ]
+
+
+def detect_real(path):
+    return detect_landmarks(read_scan(path)).points
+
+
+def detect_turned(task):
+    """Points in millimetres in the scan's own axes, after detecting on a turned, moved and rescaled copy."""
+    path, mm_per_unit, seed, unit_mm = task
+    mesh, rng = read_scan(path).scaled(mm_per_unit), np.random.default_rng(seed)
+    turn, origin = Rotation.random(random_state=rng), rng.normal(0, 500, 3)
+    moved = replace(mesh, vertices=((turn.apply(mesh.vertices) + origin) / unit_mm).astype(np.float32))
+    try:
+        return turn.inv().apply(detect_landmarks(moved).points * unit_mm - origin)
+    except NoFaceError:
+        return None

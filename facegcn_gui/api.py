@@ -1,0 +1,105 @@
+"""The commands as functions. Each takes a project as a path or as an open `Project`."""
+
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from .core.errors import FaceGCNError
+from .core.io.layouts import find_recordings
+from .core.landmarks.marks import Landmarks
+from .core.matching.methods import DEFAULT_METHOD
+from .core.project.project import Project
+from .core.workflows import identify as identifying
+from .core.workflows import train as training
+from .core.workflows.detect import Summary, detect_frames
+from .core.workflows.export import export_landmarks, sequence_landmarks
+from .core.workflows.identify import Identification
+from .core.workflows.jobs import Job
+from .core.workflows.train import TrainedModel
+from .demo.run import default_folder, run_headless
+from .ui.doctor import Check, run_checks
+
+AnyPath = str | Path
+
+
+def detect(
+    scans: AnyPath,
+    project: AnyPath | Project,
+    *,
+    again: bool = False,
+    on_photograph: bool = False,
+    job: Job | None = None,
+) -> Summary:
+    """Add a scan or a folder of scans to a project, creating it if need be, and detect what isn't detected yet."""
+    recordings = find_recordings(scans)
+    with _opened(project, create=True) as opened:
+        frames = [frame for sequence in opened.add(recordings) for frame in opened.frames(sequence)]
+        return detect_frames(opened, frames, again=again, on_photograph=on_photograph, job=job)
+
+
+def landmarks(
+    project: AnyPath | Project, sequence: str, *, scheme: AnyPath = "ibug68", augmented: bool = False
+) -> dict[int, Landmarks]:
+    """SUBJECT/SEQUENCE's landmarks by frame number, corrections included, in the scans' own units and axes."""
+    with _opened(project) as opened:
+        found = sequence_landmarks(opened, opened.sequence(sequence), opened.scheme(scheme), augmented, Job())
+        return {annotated.frame.number: marks for annotated, marks in found}
+
+
+def export(
+    project: AnyPath | Project,
+    out: AnyPath,
+    *,
+    scheme: AnyPath = "ibug68",
+    augmented: bool = False,
+    job: Job | None = None,
+) -> None:
+    """Write every frame's landmarks as CSV."""
+    with _opened(project) as opened:
+        export_landmarks(opened, out, scheme=opened.scheme(scheme), augmented=augmented, job=job)
+
+
+def train(project: AnyPath | Project, method: str = DEFAULT_METHOD, *, job: Job | None = None) -> TrainedModel:
+    """Train a matcher on every sequence."""
+    with _opened(project) as opened:
+        return training.train(opened, method, job=job)
+
+
+def identify(
+    project: AnyPath | Project,
+    probe: AnyPath,
+    method: str = DEFAULT_METHOD,
+    *,
+    model: TrainedModel | None = None,
+    job: Job | None = None,
+) -> Identification:
+    """Rank the project's people for SUBJECT/SEQUENCE, a scan or a folder of frames."""
+    with _opened(project) as opened:
+        return identifying.identify(opened, probe, method, model=model, job=job)
+
+
+def open_window(path: AnyPath | None = None) -> None:
+    """Show a scan, a folder or a project. Returns when the window is closed."""
+    if path and not Path(path).exists():
+        raise FaceGCNError(f"{path}: no such file or folder")
+    from .ui.app import run_window
+
+    run_window(lambda session: session.open(Path(path)) if path else None)
+
+
+def run_demo(*, headless: AnyPath | None = None, job: Job | None = None) -> list[Identification]:
+    """Open the window on synthetic heads; or write them, their landmarks and their matches to a folder."""
+    if headless is not None:
+        return run_headless(headless, job=job)
+    from .ui.app import run_window
+
+    run_window(lambda session: session.open_demo(default_folder()))
+    return []
+
+
+def doctor() -> list[Check]:
+    """Check the detector, Qt and OpenGL."""
+    return run_checks()
+
+
+def _opened(project: AnyPath | Project, create: bool = False) -> AbstractContextManager[Project]:
+    return nullcontext(project) if isinstance(project, Project) else Project(project, create=create)

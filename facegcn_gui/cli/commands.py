@@ -1,0 +1,99 @@
+"""Each command: call the API and print what came of it."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+
+from .. import api
+from ..core.errors import FaceGCNError
+from ..core.matching.methods import DEFAULT_METHOD, METHODS
+from ..core.project.project import Project
+from ..core.workflows.identify import Identification
+from ..core.workflows.train import TrainedModel
+from ..core.workflows.workers import stop_workers
+from ..demo.run import default_folder
+from ..ui.doctor import has_display
+from .progress import Progress
+
+MOST_LINES = 10
+
+
+def run(options: Namespace) -> int:
+    try:
+        return globals()[f"_{options.command}"](options) or 0
+    finally:
+        stop_workers()
+
+
+def _open(options: Namespace) -> None:
+    api.open_window(options.path)
+
+
+def _demo(options: Namespace) -> None:
+    folder = options.headless or (None if has_display() else default_folder())
+    with Progress() as job:
+        matches = api.run_demo(headless=folder, job=job)
+    for match in matches:
+        print(f"{METHODS[match.method].title} takes {match.probe} to be {match.decision}.")
+    if folder:
+        print(f"The synthetic scans, landmarks.csv, matches.json and pictures are in {folder}")
+
+
+def _detect(options: Namespace) -> None:
+    with Progress() as job:
+        summary = api.detect(
+            options.scans, options.project, again=options.again, on_photograph=options.photograph, job=job
+        )
+    if summary.failures and not summary.landmarked:
+        others = len(summary.failures) - 1
+        raise FaceGCNError(summary.failures[0] + (f"; {others} more frames failed too" if others else ""))
+    _warn(summary.warnings)
+    _warn(summary.failures)
+    print(
+        f"{options.project}: {summary.landmarked} frames have landmarks ({summary.detected} new), {len(summary.failures)} failed"
+    )
+
+
+def _export(options: Namespace) -> None:
+    with Project(options.project) as project:
+        with Progress() as job:
+            api.export(project, options.out, scheme=options.scheme, augmented=options.augmented, job=job)
+        if lacking := sum(tally.frames - tally.landmarked for tally in project.tallies().values()):
+            _warn([f"{lacking} frames have no detection, so their points are marked missing"])
+
+
+def _train(options: Namespace) -> None:
+    with Progress() as job:
+        model = api.train(options.project, options.method or DEFAULT_METHOD, job=job)
+    if options.out:
+        model.save(options.out)
+    print(f"Trained {METHODS[model.method].title} on {model.sequence_count} sequences of {len(model.subjects)} people.")
+
+
+def _identify(options: Namespace) -> None:
+    model = TrainedModel.load(options.model) if options.model else None
+    with Progress() as job:
+        match = api.identify(options.project, options.probe, options.method or DEFAULT_METHOD, model=model, job=job)
+    print(json.dumps(match.as_json(), indent=2) if options.json else _match_table(match))
+
+
+def _doctor(_: Namespace) -> int:
+    checks = api.doctor()
+    for check in checks:
+        print(f"{'ok     ' if check.passed else 'PROBLEM'} {check.name}: {check.finding}")
+        if not check.passed:
+            print(f"        {check.remedy}")
+    return int(not all(check.passed for check in checks))
+
+
+def _match_table(match: Identification) -> str:
+    width = max(len("subject"), *(len(candidate.subject) for candidate in match.candidates))
+    lines = [f"{match.probe}: {match.decision} ({match.basis})", f"rank  {'subject':{width}}  score"]
+    lines += [f"{rank:4}  {one.subject:{width}}  {one.score:.3f}" for rank, one in enumerate(match.candidates, 1)]
+    return "\n".join(lines[: 2 + MOST_LINES] + match.notes)
+
+
+def _warn(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(f"facegcn: {line}", file=sys.stderr)

@@ -1,0 +1,77 @@
+"""`facegcn`: its arguments. The work is imported only once they have been read, so help is instant."""
+
+import argparse
+import sys
+from importlib.metadata import version
+from typing import NoReturn
+
+from ..core.errors import FaceGCNError
+
+METHOD_HELP = "facegcn (the default) or pls"
+SCHEME_HELP = "ibug68 (the default), bu83, farkas, mediapipe468, custom, or a scheme's .json file"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see '{self.prog} --help')\n")
+
+
+def parser() -> argparse.ArgumentParser:
+    top = _Parser(prog="facegcn", description="Annotate, inspect and match 3D and 4D face scans.")
+    top.add_argument("--version", action="version", version=f"FaceGCN Studio {version('facegcn-gui')}")
+    commands = top.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str, *, on_project: bool = False, as_json: bool = False) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary)
+        if on_project:
+            added.add_argument("project", metavar="PROJECT")
+        if as_json:
+            added.add_argument("--json", action="store_true", help="print JSON in place of a table")
+        return added
+
+    command("open", "show a scan, a folder of scans or a project").add_argument("path", metavar="PATH", nargs="?")
+
+    demo = command("demo", "try everything on synthetic heads")
+    demo.add_argument("--headless", metavar="DIR", help="write the results to DIR; the default with no display")
+
+    detect = command("detect", "find landmarks, creating or updating a project; resumes where it stopped")
+    detect.add_argument("scans", metavar="SCANS", help="a scan, a folder of frames or a data set")
+    detect.add_argument("-p", "--project", required=True, help="the .facegcn file")
+    detect.add_argument("--again", action="store_true", help="also redo finished frames; corrections are kept")
+    detect.add_argument("--photograph", action="store_true", help="detect in the texture photograph, as Face-GCN does")
+
+    export = command("export", "write a project's landmarks", on_project=True)
+    export.add_argument("-o", "--out", required=True, help="a .csv file")
+    export.add_argument("--scheme", default="ibug68", help=SCHEME_HELP)
+    export.add_argument("--augmented", action="store_true", help="add Face-GCN's augmented points")
+
+    train = command("train", "train a matcher on every sequence", on_project=True)
+    train.add_argument("--method", help=METHOD_HELP)
+    train.add_argument("-o", "--out", metavar="MODEL", help="also write the model to this .safetensors file")
+
+    identify = command("identify", "rank the project's people for a probe", on_project=True, as_json=True)
+    identify.add_argument("probe", metavar="PROBE", help="SUBJECT/SEQUENCE, a scan or a folder of frames")
+    source = identify.add_mutually_exclusive_group()
+    source.add_argument("--method", help=METHOD_HELP)
+    source.add_argument("--model", help="a file from 'facegcn train -o', in place of training")
+
+    command("doctor", "check the detector, Qt and OpenGL, and say how to mend them")
+    return top
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options = parser().parse_args(arguments)
+    try:
+        from .commands import run
+
+        return run(options)
+    except FaceGCNError as error:
+        print(f"facegcn: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("facegcn: stopped; finished work is kept", file=sys.stderr)
+        return 130
+
+
+def open_main() -> int:
+    return main(["open", *sys.argv[1:]])

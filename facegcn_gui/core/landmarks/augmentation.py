@@ -1,0 +1,62 @@
+"""Face-GCN's extra landmarks (section 3.1), midway along geodesics between pairs of the 68, and its graph."""
+
+from dataclasses import replace
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..geometry.geodesics import Geodesic, geodesics
+from ..geometry.surface import Surface
+from ..shipped import shipped_json
+from . import ibug
+from .face_model import completed, face_model, has_shape, rigid_head_pose
+from .marks import Landmarks, State, automatic
+
+_POINTS = shipped_json("augmentation.json")["points"]
+NAMES = tuple(point["name"] for point in _POINTS)
+PAIRS = np.array([point["between"] for point in _POINTS])
+NODE_COUNT = ibug.COUNT + len(PAIRS)
+NEAREST_NEIGHBOURS = 3
+INSIDE_LIPS_MM = 1.5
+FLAGGED_ERROR_MM = 8.0
+
+
+def skin_paths(surface: Surface, points_mm: np.ndarray, pairs: np.ndarray = PAIRS) -> list[Geodesic]:
+    """Geodesics between pairs of the 68 points, flagged also where they dip into the open mouth."""
+    paths = geodesics(surface, points_mm, pairs)
+    if not has_shape(points_mm):
+        return paths
+    whole = completed(points_mm)
+    pose = rigid_head_pose(whole)
+    lips = pose(whole)
+    upper, lower = lips[60:65], lips[[60, 67, 66, 65, 64]]
+
+    def enters_mouth(path: Geodesic) -> bool:
+        x, y, _ = pose(path.points).T
+        below_upper = y < np.interp(x, upper[:, 0], upper[:, 1]) - INSIDE_LIPS_MM
+        return bool((below_upper & (y > np.interp(x, lower[:, 0], lower[:, 1]) + INSIDE_LIPS_MM)).any())
+
+    return [replace(path, flag="enters the mouth") if enters_mouth(path) else path for path in paths]
+
+
+def augmented_landmarks(paths: list[Geodesic] | None) -> Landmarks:
+    """From `skin_paths`; all are missing for None. A flagged path's midpoint gets a low confidence."""
+    paths = paths or [Geodesic(np.empty((0, 3)))] * len(PAIRS)
+    errors = np.array([FLAGGED_ERROR_MM if path.flag else np.nan for path in paths])
+    return automatic(NAMES, np.array([path.midpoint for path in paths]), errors, State.AUGMENTED)
+
+
+@cache
+def graph_edges() -> np.ndarray:
+    """(edges, 2) over the 68 and the augmented points: the outlines, and each new point to its ends and neighbours."""
+    template = face_model().template
+    nodes = np.concatenate([template, template[PAIRS].mean(1)])
+    neighbours = KDTree(nodes).query(nodes[ibug.COUNT :], 1 + NEAREST_NEIGHBOURS)[1][:, 1:]
+    edges = [edge for outline in ibug.OUTLINES for edge in pairwise(outline)]
+    edges += [(48, 60), (51, 62), (54, 64), (57, 66)]
+    edges += [
+        (ibug.COUNT + new, other) for new, others in enumerate(np.hstack([PAIRS, neighbours])) for other in others
+    ]
+    return np.unique(np.sort(edges, axis=1), axis=0)

@@ -1,0 +1,70 @@
+"""Find the 68 points on a scan: search for the pose, guess with MediaPipe, refine, and settle on the surface."""
+
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import numpy as np
+
+from ..errors import NoFaceError
+from ..geometry.alignment import Similarity
+from ..geometry.mesh import Mesh
+from ..geometry.render import render
+from ..geometry.surface import Surface
+from .close_ups import FACE_CAMERA
+from .face_model import face_model, head_pose, likeliest_face
+from .first_guess import Guess, first_guess
+from .placing import on_surface
+from .pose_search import candidate_poses, pose_from_features
+
+MOST_CANDIDATES = 40
+MOST_DOUBT_MM = 4.0  # the refiner's median expected error; above it, it hasn't recognised a face
+
+
+@dataclass(frozen=True)
+class Detection:
+    points: np.ndarray  # (68, 3) in the scan's own units and axes; NaN where the surface is absent
+    expected_error_mm: np.ndarray  # (68,)
+    pose: Similarity  # from the scan to the head frame
+
+
+def detect_landmarks(mesh: Mesh, *, hint: Similarity | None = None) -> Detection:
+    """`hint` is the pose of a neighbouring frame, which saves the search. Raises `NoFaceError`."""
+    # Colour can hide a face that the shape shows: paint, darkness, or a wrong texture.
+    for shown in (mesh, mesh.without_colour()) if mesh.has_colour else (mesh,):
+        for pose in chain([hint] if hint else [], islice(candidate_poses(shown), MOST_CANDIDATES)):
+            guess = first_guess(shown, pose)
+            if guess is not None:
+                detection = _refined(shown, guess, fresh_views=0 if pose is hint else 2)
+                if np.median(detection.expected_error_mm) < MOST_DOUBT_MM:
+                    return detection
+    raise NoFaceError("no face was found")
+
+
+def detect_from_clicks(mesh: Mesh, clicks: np.ndarray) -> Detection:
+    """Start from three surface points (3, 3): the two eyes in either order, then the nose tip."""
+    if np.linalg.matrix_rank(clicks - clicks.mean(0)) < 2:
+        raise NoFaceError("the three clicks must be on both eyes and the nose tip")
+    poses = [pose_from_features(clicks[order]) for order in ([0, 1, 2], [1, 0, 2])]
+    guesses = [
+        first_guess(mesh, pose) or Guess(pose, render(mesh, pose, FACE_CAMERA), face_model().template) for pose in poses
+    ]
+    detections = (_refined(mesh, guess, fresh_views=3) for guess in guesses)
+    return min(detections, key=lambda detection: detection.expected_error_mm.mean())
+
+
+def _refined(mesh: Mesh, guess: Guess, fresh_views: int) -> Detection:
+    """Each fresh view is drawn from the last answer's pose, so the result forgets where the search began."""
+    from .refiner import refine
+
+    pose, view = guess.pose, guess.view
+    points, covariances = likeliest_face(*refine(view, guess.points))
+    points, covariances = likeliest_face(*refine(view, points))
+    for _ in range(fresh_views):
+        correction = head_pose(points)
+        pose = pose.then(correction)
+        points, covariances = likeliest_face(*refine(render(mesh, pose, FACE_CAMERA), correction(points)))
+
+    placed = on_surface(Surface(mesh.scaled(pose.scale)), pose.inverse()(points) * pose.scale) / pose.scale
+    moved = np.nan_to_num(np.linalg.norm(pose(placed) - points, axis=1))
+    expected_error = np.sqrt(np.trace(covariances, axis1=1, axis2=2) + moved**2 / 2)
+    return Detection(placed, expected_error, pose.then(head_pose(points)))

@@ -1,0 +1,83 @@
+"""What faces are like, as statistics of the 68 points.
+
+The head frame is in millimetres on a face of average size: +x to the subject's left, +y up, +z forwards.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+
+from ..geometry.alignment import Similarity, fit_similarity, fit_similarity_robustly
+from ..shipped import shipped_arrays
+from . import ibug
+
+FEWEST_POINTS = 6  # to say anything about the others
+UNKNOWN = 1e6  # the variance of a coordinate that wasn't measured
+OUTLIER_FREEDOM = 6  # of the Student's t that lets a wild measurement be overruled
+
+
+@dataclass(frozen=True)
+class FaceModel:
+    template: np.ndarray  # (68, 3) the average neutral face
+    mean: np.ndarray  # (68, 3) over people and expressions
+    covariance: np.ndarray  # (204, 204)
+    expression_filter: np.ndarray  # (204, 204) from a face's offsets to the part of them that is expression
+    anchors: np.ndarray  # (2, 68, 468) from MediaPipe's mesh to the 68, for pictures in clay and in colour
+    anchor_variance: np.ndarray  # (2, 68, 3) of those estimates, once lifted to the surface
+    dense_weights: np.ndarray  # (468, 68) from the 68 to the places of MediaPipe's mesh
+
+
+@cache
+def face_model() -> FaceModel:
+    return FaceModel(**{name: array.astype(float) for name, array in shipped_arrays("face_model.npz").items()})
+
+
+def head_pose(points: np.ndarray) -> Similarity:
+    """The map into the head frame of a face's 68 points, of which some may be NaN or wrong."""
+    return fit_similarity_robustly(points, face_model().template, ibug.STEADINESS, tolerance=8.0)
+
+
+def rigid_head_pose(points_mm: np.ndarray) -> Similarity:
+    """As `head_pose`, but keeping the face's own size."""
+    return fit_similarity(points_mm, face_model().template, ibug.STEADINESS, rigid=True)
+
+
+def has_shape(points: np.ndarray) -> bool:
+    return bool(np.isfinite(points).all(1).sum() >= FEWEST_POINTS)
+
+
+def likeliest_face(points: np.ndarray, covariances: np.ndarray, rounds: int = 2) -> tuple[np.ndarray, np.ndarray]:
+    """Weigh measured `points` (68, 3) in the head frame against what faces are like.
+
+    Returns the points and their covariances (68, 3, 3). NaN coordinates are filled in.
+    """
+    model, each = face_model(), np.arange(ibug.COUNT)
+    offsets = np.nan_to_num(points - model.mean)
+    covariances = covariances + UNKNOWN * np.isnan(points)[..., None] * np.eye(3)
+    precisions, doubt = np.linalg.inv(covariances), np.ones(ibug.COUNT)
+    for _ in range(rounds):
+        total = model.covariance.copy()
+        total.reshape(ibug.COUNT, 3, ibug.COUNT, 3)[each, :, each] += covariances * doubt[:, None, None]
+        factor = cho_factor(total, overwrite_a=True, check_finite=False)
+        fitted = (model.covariance @ cho_solve(factor, offsets.ravel())).reshape(-1, 3)
+        misfit = np.einsum("pi,pij,pj->p", offsets - fitted, precisions, offsets - fitted)
+        doubt = np.maximum((OUTLIER_FREEDOM + misfit) / (OUTLIER_FREEDOM + 3), 1)
+    remaining = model.covariance - model.covariance @ cho_solve(factor, model.covariance)
+    return model.mean + fitted, remaining.reshape(ibug.COUNT, 3, ibug.COUNT, 3)[each, :, each]
+
+
+def completed(points: np.ndarray) -> np.ndarray:
+    """The 68 points, in any unit and pose, with NaN ones put where the others suggest."""
+    if np.isfinite(points).all() or not has_shape(points):
+        return points
+    pose = head_pose(points)
+    filled, _ = likeliest_face(pose(points), np.tile(np.eye(3) / 4, (ibug.COUNT, 1, 1)), rounds=1)
+    return np.where(np.isnan(points), pose.inverse()(filled), points)
+
+
+def expression_offsets(points: np.ndarray) -> np.ndarray:
+    """(68, 3) in the head frame: how far expression has probably moved each point from this person's neutral."""
+    model, whole = face_model(), completed(points)
+    return (model.expression_filter @ (head_pose(whole)(whole) - model.template).ravel()).reshape(-1, 3)

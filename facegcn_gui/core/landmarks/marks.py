@@ -1,0 +1,71 @@
+"""One frame's landmarks, each with the story of how it came to be where it is."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+CONFIDENT_MM = 2.0
+
+
+class State(StrEnum):
+    DETECTED = "detected"
+    CORRECTED = "corrected"
+    PROPAGATED = "propagated"
+    AUGMENTED = "augmented"
+    MISSING = "missing"
+
+
+@dataclass(frozen=True)
+class Correction:
+    place: np.ndarray  # (3,); NaN marks the point as missing
+    author: str = ""
+    state: State = State.CORRECTED
+    expected_error_mm: float = np.nan
+
+    def scaled(self, factor: float) -> "Correction":
+        return replace(self, place=self.place * factor)
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    names: tuple[str, ...]
+    points: np.ndarray  # (points, 3); NaN where missing
+    states: tuple[State, ...]
+    expected_error_mm: np.ndarray  # (points,); NaN where there is no estimate, as for a person's click
+    authors: tuple[str, ...]
+
+    @property
+    def confidence(self) -> np.ndarray:
+        """The chance that each point is within 2 mm, taking errors to scatter evenly along the surface."""
+        return 1 - np.exp(-np.pi / 4 * (CONFIDENT_MM / self.expected_error_mm) ** 2)
+
+    def entry(self, index: int) -> Correction:
+        return Correction(self.points[index], self.authors[index], self.states[index], self.expected_error_mm[index])
+
+    def scaled(self, factor: float) -> "Landmarks":
+        return replace(self, points=self.points * factor)
+
+    def __add__(self, other: "Landmarks") -> "Landmarks":
+        return Landmarks(
+            self.names + other.names,
+            np.concatenate([self.points, other.points]),
+            self.states + other.states,
+            np.concatenate([self.expected_error_mm, other.expected_error_mm]),
+            self.authors + other.authors,
+        )
+
+
+def automatic(names: tuple[str, ...], points: np.ndarray, errors_mm: np.ndarray, state: State) -> Landmarks:
+    absent = np.isnan(points[:, 0])
+    states = tuple(State.MISSING if missing else state for missing in absent)
+    return Landmarks(names, points, states, np.where(absent, np.nan, errors_mm), ("",) * len(names))
+
+
+def with_corrections(landmarks: Landmarks, corrections: dict[int, Correction]) -> Landmarks:
+    points, errors = landmarks.points.copy(), landmarks.expected_error_mm.copy()
+    states, authors = list(landmarks.states), list(landmarks.authors)
+    for index, correction in corrections.items():
+        points[index], errors[index], authors[index] = correction.place, correction.expected_error_mm, correction.author
+        states[index] = State.MISSING if np.isnan(correction.place[0]) else correction.state
+    return Landmarks(landmarks.names, points, tuple(states), errors, tuple(authors))

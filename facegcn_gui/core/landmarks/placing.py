@@ -1,0 +1,40 @@
+"""Put estimated points on the surface, or say that the surface isn't there."""
+
+import numpy as np
+
+from ..geometry.surface import Surface
+from .face_model import completed
+from .marks import Correction, Landmarks, State, automatic, with_corrections
+from .schemes import Scheme
+
+FURTHEST_MM = 6.0
+FURTHEST_FROM_RIM_MM = 3.0  # beyond the edge of a hole, the point belongs in the hole
+BETWEEN_LANDMARKS_MM = 1.2  # how well the 68 fix the skin between them
+
+
+def on_surface(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
+    """The closest surface point to each of (points, 3); NaN where the surface there is absent."""
+    closest, triangles = surface.closest(points_mm)
+    at_rim = surface.on_rim[surface.topology.triangles[triangles]].any(1)
+    absent = np.linalg.norm(closest - points_mm, axis=1) > np.where(at_rim, FURTHEST_FROM_RIM_MM, FURTHEST_MM)
+    return np.where(absent[:, None], np.nan, closest)
+
+
+def scheme_landmarks(
+    scheme: Scheme, core_mm: Landmarks, corrections_mm: dict[str, Correction], surface: Surface | None
+) -> Landmarks:
+    """A scheme's points on one frame, from the frame's 68 and its corrections by point key.
+
+    `surface` may be None where the scheme doesn't need it.
+    """
+    weights, whole = scheme.weights(), completed(core_mm.points)
+    points = np.full((len(weights), 3), np.nan)
+    if surface is not None and scheme.needs_surface:
+        points = on_surface(surface, weights @ whole)
+    errors = np.sqrt(weights**2 @ np.nan_to_num(core_mm.expected_error_mm, nan=1.0) ** 2 + BETWEEN_LANDMARKS_MM**2)
+    own = {
+        index: corrections_mm.get(point.key) if point.ibug is None else core_mm.entry(point.ibug)
+        for index, point in enumerate(scheme.points)
+    }
+    landmarks = automatic(tuple(point.name for point in scheme.points), points, errors, State.DETECTED)
+    return with_corrections(landmarks, {index: entry for index, entry in own.items() if entry})

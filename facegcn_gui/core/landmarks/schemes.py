@@ -1,0 +1,130 @@
+"""Landmark schemes: named points, each one of the 68 or anchored to MediaPipe's dense mesh, which the 68 carry."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import FaceGCNError
+from ..shipped import shipped_json
+from . import ibug
+from .face_mesh import DENSE_COUNT
+from .face_model import completed, face_model, has_shape, head_pose
+
+BUILT_IN = ("ibug68", "bu83", "farkas", "mediapipe468")
+ANCHORS_PER_CLICK = 8
+FURTHEST_CLICK_MM = 20.0
+
+
+@dataclass(frozen=True)
+class Point:
+    name: str
+    definition: str
+    ibug: int | None = None
+    dense: tuple[tuple[int, float], ...] = ()  # vertex numbers, and weights that sum to 1
+
+    @property
+    def key(self) -> str:
+        """What its corrections are stored under. Schemes that share a point share its corrections."""
+        return f"point:{self.name}" if self.ibug is None else f"ibug68:{self.ibug}"
+
+    @property
+    def title(self) -> str:
+        return self.name.replace("_", " ")
+
+    def weights(self) -> np.ndarray:
+        """(68,): the point as a mixture of the 68."""
+        if self.ibug is not None:
+            return np.eye(ibug.COUNT)[self.ibug]
+        vertices, shares = zip(*self.dense, strict=True)
+        weights = np.array(shares) @ face_model().dense_weights[list(vertices)]
+        return weights / weights.sum()
+
+    def as_json(self) -> dict[str, Any]:
+        place = {"dense": dict(self.dense)} if self.ibug is None else {"ibug": self.ibug}
+        return {"name": self.name, "definition": self.definition, **place}
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Point":
+        name, definition = str(fields["name"]), str(fields.get("definition", ""))
+        if "ibug" in fields:
+            if fields["ibug"] not in range(ibug.COUNT):
+                raise ValueError(f"{name}: 'ibug' must be from 0 to {ibug.COUNT - 1}")
+            return cls(name, definition, int(fields["ibug"]))
+        dense = tuple((int(vertex), float(weight)) for vertex, weight in fields["dense"].items())
+        if not all(0 <= vertex < DENSE_COUNT for vertex, _ in dense) or not abs(sum(dict(dense).values()) - 1) < 0.02:
+            raise ValueError(f"{name}: 'dense' needs vertices from 0 to {DENSE_COUNT - 1} and weights that sum to 1")
+        return cls(name, definition, None, dense)
+
+
+@dataclass(frozen=True)
+class Scheme:
+    name: str
+    points: tuple[Point, ...]
+
+    @property
+    def needs_surface(self) -> bool:
+        return any(point.ibug is None for point in self.points)
+
+    def weights(self) -> np.ndarray:
+        """(points, 68)."""
+        return _weights(self.points)
+
+    def as_text(self) -> str:
+        return json.dumps({"name": self.name, "points": [point.as_json() for point in self.points]}, indent=2) + "\n"
+
+
+@cache
+def _weights(points: tuple[Point, ...]) -> np.ndarray:
+    return np.array([point.weights() for point in points]).reshape(-1, ibug.COUNT)
+
+
+@cache
+def built_in_scheme(name: str) -> Scheme:
+    if name != "mediapipe468":
+        return _from_json(shipped_json(f"schemes/{name}.json"))
+    template, named = face_model().template, built_in_scheme("ibug68").points
+    points = []
+    for vertex, place in enumerate(face_model().dense_weights @ template):
+        distances = np.linalg.norm(template - place, axis=1)
+        where = f"about {distances.min():.0f} mm from the point '{named[distances.argmin()].title}'"
+        points.append(
+            Point(f"mesh_{vertex}", f"Vertex {vertex} of MediaPipe's face mesh, {where}", None, ((vertex, 1.0),))
+        )
+    return Scheme(name, tuple(points))
+
+
+def read_scheme(path: Path) -> Scheme:
+    try:
+        return _from_json(json.loads(path.read_bytes()))
+    except OSError as error:
+        raise FaceGCNError(f"{path}: {error.strerror}") from error
+    except KeyError as error:
+        raise FaceGCNError(f"{path}: not a landmark scheme (it lacks {error})") from error
+    except (ValueError, TypeError, AttributeError) as error:
+        raise FaceGCNError(f"{path}: not a landmark scheme ({error})") from error
+
+
+def _from_json(fields: dict[str, Any]) -> Scheme:
+    points = tuple(Point.from_json(point) for point in fields["points"])
+    if not points or len({point.name for point in points}) < len(points):
+        raise ValueError("it needs at least one point, and a different name for each")
+    return Scheme(str(fields["name"]), points)
+
+
+def anchor_point(name: str, definition: str, place: np.ndarray, landmarks: np.ndarray) -> Point:
+    """A new point that lies at `place` on the face with these 68 `landmarks`, and at the same spot on any other."""
+    if not has_shape(landmarks):
+        raise FaceGCNError("a new landmark needs a frame whose face has been found")
+    whole = completed(landmarks)
+    offsets = (face_model().dense_weights @ whole - place) * head_pose(whole).scale
+    distances = np.linalg.norm(offsets, axis=1)
+    if distances.min() > FURTHEST_CLICK_MM:
+        raise FaceGCNError("a new landmark must be on the face, between the hairline, the ears and the chin")
+    nearest = distances.argsort()[:ANCHORS_PER_CLICK]
+    ridge = np.diag(0.5 + distances[nearest] ** 2 / 100)
+    weights = np.linalg.solve(offsets[nearest] @ offsets[nearest].T + ridge, np.ones(len(nearest)))
+    return Point(name, definition, None, tuple(zip(nearest.tolist(), (weights / weights.sum()).tolist(), strict=True)))

@@ -1,0 +1,61 @@
+"""Face-GCN's network (section 3.3): three spatio-temporal graph convolutions and a linear head."""
+
+import numpy as np
+import torch
+from torch import nn
+
+WIDTHS = (32, 32, 32)
+TEMPORAL_KERNEL = 3
+
+
+def normalised_adjacency(edges: np.ndarray, nodes: int) -> torch.Tensor:
+    """Equation 2's matrix, (nodes, nodes)."""
+    links = torch.eye(nodes)
+    links[edges[:, 0], edges[:, 1]] = links[edges[:, 1], edges[:, 0]] = 1
+    scale = links.sum(1).rsqrt()
+    return scale[:, None] * links * scale
+
+
+class GraphConvolution(nn.Module):
+    def __init__(self, adjacency: torch.Tensor, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.adjacency, self.linear = nn.Buffer(adjacency, persistent=False), nn.Linear(inputs, outputs, bias=False)
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        """(sequences, frames, nodes, channels), in and out."""
+        return self.adjacency @ self.linear(features)
+
+
+class Block(nn.Module):
+    def __init__(self, adjacency: torch.Tensor, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.spatial = GraphConvolution(adjacency, inputs, outputs)
+        self.temporal = nn.Sequential(
+            nn.BatchNorm2d(outputs),
+            nn.ReLU(),
+            # Repeating the end frames lets one scan stand for a still sequence.
+            nn.Conv2d(
+                outputs, outputs, (TEMPORAL_KERNEL, 1), padding=(TEMPORAL_KERNEL // 2, 0), padding_mode="replicate"
+            ),
+            nn.BatchNorm2d(outputs),
+        )
+        self.shortcut = nn.Identity() if inputs == outputs else nn.Linear(inputs, outputs)
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        mixed = self.temporal(self.spatial(features).permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+        return torch.relu(mixed + self.shortcut(features))
+
+
+class FaceGCN(nn.Module):
+    def __init__(self, edges: np.ndarray, nodes: int, channels: int, people: int) -> None:
+        super().__init__()
+        adjacency = normalised_adjacency(edges, nodes)
+        sizes = zip((channels, *WIDTHS), WIDTHS, strict=False)
+        self.blocks = nn.Sequential(*(Block(adjacency, inputs, outputs) for inputs, outputs in sizes))
+        self.dropout = nn.Dropout(0.3)
+        # Each node has its own weights, so a score is an exact sum over landmarks and frames.
+        self.head = nn.Linear(nodes * WIDTHS[-1], people)
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        """From (sequences, frames, nodes, channels) to logits (sequences, people)."""
+        return self.head(self.dropout(self.blocks(features).flatten(2))).mean(1)

@@ -1,0 +1,102 @@
+"""The SQLite file behind a project: its tables, its format version and its transactions."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..errors import ProjectError
+
+SUFFIX = ".facegcn"
+APPLICATION_ID = int.from_bytes(b"FGCN")
+FORMAT_VERSION = 1
+
+# Coordinates are in each scan file's own units and axes. Paths are relative to the project file, with slashes.
+TABLES = """
+CREATE TABLE sequences (
+    id INTEGER PRIMARY KEY, source TEXT NOT NULL UNIQUE,
+    subject TEXT NOT NULL, session TEXT NOT NULL, name TEXT NOT NULL,
+    fps REAL,  -- NULL until the user gives one
+    unit TEXT,  -- NULL until the user gives one
+    found_unit TEXT, found_mm_per_unit REAL,  -- from the size of the first face found
+    UNIQUE (subject, session, name)
+);
+CREATE TABLE frames (
+    id INTEGER PRIMARY KEY, sequence_id INTEGER NOT NULL REFERENCES sequences,
+    number INTEGER NOT NULL, path TEXT NOT NULL,
+    UNIQUE (sequence_id, number)
+);
+CREATE TABLE detections (
+    frame_id INTEGER PRIMARY KEY REFERENCES frames,
+    scan_stamp TEXT NOT NULL,  -- tells whether the file has changed since
+    failure TEXT,  -- why there are no points
+    points BLOB,  -- 68 x 3 little-endian float64; NaN where missing
+    expected_error_mm BLOB  -- 68 little-endian float64
+);
+CREATE INDEX detection_outcomes ON detections (frame_id, failure);
+CREATE TABLE corrections (
+    frame_id INTEGER NOT NULL REFERENCES frames, point TEXT NOT NULL,
+    x REAL, y REAL, z REAL,  -- NULL marks the point as missing
+    author TEXT NOT NULL,
+    PRIMARY KEY (frame_id, point)
+);
+CREATE TABLE custom_points (name TEXT PRIMARY KEY, position INTEGER NOT NULL, fields TEXT NOT NULL);
+"""
+
+
+class Database:
+    """Safe to use from several threads. It keeps the rollback journal, because WAL is unsafe on network drives."""
+
+    def __init__(self, path: Path, *, create: bool) -> None:
+        self.path, self._lock = path, threading.RLock()
+        if not create and not path.is_file():
+            raise ProjectError(f"{path}: no such project")
+        with self._explained():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._connection = sqlite3.connect(path, timeout=10, isolation_level=None, check_same_thread=False)
+        self._connection.row_factory = sqlite3.Row
+        try:
+            self._prepare(create)
+        except ProjectError:
+            self.close()
+            raise
+
+    def _prepare(self, create: bool) -> None:
+        application, version = (self.rows(f"PRAGMA {name}")[0][0] for name in ("application_id", "user_version"))
+        if create and application == 0 and not self.rows("SELECT 1 FROM sqlite_master"):
+            stamps = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
+            with self._explained():
+                self._connection.executescript(f"BEGIN IMMEDIATE; {TABLES} {stamps} COMMIT;")
+        elif application != APPLICATION_ID:
+            raise ProjectError(f"{self.path}: not a FaceGCN Studio project")
+        elif version > FORMAT_VERSION:
+            raise ProjectError(f"{self.path}: written by a newer FaceGCN Studio (format {version}); upgrade to open it")
+        self.rows("PRAGMA foreign_keys = ON")
+
+    def rows(self, statement: str, values: Sequence[Any] = ()) -> list[sqlite3.Row]:
+        with self._lock, self._explained():
+            return self._connection.execute(statement, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._lock, self._explained(), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    def copy_to(self, path: Path) -> None:
+        with self._lock, self._explained(), closing(sqlite3.connect(path)) as copy:
+            self._connection.backup(copy)
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            foreign = getattr(error, "sqlite_errorname", "") == "SQLITE_NOTADB"
+            raise ProjectError(f"{self.path}: {'not a FaceGCN Studio project' if foreign else error}") from error

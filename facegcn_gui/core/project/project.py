@@ -1,0 +1,193 @@
+"""A project: which scans it covers, what was detected on them, and what people corrected."""
+
+import json
+import os
+from collections.abc import Iterable
+from contextlib import closing
+from itertools import count
+from pathlib import Path
+from sqlite3 import Row
+from typing import Self
+
+import numpy as np
+
+from ..errors import ProjectError
+from ..io.atomic import replacing
+from ..io.layouts import Recording
+from ..io.scans import READERS
+from ..io.units import MM_PER_UNIT
+from ..landmarks.marks import Correction
+from ..landmarks.schemes import BUILT_IN, Point, Scheme, built_in_scheme, read_scheme
+from .database import SUFFIX, Database
+from .history import History
+from .records import ASSUMED_FPS, Frame, Outcome, Sequence, Tally
+
+CUSTOM = "custom"
+
+
+class Project:
+    """One `.facegcn` file. It refers to its scans and never writes to them. Coordinates are the scans' own."""
+
+    def __init__(self, path: str | Path, *, create: bool = False) -> None:
+        if create and Path(path).suffix.lower() in READERS:
+            raise ProjectError(f"{path}: that is a name for a scan; end a project's in {SUFFIX}")
+        self.database = Database(Path(path), create=create)
+        self.path = Path(path).resolve()
+        self.history = History(self.database)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.database.close()
+
+    def add(self, recordings: Iterable[Recording]) -> list[Sequence]:
+        """Take in the sequences and frames that are new. Returns each recording's sequence."""
+        run, ids = self.database.rows, []
+        with self.database.transaction():
+            for recording in recordings:
+                source = self._stored(recording.source)
+                known = run("SELECT id FROM sequences WHERE source = ?", [source]) or run(
+                    "INSERT INTO sequences (source, subject, session, name) VALUES (?, ?, ?, ?) RETURNING id",
+                    [source, recording.subject, recording.session, self._free_name(recording)],
+                )
+                ids.append(known[0]["id"])
+                for number, path in recording.frames.items():
+                    values = [ids[-1], number, (Path(source).parent / path.name).as_posix()]
+                    run("INSERT OR IGNORE INTO frames (sequence_id, number, path) VALUES (?, ?, ?)", values)
+        return [self.sequence(id) for id in ids]
+
+    def _free_name(self, recording: Recording) -> str:
+        query = "SELECT name FROM sequences WHERE subject = ? AND session = ?"
+        taken = {row["name"] for row in self.database.rows(query, [recording.subject, recording.session])}
+        names = (f"{recording.name} ({copy})" if copy > 1 else recording.name for copy in count(1))
+        return next(name for name in names if name not in taken)
+
+    def holds(self, recording: Recording) -> bool:
+        return bool(self.database.rows("SELECT 1 FROM sequences WHERE source = ?", [self._stored(recording.source)]))
+
+    def sequences(self) -> list[Sequence]:
+        return [_sequence(row) for row in self.database.rows("SELECT * FROM sequences ORDER BY id")]
+
+    def sequence(self, which: int | str) -> Sequence:
+        """By its id, or as SUBJECT/SEQUENCE or SUBJECT/SESSION/SEQUENCE."""
+        if isinstance(which, int):
+            return _sequence(self.database.rows("SELECT * FROM sequences WHERE id = ?", [which])[0])
+        found = [one for one in self.sequences() if which in (one.label, f"{one.subject}/{one.name}")]
+        found = [one for one in found if one.label == which] or found
+        if len(found) > 1:
+            raise ProjectError(f"{self.path}: '{which}' is in several sessions; name one, as in '{found[0].label}'")
+        if not found:
+            raise ProjectError(f"{self.path}: there is no sequence '{which}'")
+        return found[0]
+
+    def frames(self, sequence: Sequence) -> list[Frame]:
+        rows = self.database.rows("SELECT * FROM frames WHERE sequence_id = ? ORDER BY number", [sequence.id])
+        return [Frame(row["id"], sequence.id, row["number"], self._absolute(row["path"])) for row in rows]
+
+    def sequence_of(self, frame_id: int) -> Sequence:
+        return self.sequence(self.database.rows("SELECT sequence_id FROM frames WHERE id = ?", [frame_id])[0][0])
+
+    def tallies(self) -> dict[int, Tally]:
+        """How far detection has come, by sequence id."""
+        rows = self.database.rows(
+            "SELECT sequence_id, count(*), count(frame_id) - count(failure), count(failure) FROM frames"
+            " LEFT JOIN detections INDEXED BY detection_outcomes ON frame_id = id GROUP BY sequence_id"
+        )
+        return {row[0]: Tally(*row[1:]) for row in rows}
+
+    def outcomes(self, sequence: Sequence) -> dict[int, Outcome]:
+        """By frame id, for the frames that detection has seen."""
+        query = "SELECT detections.* FROM detections JOIN frames ON frame_id = id WHERE sequence_id = ?"
+        return {row["frame_id"]: _outcome(row) for row in self.database.rows(query, [sequence.id])}
+
+    def record(self, frame: Frame, outcome: Outcome, unit: tuple[str, float] | None = None) -> None:
+        """Keep a detection, and the unit that it implies if the sequence has none. Corrections are left alone."""
+        with self.database.transaction():
+            row = {"frame_id": frame.id, **outcome_columns(outcome)}
+            self.database.rows(f"REPLACE INTO detections ({', '.join(row)}) VALUES (?, ?, ?, ?, ?)", [*row.values()])
+            if unit:
+                self.note_unit(frame, unit)
+
+    def note_unit(self, frame: Frame, unit: tuple[str, float]) -> None:
+        query = "UPDATE sequences SET found_unit = ?, found_mm_per_unit = ? WHERE id = ? AND found_unit IS NULL"
+        self.database.rows(query, [*unit, frame.sequence_id])
+
+    def attempts(self) -> dict[int, Outcome]:
+        """As `outcomes`, for the whole project and without the points."""
+        rows = self.database.rows("SELECT frame_id, scan_stamp, failure FROM detections")
+        return {row["frame_id"]: Outcome(row["scan_stamp"], failure=row["failure"]) for row in rows}
+
+    def corrections(self, sequence: Sequence) -> dict[tuple[int, str], Correction]:
+        """By frame id and point key."""
+        query = "SELECT corrections.* FROM corrections JOIN frames ON frame_id = id WHERE sequence_id = ?"
+        return {
+            (row["frame_id"], row["point"]): Correction(np.array([row[axis] for axis in "xyz"], float), row["author"])
+            for row in self.database.rows(query, [sequence.id])
+        }
+
+    def custom_points(self) -> tuple[Point, ...]:
+        rows = self.database.rows("SELECT fields FROM custom_points ORDER BY position")
+        return tuple(Point.from_json(json.loads(row["fields"])) for row in rows)
+
+    def scheme(self, name: str | Path) -> Scheme:
+        """A built-in scheme, this project's own points as 'custom', or the path of a scheme file."""
+        if name in BUILT_IN:
+            return built_in_scheme(name)
+        if name == CUSTOM:
+            if not self.custom_points():
+                raise ProjectError(f"{self.path}: it has no custom landmarks")
+            return Scheme(CUSTOM, self.custom_points())
+        if Path(name).suffix.lower() != ".json":
+            raise ProjectError(f"there is no scheme '{name}': use {', '.join(BUILT_IN)}, {CUSTOM} or a .json file")
+        return read_scheme(Path(name))
+
+    def save_as(self, path: str | Path) -> None:
+        """Write a copy that finds the same scans from its own folder."""
+        path = Path(path).resolve()
+        if path == self.path:
+            return
+        with replacing(path) as temporary:
+            self.database.copy_to(temporary)
+            with closing(Project(temporary)) as copy, copy.database.transaction():
+                for table, column in (("sequences", "source"), ("frames", "path")):
+                    for id, stored in copy.database.rows(f"SELECT id, {column} FROM {table}"):
+                        moved = copy._stored(self._absolute(stored))
+                        copy.database.rows(f"UPDATE {table} SET {column} = ? WHERE id = ?", [moved, id])
+
+    def _stored(self, path: Path) -> str:
+        same_drive = path.anchor == self.path.anchor
+        return Path(os.path.relpath(path, self.path.parent) if same_drive else path).as_posix()
+
+    def _absolute(self, stored: str) -> Path:
+        return Path(os.path.normpath(self.path.parent / stored))
+
+
+def outcome_columns(outcome: Outcome) -> dict[str, object]:
+    arrays = {"points": outcome.points, "expected_error_mm": outcome.expected_error_mm}
+    blobs = {name: None if array is None else array.astype("<f8").tobytes() for name, array in arrays.items()}
+    return {"scan_stamp": outcome.scan_stamp, "failure": outcome.failure, **blobs}
+
+
+def _outcome(row: Row) -> Outcome:
+    if row["points"] is None:
+        return Outcome(row["scan_stamp"], failure=row["failure"])
+    points, errors = (np.frombuffer(row[column], "<f8") for column in ("points", "expected_error_mm"))
+    return Outcome(row["scan_stamp"], points.reshape(-1, 3), errors)
+
+
+def _sequence(row: Row) -> Sequence:
+    return Sequence(
+        id=row["id"],
+        subject=row["subject"],
+        session=row["session"],
+        name=row["name"],
+        fps=row["fps"] or ASSUMED_FPS,
+        fps_assumed=row["fps"] is None,
+        unit=row["unit"] or row["found_unit"] or "",
+        mm_per_unit=MM_PER_UNIT.get(row["unit"], row["found_mm_per_unit"]),
+        unit_assumed=row["unit"] is None,
+    )

@@ -1,0 +1,59 @@
+"""What a project holds, as values."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+ASSUMED_FPS = 25.0
+
+
+@dataclass(frozen=True)
+class Sequence:
+    id: int
+    subject: str
+    session: str
+    name: str
+    fps: float
+    fps_assumed: bool
+    unit: str  # of the scan files; empty until a face has been found or the user gives one
+    mm_per_unit: float | None
+    unit_assumed: bool
+
+    @property
+    def label(self) -> str:
+        return "/".join(part for part in (self.subject, self.session, self.name) if part)
+
+
+@dataclass(frozen=True)
+class Frame:
+    id: int
+    sequence_id: int
+    number: int  # as in the file's name
+    path: Path
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What detection made of one frame."""
+
+    scan_stamp: str
+    points: np.ndarray | None = None  # (68, 3)
+    expected_error_mm: np.ndarray | None = None  # (68,)
+    failure: str | None = None
+
+
+@dataclass(frozen=True)
+class Tally:
+    frames: int
+    landmarked: int
+    failed: int
+
+
+def scan_stamp(path: Path) -> str:
+    """Changes when the file does."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ""
+    return f"{status.st_size}:{status.st_mtime_ns}"

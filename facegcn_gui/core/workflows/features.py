@@ -1,0 +1,83 @@
+"""Turn sequences into what a matcher takes, computing only what the cache lacks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..errors import FaceGCNError
+from ..landmarks.face_model import completed, expression_offsets, has_shape
+from ..matching.matcher import Sample
+from ..matching.methods import METHODS
+from ..project.annotations import FrameAnnotations, annotations
+from ..project.cache import cache_folder, digest, recall, remember, trim
+from ..project.project import Project
+from ..project.records import Sequence, scan_stamp
+from .detect import detect_frames
+from .jobs import Job
+from .workers import in_parallel
+
+FRAMES_PER_SEQUENCE = 8
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The frames that stand for a sequence."""
+
+    sequence: Sequence
+    frames: list[FrameAnnotations]
+    keys: list[str]  # each changes with its scan, its unit or any of its landmarks
+
+
+def excerpts(project: Project, sequences: list[Sequence], job: Job) -> list[Excerpt]:
+    """For those sequences that show a face. Detects first where that hasn't been done."""
+    detect_frames(project, [frame for one in sequences for frame in _spread(project.frames(one))], job=job)
+    found = []
+    for sequence in sequences:
+        everything = annotations(project, sequence)
+        frames = _with_faces(_spread(everything)) or _spread(_with_faces(everything))
+        keys = [
+            digest(one.frame.path, scan_stamp(one.frame.path), one.mm_per_unit, one.core().points) for one in frames
+        ]
+        if frames:
+            found.append(Excerpt(sequence, frames, keys))
+    return found
+
+
+def samples(chosen: list[Excerpt], method: str, job: Job) -> list[Sample]:
+    folder = cache_folder()
+    frames = {digest(method, key): frame for one in chosen for key, frame in zip(one.keys, one.frames, strict=True)}
+    known = {key: arrays for key in frames if (arrays := recall(folder, key))}
+    tasks = [(key, frame) for key, frame in frames.items() if key not in known]
+    for done, ((key, _), arrays) in enumerate(in_parallel(partial(_describe, method=method), tasks, job), 1):
+        if isinstance(arrays, FaceGCNError):
+            raise arrays
+        known[key] = arrays
+        remember(folder, key, arrays)
+        job.report("Measuring faces", done, len(tasks))
+    if tasks:
+        trim(folder)
+
+    def sample(excerpt: Excerpt) -> Sample:
+        own = [known[digest(method, key)] for key in excerpt.keys]
+        return Sample(*(np.stack([arrays[name] for arrays in own]) for name in ("features", "expression_mm")))
+
+    return [sample(excerpt) for excerpt in chosen]
+
+
+def _spread(items: list) -> list:
+    places = np.linspace(0, len(items), min(len(items), FRAMES_PER_SEQUENCE), endpoint=False)
+    return [items[int(place)] for place in places]
+
+
+def _with_faces(frames: Iterable[FrameAnnotations]) -> list[FrameAnnotations]:
+    return [frame for frame in frames if has_shape(frame.core().points)]
+
+
+def _describe(task: tuple[str, FrameAnnotations], method: str) -> dict[str, np.ndarray]:
+    _, frame = task
+    surface, mm_per_unit = frame.load()
+    points = completed(frame.core().points * mm_per_unit)
+    expression = np.linalg.norm(expression_offsets(points), axis=1).mean()
+    return {"features": METHODS[method].describe(surface, points), "expression_mm": np.array(expression)}

@@ -1,0 +1,110 @@
+"""Everything that is shown of one frame, in millimetres."""
+
+from collections import OrderedDict
+from dataclasses import dataclass, field
+from enum import Enum
+
+import numpy as np
+
+from ..errors import FaceGCNError
+from ..geometry.geodesics import Geodesic
+from ..geometry.surface import Surface
+from ..landmarks.augmentation import augmented_landmarks, graph_edges, skin_paths
+from ..landmarks.face_model import completed
+from ..landmarks.marks import Landmarks
+from ..landmarks.schemes import Scheme
+from ..matching.descriptors import Measure, contours, distances
+from ..project.annotations import FrameAnnotations
+from ..project.records import scan_stamp
+
+KEPT_MB = 700
+
+
+class Layer(Enum):
+    TEXTURE = "Texture"
+    DETECTED = "Detected"
+    CORRECTED = "Corrected"
+    AUGMENTED = "Augmented"
+    PATHS = "Paths"
+    GRAPH = "Graph"
+    PATCHES = "Patches"
+    CONTOURS = "Contours"
+    DISTANCES = "Distances"
+
+
+NEED_PATHS = {Layer.AUGMENTED, Layer.PATHS, Layer.GRAPH, Layer.PATCHES}
+
+
+@dataclass(frozen=True)
+class SceneRequest:
+    annotations: FrameAnnotations
+    scheme: Scheme
+    layers: frozenset[Layer]
+    patch_points: int
+
+
+@dataclass
+class Scene:
+    """The parts that no layer asks for are left empty."""
+
+    request: SceneRequest
+    landmarks: Landmarks  # the scheme's points, then the augmented ones
+    places: np.ndarray  # as `landmarks.points`, with missing points where they would be expected
+    core: np.ndarray  # (68, 3)
+    surface: Surface | None = None
+    mm_per_unit: float = 1.0
+    problem: str = ""  # why there is no surface
+    paths: list[Geodesic] = field(default_factory=list)
+    graph: np.ndarray = field(default_factory=lambda: np.empty((0, 2, 3)))
+    patches: dict[int, np.ndarray] = field(default_factory=dict)  # by landmark: (k, 3)
+    contours: list[Measure] = field(default_factory=list)
+    distances: list[Measure] = field(default_factory=list)
+
+
+class SceneBuilder:
+    """Keeps the scans that were shown last, with the paths found on them."""
+
+    def __init__(self) -> None:
+        self._loaded = OrderedDict[tuple, tuple[Surface, float]]()
+
+    def build(self, request: SceneRequest) -> Scene:
+        frame, layers = request.annotations, request.layers
+        surface, mm_per_unit, problem = None, frame.mm_per_unit or 1.0, ""
+        try:
+            surface, mm_per_unit = self._load(frame)
+        except FaceGCNError as error:
+            problem = str(error)
+        core = frame.core().points * mm_per_unit
+        landmarks = frame.landmarks_mm(request.scheme, None if frame.is_empty else surface, mm_per_unit)
+        places = np.where(np.isnan(landmarks.points), request.scheme.weights() @ completed(core), landmarks.points)
+        scene = Scene(request, landmarks, places, core, surface, mm_per_unit, problem)
+        if surface is None or frame.is_empty:
+            return scene
+
+        if layers & NEED_PATHS:
+            scene.paths = skin_paths(surface, core)
+            augmented = augmented_landmarks(scene.paths)
+            scene.landmarks, scene.places = landmarks + augmented, np.concatenate([places, augmented.points])
+            scene.graph = np.concatenate([core, augmented.points])[graph_edges()]
+        if Layer.PATCHES in layers:
+            present = np.flatnonzero(np.isfinite(scene.landmarks.points[:, 0]))
+            nearest = surface.nearest_vertices(scene.landmarks.points[present], request.patch_points)
+            scene.patches = dict(zip(present.tolist(), surface.mesh.vertices[nearest], strict=True))
+        if Layer.CONTOURS in layers:
+            scene.contours = contours(surface, core)
+        if Layer.DISTANCES in layers:
+            scene.distances = distances(core)
+        return scene
+
+    def _load(self, frame: FrameAnnotations) -> tuple[Surface, float]:
+        key = (frame.frame.path, scan_stamp(frame.frame.path), frame.mm_per_unit)
+        self._loaded[key] = self._loaded.pop(key, None) or frame.load()
+        while len(self._loaded) > 1 and sum(_bytes(surface) for surface, _ in self._loaded.values()) > KEPT_MB * 1e6:
+            self._loaded.popitem(last=False)
+        return self._loaded[key]
+
+
+def _bytes(surface: Surface) -> int:
+    """Roughly, with the search structures and what the window makes of it."""
+    texture = surface.mesh.texture
+    return 350 * len(surface.mesh.vertices) + (texture.image.nbytes if texture else 0)

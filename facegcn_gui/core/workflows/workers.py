@@ -1,0 +1,144 @@
+"""Long-lived worker processes. They alone import torch and mediapipe, and they never write the project."""
+
+import os
+import signal
+import tempfile
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future, wait
+from pathlib import Path
+from typing import Any, TypeVar
+
+import loky
+import numpy as np
+from platformdirs import user_log_path
+
+from ..errors import CancelledError, FaceGCNError
+from .jobs import Job
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+MOST_WORKERS = 8  # each holds about 600 MB
+POLL_S = 0.05
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_pools: list[Any] = []
+
+
+def log_path() -> Path:
+    return user_log_path("facegcn") / "facegcn.log"
+
+
+def worker_count() -> int:
+    return min(loky.cpu_count(), MOST_WORKERS)
+
+
+def stop_workers() -> None:
+    """End them at once, whatever they are doing. They start again when needed."""
+    while _pools:
+        _pools.pop().shutdown(kill_workers=True)
+
+
+def in_parallel(
+    function: Callable[[Task], Result], tasks: Iterable[Task], job: Job
+) -> Iterator[tuple[Task, Result | FaceGCNError]]:
+    """Each task with its result or its error, in order. Tasks are drawn only just before they are needed."""
+    waiting, running = iter(tasks), deque[tuple[Task, Future[Result]]]()
+    try:
+        while True:
+            while len(running) < 2 * worker_count() and (task := next(waiting, None)) is not None:
+                running.append((task, _submit(function, task)))
+            if not running:
+                return
+            task, future = running.popleft()
+            yield task, _outcome(function, task, future, job)
+    finally:
+        for _, future in running:
+            future.cancel()
+
+
+def in_worker(function: Callable[..., Result], *arguments: object, job: Job, stage: str = "") -> Result:
+    """One call. With a `stage`, the function's last argument is a callback for (done, total) that can cancel it."""
+    if not stage:
+        return _result(_submit(function, *arguments), job.check)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        path = Path(folder, "progress")
+        shared = np.memmap(path, np.int64, "w+", shape=(3,))
+        try:
+            future = _submit(function, *arguments, _SharedProgress(path))
+            return _result(future, lambda: job.report(stage, int(shared[0]), int(shared[1])))
+        finally:
+            shared[2] = True
+
+
+class _SharedProgress:
+    """Three numbers that both processes see: steps done, steps in all, and whether to stop."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def __call__(self, done: int, total: int) -> None:
+        try:
+            shared = np.memmap(self.path, np.int64, "r+")
+        except FileNotFoundError:
+            raise CancelledError("cancelled") from None
+        shared[:2] = done, total
+        if shared[2]:
+            raise CancelledError("cancelled")
+
+
+class _CrashError(FaceGCNError):
+    pass
+
+
+def _outcome(function: Callable[[Task], Result], task: Task, future: Future[Result], job: Job) -> Result | FaceGCNError:
+    try:
+        try:
+            return _result(future, job.check)
+        except _CrashError:  # a crash takes its neighbours with it, so each gets another try
+            return in_worker(function, task, job=job)
+    except CancelledError:
+        raise
+    except FaceGCNError as error:
+        return error
+
+
+def _result(future: Future[Result], poll: Callable[[], None]) -> Result:
+    poll()
+    while not wait([future], POLL_S).done:
+        poll()
+    try:
+        return future.result()
+    except BrokenExecutor as error:
+        raise _CrashError(f"a worker process crashed or ran out of memory; see {log_path()}") from error
+
+
+def _submit(function: Callable[..., Result], *arguments: object) -> Future[Result]:
+    pool = loky.get_reusable_executor(
+        worker_count(), timeout=600, env=ONE_THREAD, initializer=_start_worker, initargs=(log_path(),)
+    )
+    _pools[:] = [pool]
+    return pool.submit(function, *arguments)
+
+
+def _start_worker(log: Path) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    if hasattr(os, "nice"):
+        os.nice(5)  # the window comes first
+    # MediaPipe's native code writes notes to standard error, and has no switch for them.
+    try:
+        log.parent.mkdir(parents=True, exist_ok=True)
+        target = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+    except OSError:
+        target = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(target, 1)
+    os.dup2(target, 2)
+    threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
+
+
+def _end_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)

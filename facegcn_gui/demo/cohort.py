@@ -1,0 +1,117 @@
+"""Write the demo's scans: a few synthetic people, each neutral and in six expressions."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from scipy.spatial.transform import Rotation
+
+from ..core.geometry.mesh import Mesh, Texture
+from ..core.io.atomic import replacing
+from ..core.io.layouts import Recording
+from .heads import makehuman
+from .paint import paint_head
+from .unwrap import Unwrapping, unwrap
+
+PEOPLE, FRAMES, FIRST_FRAMES = 8, 4, 25
+SEED = 4
+SCANNER_NOISE_MM = 0.03
+BETWEEN_TAKES = 0.08  # how much one face changes, as a share of the spread between people
+EXPRESSIONS = {
+    "Happy": {"mouthSmile": 0.85, "cheekSquint": 0.5, "eyeSquint": 0.2, "mouthUpperUp": 0.3, "jawOpen": 0.12},
+    "Neutral": {},
+    "Angry": {"browDown": 1.0, "eyeSquint": 0.5, "mouthPress": 0.7, "noseSneer": 0.3},
+    "Disgust": {"noseSneer": 0.8, "mouthUpperUp": 0.6, "browDown": 0.6, "mouthFrown": 0.3},
+    "Fear": {"browInnerUp": 0.9, "eyeWide": 0.8, "mouthStretch": 0.7, "jawOpen": 0.2},
+    "Sad": {"browInnerUp": 0.8, "mouthFrown": 0.9, "mouthShrugLower": 0.5, "eyeBlink": 0.2},
+    "Surprise": {"browInnerUp": 0.8, "browOuterUp": 0.9, "eyeWide": 0.7, "jawOpen": 0.5},
+}
+
+
+@dataclass(frozen=True)
+class Take:
+    folder: Path  # of the whole cohort
+    person: int
+    expression: str
+    frame_count: int
+
+    @property
+    def recording(self) -> Recording:
+        subject = f"Demo{self.person + 1:02d}"
+        folder = self.folder / subject / self.expression
+        frames = {number: folder / f"{number:03d}.ply" for number in range(self.frame_count)}
+        return Recording(subject, "", self.expression, frames, folder / "*")
+
+
+def takes(folder: Path, people: int = PEOPLE) -> list[Take]:
+    """The first is long enough to play."""
+    lengths = {expression: FRAMES if actions else 1 for expression, actions in EXPRESSIONS.items()}
+    return [
+        Take(folder.resolve(), person, expression, FIRST_FRAMES if (person, expression) == (0, "Happy") else length)
+        for person in range(people)
+        for expression, length in lengths.items()
+    ]
+
+
+def perform(take: Take) -> tuple[list[np.ndarray], Texture]:
+    """Each frame's vertices, and the skin under this take's light."""
+    model = makehuman()
+    rng = np.random.default_rng([SEED, take.person, 1 + list(EXPRESSIONS).index(take.expression)])
+    neutral = model.person(np.random.default_rng([SEED, take.person])) + BETWEEN_TAKES * (
+        model.person(rng) - model.mean
+    )
+    peak = model.strengths(EXPRESSIONS[take.expression]) * rng.uniform(0.8, 1.1, len(model.actions))
+    seat, sway = rng.normal(0, [3, 4, 2], (2, 3))
+    frames = []
+    for time in np.linspace(0, 1, take.frame_count, endpoint=False):
+        blink = model.strengths({"eyeBlink": np.exp(-(((time - 0.88) / 0.035) ** 2))})
+        face = neutral + model.movement(np.maximum(peak * np.sin(np.pi * time) ** 2, blink))
+        turn = Rotation.from_euler("xyz", seat + sway * np.sin(2 * np.pi * time), degrees=True)
+        frames.append(turn.apply(face + rng.normal(0, SCANNER_NOISE_MM, face.shape)).astype(np.float32))
+    light = (rng.uniform(0.9, 1.05) * rng.normal(1, 0.015, 3)).astype(np.float32)
+    return frames, Texture(
+        (_skin(take.person) * light).clip(0, 255).astype(np.uint8), _layout().uv, _layout().triangles
+    )
+
+
+def write_take(take: Take) -> None:
+    """Frames that are already there are left as they are."""
+    paths = take.recording.frames
+    if all(path.exists() for path in paths.values()):
+        return
+    frames, skin = perform(take)
+    with replacing(paths[0].with_name("skin.jpg")) as temporary:
+        Image.fromarray(skin.image).save(temporary, quality=90)
+    for path, vertices in zip(paths.values(), frames, strict=True):
+        with replacing(path) as temporary:
+            temporary.write_bytes(_as_ply(Mesh(vertices, makehuman().triangles, texture=skin).split_at_seams()))
+
+
+@cache
+def _layout() -> Unwrapping:
+    return unwrap(makehuman())
+
+
+@cache
+def _skin(person: int) -> np.ndarray:
+    return paint_head(_layout().marks, np.random.default_rng([SEED, person, 0, 1]))
+
+
+def _as_ply(mesh: Mesh) -> bytes:
+    assert mesh.texture
+    faces = np.empty(len(mesh.triangles), [("size", "u1"), ("corners", "<u2", 3)])
+    faces["size"], faces["corners"] = 3, mesh.triangles
+    header = [
+        "ply",
+        "format binary_little_endian 1.0",
+        "comment TextureFile skin.jpg",
+        f"element vertex {len(mesh.vertices)}",
+        *(f"property float {name}" for name in "xyzst"),
+        f"element face {len(faces)}",
+        "property list uchar ushort vertex_indices",
+        "end_header\n",
+    ]
+    vertices = np.hstack([mesh.vertices, mesh.texture.uv]).astype("<f4")
+    return "\n".join(header).encode() + vertices.tobytes() + faces.tobytes()

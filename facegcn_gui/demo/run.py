@@ -1,0 +1,81 @@
+"""The demo's job: generate, detect and enrol, for the window or into a folder."""
+
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from PIL import Image
+from platformdirs import user_data_path
+
+from ..core.errors import FaceGCNError
+from ..core.io.atomic import replacing
+from ..core.matching.methods import METHODS
+from ..core.project.annotations import annotations
+from ..core.project.project import Project
+from ..core.project.records import Frame, Sequence
+from ..core.workflows.detect import detect_frames
+from ..core.workflows.export import export_landmarks
+from ..core.workflows.identify import Identification, identify
+from ..core.workflows.jobs import Job
+from ..core.workflows.portraits import portrait
+from ..core.workflows.workers import in_parallel
+from .cohort import PEOPLE, takes, write_take
+
+PORTRAIT_PIXELS = 320
+
+
+def default_folder() -> Path:
+    return user_data_path("facegcn") / "demo"
+
+
+def start_demo(folder: Path) -> tuple[Project, Sequence]:
+    """The demo's project with its first sequence, which is enough to open the window."""
+    first = takes(folder / "scans")[0]
+    write_take(first)
+    project = Project(folder / "demo.facegcn", create=True)
+    return project, project.add([first.recording])[0]
+
+
+def fill_demo(
+    project: Project,
+    job: Job,
+    *,
+    people: int = PEOPLE,
+    wanted: Callable[[], Iterable[Frame]] = tuple,
+    on_frame: Callable[[Frame], None] | None = None,
+) -> list[Identification]:
+    """Add the other people, detect on everything, and identify the first sequence with each method."""
+    everything, first = takes(project.path.parent / "scans", people), project.sequences()[0]
+    detect_frames(project, project.frames(first), job=job, wanted=wanted, on_frame=on_frame)
+    for done, (take, error) in enumerate(in_parallel(write_take, everything, job), 1):
+        if isinstance(error, FaceGCNError):
+            raise error
+        project.add([take.recording])
+        job.report("Making heads", done, len(everything))
+    detect_frames(project, job=job, wanted=wanted, on_frame=on_frame)
+    return [identify(project, first, method, job=job) for method in METHODS]
+
+
+def run_headless(folder: str | Path, *, people: int = PEOPLE, job: Job | None = None) -> list[Identification]:
+    """Writes the scans, demo.facegcn, landmarks.csv, matches.json, people.png and expressions.png."""
+    folder, job = Path(folder), job or Job()
+    project, first = start_demo(folder)
+    with project:
+        matches = fill_demo(project, job, people=people)
+        export_landmarks(project, folder / "landmarks.csv", scheme=project.scheme("ibug68"), job=job)
+        with replacing(folder / "matches.json") as temporary:
+            temporary.write_text(json.dumps({match.method: match.as_json() for match in matches}, indent=2))
+        everyone = project.sequences()
+        _write_sheet(project, [one for one in everyone if one.name == "Neutral"], folder / "people.png")
+        _write_sheet(project, [one for one in everyone if one.subject == first.subject], folder / "expressions.png")
+    return matches
+
+
+def _write_sheet(project: Project, sequences: list[Sequence], path: Path, columns: int = 4) -> None:
+    sheet = Image.new("RGB", (columns * PORTRAIT_PIXELS, -(-len(sequences) // columns) * PORTRAIT_PIXELS))
+    for place, sequence in enumerate(sequences):
+        frames = annotations(project, sequence)
+        picture = portrait(frames[len(frames) // 2], PORTRAIT_PIXELS, with_landmarks=True)
+        sheet.paste(picture, (place % columns * PORTRAIT_PIXELS, place // columns * PORTRAIT_PIXELS))
+    with replacing(path) as temporary:
+        sheet.save(temporary)

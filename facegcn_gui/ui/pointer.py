@@ -1,0 +1,154 @@
+"""What the mouse does in the viewport."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QMouseEvent, QWheelEvent
+
+from ..core.geometry.render import cast_ray
+from ..core.project.edits import current_author, move_point
+from .overlay import Overlay
+from .session import Session
+from .viewport import Viewport
+
+CLICK_PIXELS = 4  # a hand moves a little while clicking
+PICK_PIXELS = 8
+ZOOM_PER_NOTCH = 1.2
+
+
+@dataclass(frozen=True)
+class Tool:
+    """Asks for clicks on the surface, one for each prompt, and hands them over in millimetres."""
+
+    prompts: tuple[str, ...]
+    finish: Callable[[np.ndarray], None]
+
+
+@dataclass
+class _Press:
+    start: np.ndarray
+    last: np.ndarray
+    pans: bool
+    landmark: int | None
+    grip: np.ndarray  # from the pointer to the landmark, so that it doesn't jump when picked up
+    moved: bool = False
+
+
+class Pointer(QObject):
+    def __init__(self, session: Session, viewport: Viewport, overlay: Overlay) -> None:
+        super().__init__(overlay)
+        self._session, self._viewport, self._overlay = session, viewport, overlay
+        self._press: _Press | None = None
+        self.tool: Tool | None = None
+        overlay.setMouseTracking(True)
+        overlay.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        overlay.installEventFilter(self)
+
+    @property
+    def hint(self) -> str:
+        """What a click will do now."""
+        session = self._session
+        if self.tool:
+            return f"{self.tool.prompts[len(self._overlay.clicks)]} Esc cancels."
+        if session.dragged is not None:
+            return "Release to put the point here. Esc cancels."
+        if session.point:
+            return f"Click the surface to put '{session.point.title}' there, or drag it. Esc deselects."
+        return "Click a landmark to select it. Drag to orbit, right-drag to pan, scroll to zoom."
+
+    def use(self, tool: Tool | None) -> None:
+        self.tool, self._overlay.clicks = tool, []
+        self._session.changed.emit()
+
+    def escape(self) -> None:
+        """Give up the drag, else the tool, else the selection."""
+        if self._press:
+            self._press = None
+            self._session.set(dragged=None)
+        elif self.tool:
+            self.use(None)
+        else:
+            self._session.set(selected=None)
+
+    def place(self, place_mm: np.ndarray | None) -> None:
+        """Correct the selected point on the frame that is on screen. None marks it as missing."""
+        scene, point = self._session.scene, self._session.point
+        if scene and point:
+            place = None if place_mm is None else place_mm / scene.mm_per_unit
+            self._session.apply(move_point(scene.request.annotations.frame, point, place, current_author()))
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if isinstance(event, QWheelEvent):
+            factor = ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)
+            self._viewport.look(self._viewport.view.zoomed(factor, np.array(event.position().toTuple())))
+        elif isinstance(event, QMouseEvent):
+            pixel = np.array(event.position().toTuple())
+            if event.type() == QEvent.Type.MouseMove:
+                self._move(pixel)
+            elif event.type() == QEvent.Type.MouseButtonRelease:
+                self._release()
+            else:
+                shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+                self._push(pixel, pans=event.button() != Qt.MouseButton.LeftButton or shifted)
+        else:
+            return False
+        event.accept()
+        return True
+
+    def _push(self, pixel: np.ndarray, pans: bool) -> None:
+        if self._press:  # a second button gives the drag up
+            self.escape()
+            return
+        landmark = None if pans or self.tool else self._landmark_at(pixel)
+        grip = np.zeros(2) if landmark is None else self._overlay.visible_landmarks()[landmark] - pixel
+        self._press = _Press(pixel, pixel, pans, landmark, grip)
+        if landmark is not None:
+            self._session.hold_still()
+            self._session.set(selected=landmark)
+
+    def _move(self, pixel: np.ndarray) -> None:
+        press, view = self._press, self._viewport.view
+        if press is None:
+            over = not self.tool and self._landmark_at(pixel) is not None
+            idle = Qt.CursorShape.CrossCursor if self.tool or self._session.point else Qt.CursorShape.ArrowCursor
+            self._overlay.setCursor(Qt.CursorShape.PointingHandCursor if over else idle)
+            return
+        press.moved |= bool(np.linalg.norm(pixel - press.start) > CLICK_PIXELS)
+        if not press.moved:
+            return
+        if press.landmark is None or self._session.point is None:
+            self._viewport.look(view.panned(pixel - press.last) if press.pans else view.orbited(pixel - press.last))
+        elif (place := self.surface_at(pixel + press.grip)) is not None:
+            self._session.set(dragged=place)
+        press.last = pixel
+
+    def _release(self) -> None:
+        press, self._press = self._press, None
+        if self._session.dragged is not None:
+            self.place(self._session.dragged)
+        elif press and not (press.moved or press.pans or press.landmark is not None):
+            self._click(self.surface_at(press.start))
+
+    def _click(self, place: np.ndarray | None) -> None:
+        tool, clicks = self.tool, self._overlay.clicks
+        if place is None:
+            self._session.set(selected=None)
+        elif tool is None:
+            self.place(place)
+        elif len(clicks) + 1 < len(tool.prompts):
+            clicks.append(place)
+            self._session.changed.emit()
+        else:
+            self.use(None)
+            tool.finish(np.array([*clicks, place]))
+
+    def _landmark_at(self, pixel: np.ndarray) -> int | None:
+        distances = {index: np.linalg.norm(at - pixel) for index, at in self._overlay.visible_landmarks().items()}
+        nearest = min(distances, key=lambda index: float(distances[index]), default=None)
+        return nearest if nearest is not None and distances[nearest] <= PICK_PIXELS else None
+
+    def surface_at(self, pixel: np.ndarray) -> np.ndarray | None:
+        scene, view = self._session.scene, self._viewport.view
+        return cast_ray(scene.surface.mesh, view.unproject(pixel), view.rotation) if scene and scene.surface else None

@@ -1,0 +1,74 @@
+"""The project's subjects and sequences, with how far each has come."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from ..core.project.records import Sequence, Tally
+from .session import Session
+
+REFRESH_MS = 250
+SEQUENCE = Qt.ItemDataRole.UserRole
+
+
+class ScanTree(QTreeWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__(columnCount=2)
+        self._session, self._listed = session, list[tuple[int, str]]()
+        self.items: dict[int, QTreeWidgetItem] = {}
+        self.setHeaderLabels(["Scans", "Frames"])
+        self.header().setStretchLastSection(False)
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.setIndentation(12)
+        # Detection reports every frame, far more often than a large tree can be redrawn.
+        self._soon = QTimer(self, singleShot=True, interval=REFRESH_MS)
+        self._soon.timeout.connect(self._refresh)
+        session.project_changed.connect(self._refresh_soon)
+        self.currentItemChanged.connect(self._choose)
+
+    def _refresh_soon(self) -> None:
+        if not self.items or self._session.project is None:
+            self._refresh()
+        elif not self._soon.isActive():
+            self._soon.start()
+
+    def _refresh(self) -> None:
+        project, current = self._session.project, self._session.sequence
+        sequences = project.sequences() if project else []
+        self.blockSignals(True)
+        if (listed := [(sequence.id, sequence.label) for sequence in sequences]) != self._listed:
+            self._listed = listed
+            self._rebuild(sequences)
+        for id, tally in (project.tallies() if project else {}).items():
+            if id in self.items:
+                self.items[id].setText(1, _progress(tally))
+                self.items[id].setToolTip(
+                    1, f"{tally.landmarked} of {tally.frames} frames have landmarks; {tally.failed} failed"
+                )
+        browsing = self.currentItem() is not None and self.currentItem().data(0, SEQUENCE) is None
+        if current and not browsing and self.currentItem() is not self.items[current.id]:
+            self.setCurrentItem(self.items[current.id])
+        self.blockSignals(False)
+
+    def _rebuild(self, sequences: list[Sequence]) -> None:
+        tops = (self.topLevelItem(row) for row in range(self.topLevelItemCount()))
+        expanded = {top.text(0) for top in tops if top and top.isExpanded()}
+        self.clear()
+        self.items, subjects = {}, dict[str, QTreeWidgetItem]()
+        for sequence in sequences:
+            if sequence.subject not in subjects:
+                subjects[sequence.subject] = QTreeWidgetItem(self, [sequence.subject])
+            name = sequence.label.removeprefix(f"{sequence.subject}/")
+            self.items[sequence.id] = QTreeWidgetItem(subjects[sequence.subject], [name])
+            self.items[sequence.id].setData(0, SEQUENCE, sequence.id)
+            subjects[sequence.subject].setExpanded(sequence.subject in expanded or len(sequences) < 20)
+
+    def _choose(self, item: QTreeWidgetItem | None) -> None:
+        project = self._session.project
+        if project and item and item.data(0, SEQUENCE) is not None:
+            self._session.show(project.sequence(item.data(0, SEQUENCE)))
+
+
+def _progress(tally: Tally) -> str:
+    done = f"{tally.frames} ✓" if tally.landmarked == tally.frames else f"{tally.landmarked}/{tally.frames}"
+    return f"{done}, {tally.failed} failed" if tally.failed else done

@@ -1,0 +1,214 @@
+"""What is open and what is being looked at. Widgets only show this, and call its methods."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from ..core.landmarks.marks import Correction
+from ..core.landmarks.schemes import Point, Scheme, built_in_scheme
+from ..core.matching.patches import PATCH_POINTS
+from ..core.project.annotations import FrameAnnotations, annotations
+from ..core.project.history import Edit
+from ..core.project.project import Project
+from ..core.project.records import Frame, Sequence
+from ..core.workflows.detect import detect_frames
+from ..core.workflows.jobs import Job
+from ..core.workflows.opening import open_paths
+from ..core.workflows.scene import Layer, Scene, SceneBuilder, SceneRequest
+from ..demo.run import fill_demo, start_demo
+from .background import Latest, Task, Tasks
+from .drawable import drawable
+
+FIRST_LAYERS = frozenset({Layer.TEXTURE, Layer.DETECTED, Layer.CORRECTED, Layer.AUGMENTED})
+
+
+class Session(QObject):
+    changed = Signal()  # anything below
+    project_changed = Signal()  # what the project holds
+    scene_changed = Signal()
+    matched = Signal(object)
+    _detected = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.project: Project | None = None
+        self.sequence: Sequence | None = None
+        self.frames: list[FrameAnnotations] = []
+        self.position = 0
+        self.scene: Scene | None = None  # on screen; it follows `position` as fast as frames can be read
+        self.scheme_name, self.scheme = "ibug68", built_in_scheme("ibug68")
+        self.layers, self.patch_points, self.only_selected_patch = FIRST_LAYERS, PATCH_POINTS, False
+        self.selected: int | None = None  # into the scene's landmarks
+        self.dragged: np.ndarray | None = None  # where the selected point is being held, in millimetres
+        self.playing = False
+        self.revision = 0  # counts edits
+
+        self.tasks, builder = Tasks(self), SceneBuilder()
+        self.loader = Latest(lambda request: _prepared(builder.build(request)), self)
+        self.loader.answered.connect(self._show_scene)
+        self.tasks.changed.connect(self.reload)
+        self.tasks.progressed.connect(self.project_changed)
+        self._detected.connect(self._on_detected)
+
+    @property
+    def frame(self) -> FrameAnnotations | None:
+        return self.frames[self.position] if self.frames else None
+
+    @property
+    def point(self) -> Point | None:
+        """The selected point, unless it is an augmented one, which can't be edited."""
+        points = self.scheme.points
+        return points[self.selected] if self.selected is not None and self.selected < len(points) else None
+
+    def open(self, *paths: Path) -> None:
+        self._open(f"Opening {paths[0].name}", lambda: open_paths(*paths), self.detect)
+
+    def open_demo(self, folder: Path) -> None:
+        def fill() -> None:
+            project = self.project
+            assert project
+
+            def work(job: Job) -> object:
+                return fill_demo(project, job, wanted=self._wanted, on_frame=self._detected.emit)[0]
+
+            self.tasks.start(Task("Preparing the demo", work, self.matched.emit, patient=True))
+
+        self._open("Making the first head", lambda: start_demo(folder), fill)
+
+    def _open(self, title: str, load: Callable[[], tuple[Project, Sequence]], then: Callable[[], None]) -> None:
+        def adopt(opened: tuple[Project, Sequence]) -> None:
+            self.close_project()
+            self.project = opened[0]
+            self.show(opened[1])
+            then()
+
+        self.tasks.start(Task(title, lambda _: load(), adopt))
+
+    def close_project(self) -> None:
+        self.tasks.stop()
+        if self.project:
+            self.project.close()
+        self.project = self.sequence = self.scene = self.selected = self.dragged = None
+        self.frames, self.position = [], 0
+        self.matched.emit(None)
+        self.scene_changed.emit()
+        self.reload()
+
+    def close(self) -> None:
+        self.loader.close()
+        self.close_project()
+
+    def detect(self, frames: list[Frame] | None = None, *, again: bool = False, on_photograph: bool = False) -> None:
+        project = self.project
+        assert project
+
+        def work(job: Job) -> object:
+            return detect_frames(
+                project,
+                frames,
+                again=again,
+                on_photograph=on_photograph,
+                job=job,
+                wanted=self._wanted,
+                on_frame=self._detected.emit,
+            )
+
+        self.tasks.start(Task("Detecting", work, lambda _: None, patient=not again))
+
+    def show(self, sequence: Sequence, position: int = 0) -> None:
+        self.sequence, self.position, self.dragged, self.playing = sequence, position, None, False
+        self.reload()
+
+    def show_frame(self, frame_id: int) -> None:
+        assert self.project
+        sequence = self.project.sequence_of(frame_id)
+        self.show(sequence, [frame.id for frame in self.project.frames(sequence)].index(frame_id))
+
+    def seek(self, position: int) -> None:
+        self.set(position=min(max(position, 0), max(len(self.frames) - 1, 0)), dragged=None)
+
+    def hold_still(self) -> None:
+        """Stop on the frame that is on screen, which may lag behind the one asked for."""
+        shown = self.scene.request.annotations.frame if self.scene else None
+        position = next((place for place, one in enumerate(self.frames) if one.frame == shown), self.position)
+        self.set(playing=False, position=position)
+
+    def toggle(self, layer: Layer) -> None:
+        self.set(layers=self.layers ^ {layer})
+
+    def choose_scheme(self, name: str) -> None:
+        self.scheme_name, self.selected = name, None
+        self.reload()
+
+    def set(self, **values: object) -> None:
+        for name, value in values.items():
+            setattr(self, name, value)
+        self._request_scene()
+        self.changed.emit()
+
+    def apply(self, edit: Edit) -> None:
+        assert self.project
+        self.project.history.apply(edit)
+        self.edited(None)
+
+    def undo(self) -> None:
+        assert self.project
+        self.edited(self.project.history.undo())
+
+    def redo(self) -> None:
+        assert self.project
+        self.edited(self.project.history.redo())
+
+    def edited(self, edit: Edit | None) -> None:
+        """Catch up with the project, going to where `edit` shows."""
+        self.revision, self.dragged = self.revision + 1, None
+        if edit and edit.frame_id is not None:
+            self.show_frame(edit.frame_id)
+        else:
+            self.reload()
+
+    def reload(self) -> None:
+        if self.project and self.sequence:
+            self.sequence = self.project.sequence(self.sequence.id)
+            self.frames = annotations(self.project, self.sequence)
+            base = built_in_scheme(self.scheme_name).points
+            own = tuple(point for point in self.project.custom_points() if point not in base)
+            if self.scheme.points != base + own:
+                self.scheme, self.selected = Scheme(self.scheme_name, base + own), None
+        self.project_changed.emit()
+        self.set()
+
+    def _wanted(self) -> list[Frame]:
+        """The visible frame, then the rest of its sequence. Called from the detection thread."""
+        frames, position = self.frames, self.position
+        return [annotated.frame for annotated in frames[position:] + frames[:position]]
+
+    def _on_detected(self, frame: Frame) -> None:
+        if self.sequence and frame.sequence_id == self.sequence.id:
+            self.reload()
+
+    def _request_scene(self) -> None:
+        frame = self.frame
+        if frame is None:
+            return
+        if self.dragged is not None and self.point and self.scene:
+            held = {self.point.key: Correction(self.dragged / self.scene.mm_per_unit)}
+            frame = replace(frame, corrections=frame.corrections | held)
+        self.loader.request(SceneRequest(frame, self.scheme, self.layers, self.patch_points))
+
+    def _show_scene(self, scene: Scene) -> None:
+        if scene.request.scheme is self.scheme and scene.request.annotations.frame in self._wanted():
+            self.scene = scene
+            if self.selected is not None and self.selected >= len(scene.places):
+                self.selected = None
+            self.scene_changed.emit()
+            self.changed.emit()
+
+
+def _prepared(scene: Scene) -> Scene:
+    if scene.surface:
+        drawable(scene.surface)
+    return scene

@@ -1,0 +1,44 @@
+"""The viewport's camera. It is orthographic, so that lengths on screen compare."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+DEGREES_PER_PIXEL = 0.35
+CLOSEST_MM, WIDEST_MM = 4.0, 5000.0
+
+
+@dataclass(frozen=True)
+class View:
+    """Pixels are Qt's: from the top left, and the same size at any screen scaling."""
+
+    rotation: np.ndarray = field(default_factory=lambda: np.eye(3))  # rows: right, up, towards the viewer
+    centre: np.ndarray = field(default_factory=lambda: np.zeros(3))
+    span_mm: float = 280.0  # across the shorter side
+    size: tuple[int, int] = (1, 1)
+
+    @property
+    def mm_per_pixel(self) -> float:
+        return self.span_mm / max(min(self.size), 1)
+
+    def project(self, points: np.ndarray) -> np.ndarray:
+        """(..., 3): x and y in pixels, and millimetres towards the viewer."""
+        zoom = 1 / self.mm_per_pixel
+        return (points - self.centre) @ self.rotation.T * [zoom, -zoom, 1] + [self.size[0] / 2, self.size[1] / 2, 0]
+
+    def unproject(self, pixel: np.ndarray) -> np.ndarray:
+        right, down = (pixel - np.array(self.size) / 2) * self.mm_per_pixel
+        return self.centre + right * self.rotation[0] - down * self.rotation[1]
+
+    def orbited(self, pixels: np.ndarray) -> "View":
+        turn = Rotation.from_rotvec(DEGREES_PER_PIXEL * np.array([pixels[1], pixels[0], 0]), degrees=True)
+        return replace(self, rotation=turn.as_matrix() @ self.rotation)
+
+    def panned(self, pixels: np.ndarray) -> "View":
+        return replace(self, centre=self.unproject(np.array(self.size) / 2 - pixels))
+
+    def zoomed(self, factor: float, at: np.ndarray) -> "View":
+        """What is under the pixel `at` stays there."""
+        closer = replace(self, span_mm=float(np.clip(self.span_mm / factor, CLOSEST_MM, WIDEST_MM)))
+        return replace(closer, centre=self.centre + self.unproject(at) - closer.unproject(at))

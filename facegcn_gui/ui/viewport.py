@@ -1,0 +1,92 @@
+"""The OpenGL view of the mesh. `Overlay` draws everything else over it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyvista
+from PySide6.QtCore import Qt, Signal
+from pyvistaqt import QtInteractor
+from vtkmodules.vtkCommonCore import vtkFloatArray
+from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper, vtkTexture
+
+from .drawable import Drawable
+from .view import View
+
+BACKGROUND = "#23272e"
+CLAY = (0.78, 0.76, 0.73)
+
+
+class Viewport(QtInteractor):
+    view_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(auto_update=False, multi_samples=0, lighting="none")
+        self.setAcceptDrops(False)  # the window takes them
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # VTK's own keys would quit or restyle the view
+        self.set_background(BACKGROUND)
+        self.add_light(pyvista.Light(position=(0.15, 0.3, 1), light_type="camera light"))
+        self._skin, self._skin_mapper, self._skin_texture = vtkActor(), vtkPolyDataMapper(), vtkTexture()
+        self._skin_texture.InterpolateOn()
+        self._skin_texture.RepeatOff()
+        self._skin_mapper.SetColorModeToDirectScalars()
+        self._skin_mapper.SetInputData(pyvista.PolyData())
+        self._skin.SetMapper(self._skin_mapper)
+        self.renderer.AddActor(self._skin)
+        self._shown: tuple[Drawable | None, bool] = (None, True)
+        self._view, self._depth_values = View(), vtkFloatArray()
+        self._depth, self._depth_range = np.ones((1, 1), np.float32), (1.0, -1.0)
+
+    @property
+    def view(self) -> View:
+        return replace(self._view, size=(self.width(), self.height()))
+
+    def look(self, view: View) -> None:
+        self._view = view
+        self.update()
+        self.view_changed.emit()
+
+    def show_mesh(self, mesh: Drawable | None, coloured: bool) -> None:
+        if self._shown[0] is mesh and self._shown[1] == coloured:
+            return
+        self._shown = mesh, coloured
+        self._skin.SetVisibility(mesh is not None)
+        if mesh:
+            textured, painted = coloured and mesh.image is not None, coloured and "rgb" in mesh.shape.point_data
+            self._skin_mapper.SetInputData(mesh.shape)
+            self._skin_mapper.SetScalarVisibility(painted)
+            if textured:
+                self._skin_texture.SetInputData(mesh.image)
+            self._skin.SetTexture(self._skin_texture if textured else None)  # type: ignore[arg-type]
+            look = self._skin.GetProperty()
+            look.SetColor((1, 1, 1) if textured or painted else CLAY)
+            look.SetAmbient(0.6 if textured or painted else 0.15)
+            look.SetDiffuse(0.45 if textured or painted else 0.85)
+        self.update()
+
+    def hidden_by_mm(self, projected: np.ndarray) -> np.ndarray:
+        """How far each point (..., 3) from `View.project` lies behind the surface drawn over it; NaN for NaN."""
+        height, width = self._depth.shape
+        columns = np.clip(np.nan_to_num(projected[..., 0]) * width / max(self.width(), 1), 0, width - 1).astype(int)
+        rows = np.clip(np.nan_to_num(projected[..., 1]) * height / max(self.height(), 1), 0, height - 1).astype(int)
+        near, far = self._depth_range
+        return near + self._depth[height - 1 - rows, columns] * (far - near) - projected[..., 2]
+
+    def paintGL(self) -> None:
+        mesh = self._shown[0]
+        if mesh is None or self._closed:
+            super().paintGL()
+            return
+        view, camera = self.view, self.renderer.GetActiveCamera()
+        near = float(view.project(mesh.centre)[2]) + mesh.radius + 1
+        self._depth_range = near, near - 2 * mesh.radius - 2
+        eye = view.centre + (near + 1) * view.rotation[2]
+        camera.ParallelProjectionOn()
+        camera.SetParallelScale(view.mm_per_pixel * self.height() / 2)
+        camera.SetPosition(*eye)
+        camera.SetFocalPoint(*(eye - 100 * view.rotation[2]))
+        camera.SetViewUp(*view.rotation[1])
+        camera.SetClippingRange(1, 2 * mesh.radius + 3)
+        super().paintGL()
+        width, height = self.GetRenderWindow().GetSize()
+        self.GetRenderWindow().GetZbufferData(0, 0, width - 1, height - 1, self._depth_values)
+        self._depth = np.asarray(pyvista.convert_array(self._depth_values)).reshape(height, width)

@@ -1,0 +1,126 @@
+"""Rebuild resources/face_model.npz from the faces that training_faces.py wrote.
+
+python scripts/fit_face_model.py ICT_MODEL.npz FACES_FOLDER
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial import KDTree
+from training_faces import head_models, load_faces, photograph, random_expression, skin, template
+
+from facegcn_gui.core.geometry.alignment import UNMOVED, fit_similarity
+from facegcn_gui.core.geometry.mesh import Mesh
+from facegcn_gui.core.geometry.render import Rendering, render
+from facegcn_gui.core.landmarks import ibug
+from facegcn_gui.core.landmarks.close_ups import FACE_CAMERA
+from facegcn_gui.core.landmarks.face_mesh import DENSE_COUNT, dense_points
+from facegcn_gui.demo.heads import SKIN
+
+OUT = Path(__file__).parent.parent / "resources/face_model.npz"
+ANCHOR_FACES, SHAPES = 1200, 1500
+FREEDOM_MM = 0.5  # every point may differ by this much from any face that the models can make
+
+
+def with_mirror_images(shapes):
+    return np.concatenate([shapes, shapes[:, ibug.MIRROR] * [-1, 1, 1]])
+
+
+def covariance(shapes):
+    return np.cov(shapes.reshape(len(shapes), -1).T)
+
+
+def affine_weights(sources, target, ridge):
+    """Weights summing to 1 that best make `target` (samples, axes) from `sources` (samples, points, axes)."""
+    offsets = (sources - target[:, None]).transpose(0, 2, 1).reshape(-1, sources.shape[1])
+    weights = np.linalg.solve(offsets.T @ offsets / len(offsets) + np.diag(ridge), np.ones(len(ridge)))
+    return weights / weights.sum()
+
+
+def fit_anchors(faces, coloured):
+    depth, colour, truth = faces
+    views = [Rendering(FACE_CAMERA, depth[face], colour[face] if coloured else None) for face in range(ANCHOR_FACES)]
+    found = [dense_points(view.halved().picture()) for view in views]
+    seen = [face for face, points in enumerate(found) if points is not None]
+    dense, truth = np.array([found[face] for face in seen]), truth[seen]
+    # Only near neighbours, so that a point follows its own feature and not the models' proportions.
+    nearest = KDTree(dense.mean(0)).query(truth.mean(0)[:, :2], 8)[1]
+    anchors = np.zeros((ibug.COUNT, DENSE_COUNT))
+    for point, neighbours in enumerate(nearest):
+        anchors[point, neighbours] = affine_weights(dense[:, neighbours], truth[:, point, :2], np.full(8, 0.3))
+    errors = np.array([views[face].lift(anchors @ found[face]) for face in seen]) - truth
+    variance = (1.5 * np.nanpercentile(abs(errors), 68, axis=0)) ** 2  # neighbours err together, so count each less
+    print(
+        f"colour {coloured}: {len(seen)} faces found; flat error {np.linalg.norm(errors[..., :2], axis=2).mean():.2f}"
+    )
+    return anchors, (variance + variance[ibug.MIRROR]) / 2
+
+
+def dense_vertices(ict_path):
+    """The vertex of ICT-FaceKit that each of MediaPipe's points falls on, on average."""
+    ict, rng = head_models(ict_path)[0], np.random.default_rng(0)
+    vertices = ict.mean + ict.movement(ict.strengths({"jawOpen": 0.15}))
+    views = [
+        render(Mesh(vertices, ict.triangles, texture=skin(ict_path, 0, seed)), UNMOVED, FACE_CAMERA)
+        for seed in range(40)
+    ]
+    pictures = (Rendering(FACE_CAMERA, view.depth, photograph(view, rng)).halved().picture() for view in views)
+    xy = np.mean([points for points in map(dense_points, pictures) if points is not None], 0)
+    on_face = (ict.part == SKIN) & ~(views[0].lift(vertices)[:, 2] - vertices[:, 2] > 3)
+    on_face &= vertices[:, 2] > np.interp(vertices[:, 1], *vertices[ict.ibug68[8::-1], 1:].T) - 8
+    return np.flatnonzero(on_face)[KDTree(vertices[on_face, :2]).query(xy)[1]]
+
+
+def fit_dense_weights(ict_path, rng):
+    ict, dense = head_models(ict_path)[0], dense_vertices(ict_path)
+    shapes = (ict.person(rng) + ict.movement(random_expression(ict, rng)) for _ in range(SHAPES))
+    shapes = np.array([shape[np.concatenate([ict.ibug68, dense])] for shape in shapes], float)
+    marks, targets = shapes[:, : ibug.COUNT], shapes[:, ibug.COUNT :]
+    noise = np.where(np.isin(range(ibug.COUNT), ibug.JAW), 2.5, 0.8) ** 2
+    # Distant points are held back, so that a correction moves only the skin near it.
+    distances = np.linalg.norm(targets.mean(0)[:, None] - marks.mean(0), axis=2)
+    return np.array(
+        [
+            affine_weights(marks, targets[:, point], noise * (1 + (distances[point] / 30) ** 2))
+            for point in range(DENSE_COUNT)
+        ]
+    )
+
+
+def fit_expression_filter(ict_path, rng):
+    average, people, movements = template(ict_path), [], []
+    for number in range(SHAPES):
+        model = head_models(ict_path)[number % 4 == 3]
+        neutral = model.person(rng)[model.ibug68]
+        pair = (neutral, neutral + model.movement(random_expression(model, rng))[model.ibug68])
+        neutral, moved = (fit_similarity(marks, average, ibug.STEADINESS)(marks) for marks in pair)
+        people.append(neutral - average)
+        movements.append(moved - neutral)
+    person, movement = (with_mirror_images(np.array(shapes)).reshape(2 * SHAPES, -1) for shapes in (people, movements))
+    expression = movement.T @ movement / len(movement)
+    return expression @ np.linalg.inv(expression + person.T @ person / len(person) + np.eye(len(expression)))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ict", type=Path)
+    parser.add_argument("faces", type=Path)
+    args = parser.parse_args()
+    faces, rng = [np.asarray(array) for array in load_faces(args.faces)], np.random.default_rng(0)
+    shapes = with_mirror_images(faces[2])
+    anchors, anchor_variance = zip(*(fit_anchors(faces, coloured) for coloured in (False, True)), strict=True)
+    arrays = {
+        "template": template(args.ict),
+        "mean": shapes.mean(0),
+        "covariance": covariance(shapes) + FREEDOM_MM**2 * np.eye(3 * ibug.COUNT),
+        "expression_filter": fit_expression_filter(args.ict, rng),
+        "anchors": anchors,
+        "anchor_variance": anchor_variance,
+        "dense_weights": fit_dense_weights(args.ict, rng),
+    }
+    np.savez_compressed(OUT, **{name: np.array(array, np.float32) for name, array in arrays.items()})
+
+
+if __name__ == "__main__":
+    main()
