@@ -69,7 +69,12 @@ def skin_points(task):
     finally:
         model["ibug68"] = ibug68
     return [
-        (completed(detect_landmarks(as_mesh(one)).points), Surface(as_mesh(one).without_colour()), one.ibug68[68:], one.visible[68:])
+        (
+            completed(detect_landmarks(as_mesh(one)).points),
+            Surface(as_mesh(one).without_colour()),
+            one.ibug68[68:],
+            one.visible[68:],
+        )
         for one in frames
     ]
 

@@ -1,6 +1,6 @@
 """Print the landmark accuracy table.
 
-    python benchmarks/landmarks.py COHORT.py --real-scans FOLDER
+python benchmarks/landmarks.py COHORT.py --real-scans FOLDER
 """
 
 from pathlib import Path
@@ -106,8 +106,12 @@ def custom(options):
     for clicked in people[:4]:  # each of four people serves as the one clicked on, for all the others
         landmarks, _, places, _ = clicked[0]
         weights = np.array([anchor_point("", "", place, landmarks).weights() for place in places])
-        for landmarks, surface, truth, visible in (frame for other in people if other is not clicked for frame in other):
-            errors.append(np.where(visible, np.linalg.norm(on_surface(surface, weights @ landmarks) - truth, axis=1), np.nan))
+        for landmarks, surface, truth, visible in (
+            frame for other in people if other is not clicked for frame in other
+        ):
+            errors.append(
+                np.where(visible, np.linalg.norm(on_surface(surface, weights @ landmarks) - truth, axis=1), np.nan)
+            )
     cheeks, chin = (np.nanmean(part) for part in np.split(np.array(errors), [len(CHEEKS)], axis=1))
     row("Cohort, custom points clicked on another person", f"cheeks {cheeks:.2f} mm, chin {chin:.2f} mm")
 
@@ -132,7 +136,11 @@ def rotations(options):
     for name, (path, mm_per_unit) in REAL_SCANS.items():
         path = options.real_scans / path
         upright = completed(on_all_cores(detect_real, [path])[0] * mm_per_unit)
-        tasks = [(path, mm_per_unit, [options.seed, turn, unit], unit) for turn in range(options.turns) for unit in (1, 10, 1000)]
+        tasks = [
+            (path, mm_per_unit, [options.seed, turn, unit], unit)
+            for turn in range(options.turns)
+            for unit in (1, 10, 1000)
+        ]
         found = [points for points in on_all_cores(detect_turned, tasks) if points is not None]
         shifts = np.nanmean(np.linalg.norm(np.array(found) - upright, axis=2), axis=1)
         text = f"found {len(found)} of {len(tasks)}; {shifts.mean():.2f} mm from upright, worst scan {shifts.max():.2f}"

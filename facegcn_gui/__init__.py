@@ -8,14 +8,17 @@ _MODULE_OF = {
     "Job": "core.workflows.jobs",
     "Project": "core.project.project",
     "TrainedModel": "core.workflows.train",
-    "run_demo": "api",
+    "compare": "api",
     "detect": "api",
     "doctor": "api",
     "export": "api",
     "identify": "api",
+    "import_corrections": "api",
     "landmarks": "api",
     "open_window": "api",
     "read_scan": "core.io.scans",
+    "review": "api",
+    "run_demo": "api",
     "train": "api",
 }
 __all__ = list(_MODULE_OF)

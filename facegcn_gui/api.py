@@ -9,11 +9,14 @@ from .core.landmarks.marks import Landmarks
 from .core.matching.methods import DEFAULT_METHOD
 from .core.project.project import Project
 from .core.workflows import identify as identifying
+from .core.workflows import importing
 from .core.workflows import train as training
+from .core.workflows.agreement import Agreement, compare_projects, compare_with_detector
 from .core.workflows.detect import Summary, detect_frames
-from .core.workflows.export import export_landmarks, sequence_landmarks
+from .core.workflows.export import Choice, export_landmarks, sequence_landmarks
 from .core.workflows.identify import Identification
 from .core.workflows.jobs import Job
+from .core.workflows.review import Entry, review_project
 from .core.workflows.train import TrainedModel
 from .demo.run import default_folder, run_headless
 from .ui.doctor import Check, run_checks
@@ -37,11 +40,17 @@ def detect(
 
 
 def landmarks(
-    project: AnyPath | Project, sequence: str, *, scheme: AnyPath = "ibug68", augmented: bool = False
+    project: AnyPath | Project,
+    sequence: str,
+    *,
+    scheme: AnyPath = "ibug68",
+    augmented: bool = False,
+    still_head: bool = False,
 ) -> dict[int, Landmarks]:
     """SUBJECT/SEQUENCE's landmarks by frame number, corrections included, in the scans' own units and axes."""
     with _opened(project) as opened:
-        found = sequence_landmarks(opened, opened.sequence(sequence), opened.scheme(scheme), augmented, Job())
+        choice = Choice(opened.scheme(scheme), augmented, still_head)
+        found = sequence_landmarks(opened, opened.sequence(sequence), choice, Job())
         return {annotated.frame.number: marks for annotated, marks in found}
 
 
@@ -51,11 +60,33 @@ def export(
     *,
     scheme: AnyPath = "ibug68",
     augmented: bool = False,
+    still_head: bool = False,
     job: Job | None = None,
 ) -> None:
-    """Write every frame's landmarks as CSV."""
+    """Write every frame's landmarks as CSV. `still_head` cancels head motion."""
     with _opened(project) as opened:
-        export_landmarks(opened, out, scheme=opened.scheme(scheme), augmented=augmented, job=job)
+        export_landmarks(opened, out, Choice(opened.scheme(scheme), augmented, still_head), job)
+
+
+def import_corrections(project: AnyPath | Project, file: AnyPath, *, scheme: AnyPath = "ibug68") -> int:
+    """Take a CSV's points as corrections, which then propagate. Returns how many there were."""
+    with _opened(project) as opened:
+        return importing.import_corrections(opened, Path(file), opened.scheme(scheme))
+
+
+def review(project: AnyPath | Project, *, job: Job | None = None) -> list[Entry]:
+    """The points most likely to be wrong, worst first."""
+    with _opened(project) as opened:
+        return review_project(opened, job)
+
+
+def compare(project: AnyPath | Project, other: AnyPath | Project | None = None) -> Agreement:
+    """A project's corrections against another rater's project, or against the detector."""
+    with _opened(project) as opened:
+        if other is None:
+            return compare_with_detector(opened)
+        with _opened(other) as theirs:
+            return compare_projects(opened, theirs)
 
 
 def train(project: AnyPath | Project, method: str = DEFAULT_METHOD, *, job: Job | None = None) -> TrainedModel:

@@ -20,6 +20,7 @@ from facegcn_gui.demo.heads import SKIN
 
 OUT = Path(__file__).parent.parent / "resources/face_model.npz"
 ANCHOR_FACES, SHAPES = 1200, 1500
+EXPRESSION_MODES = 48
 FREEDOM_MM = 0.5  # every point may differ by this much from any face that the models can make
 
 
@@ -62,10 +63,13 @@ def dense_vertices(ict_path):
     ict, rng = head_models(ict_path)[0], np.random.default_rng(0)
     vertices = ict.mean + ict.movement(ict.strengths({"jawOpen": 0.15}))
     views = [
-        render(Mesh(vertices, ict.triangles, texture=skin(ict_path, 0, seed)), UNMOVED, FACE_CAMERA)
+        render(Mesh(vertices, ict.triangles, texture=skin(ict_path, 0, seed)[0]), UNMOVED, FACE_CAMERA)
         for seed in range(40)
     ]
-    pictures = (Rendering(FACE_CAMERA, view.depth, photograph(view, rng)).halved().picture() for view in views)
+    pictures = (
+        Rendering(FACE_CAMERA, view.depth, photograph(view, vertices[ict.ibug68], rng)).halved().picture()
+        for view in views
+    )
     xy = np.mean([points for points in map(dense_points, pictures) if points is not None], 0)
     on_face = (ict.part == SKIN) & ~(views[0].lift(vertices)[:, 2] - vertices[:, 2] > 3)
     on_face &= vertices[:, 2] > np.interp(vertices[:, 1], *vertices[ict.ibug68[8::-1], 1:].T) - 8
@@ -88,7 +92,7 @@ def fit_dense_weights(ict_path, rng):
     )
 
 
-def fit_expression_filter(ict_path, rng):
+def fit_expression(ict_path, rng):
     average, people, movements = template(ict_path), [], []
     for number in range(SHAPES):
         model = head_models(ict_path)[number % 4 == 3]
@@ -99,7 +103,12 @@ def fit_expression_filter(ict_path, rng):
         movements.append(moved - neutral)
     person, movement = (with_mirror_images(np.array(shapes)).reshape(2 * SHAPES, -1) for shapes in (people, movements))
     expression = movement.T @ movement / len(movement)
-    return expression @ np.linalg.inv(expression + person.T @ person / len(person) + np.eye(len(expression)))
+    variances, modes = np.linalg.eigh(expression)
+    return {
+        "expression_modes": (modes * np.sqrt(variances.clip(0)))[:, -EXPRESSION_MODES:],
+        "expression_filter": expression
+        @ np.linalg.inv(expression + person.T @ person / len(person) + np.eye(len(modes))),
+    }
 
 
 def main():
@@ -114,7 +123,7 @@ def main():
         "template": template(args.ict),
         "mean": shapes.mean(0),
         "covariance": covariance(shapes) + FREEDOM_MM**2 * np.eye(3 * ibug.COUNT),
-        "expression_filter": fit_expression_filter(args.ict, rng),
+        **fit_expression(args.ict, rng),
         "anchors": anchors,
         "anchor_variance": anchor_variance,
         "dense_weights": fit_dense_weights(args.ict, rng),

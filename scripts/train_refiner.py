@@ -63,7 +63,7 @@ def report(network, faces):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("faces", type=Path)
-    parser.add_argument("--steps", type=int, default=30_000)
+    parser.add_argument("--steps", type=int, default=16_000)
     parser.add_argument("--out", type=Path, default=Path(__file__).parent.parent / "resources/refiner.safetensors")
     args = parser.parse_args()
     faces = [np.asarray(array) for array in load_faces(args.faces)]

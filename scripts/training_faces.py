@@ -22,7 +22,7 @@ from facegcn_gui.core.landmarks import ibug
 from facegcn_gui.core.landmarks.close_ups import FACE_CAMERA
 from facegcn_gui.demo.heads import EYE, SKIN, TEETH, TONGUE, HeadModel, makehuman
 from facegcn_gui.demo.paint import paint_head
-from facegcn_gui.demo.unwrap import unwrap
+from facegcn_gui.demo.unwrap import HEIGHT, PIXELS_PER_MM, WIDTH, unwrap
 
 ICT_ORIGIN = (0, 5, 90)  # the head frame's origin in ICT-FaceKit's axes
 ICT_PARTS = {0: SKIN, 11248: TONGUE, 13294: SKIN, 14062: TONGUE, 17039: TEETH, 21451: EYE}  # by first vertex
@@ -62,10 +62,30 @@ def unwrapped(ict_path, which):
 
 @lru_cache(1)
 def skin(ict_path, which, seed):
-    rng, layout = np.random.default_rng([seed, 1]), unwrapped(ict_path, which)
-    marks = layout.marks + rng.normal(0, 1.0, (68, 2))  # colour and shape never agree exactly
-    marks[ibug.BROWS] += rng.normal(0, 2, (10, 2)) + rng.normal(0, [0, 2])
-    return Texture(paint_head(marks, rng), layout.uv, layout.triangles)
+    """A texture, and its 68 points as vertices (68, 3) and weights (68, 3).
+
+    On real faces brows and lip borders are where the colour says, wherever that falls on the shape. So they are
+    painted in varying places, and the labels go with the paint.
+    """
+    rng, layout, model = np.random.default_rng([seed, 1]), unwrapped(ict_path, which), head_models(ict_path)[which]
+    marks, outwards = layout.marks.copy(), np.linspace(1, 0, 5)
+    drop = rng.normal(2.5, 2.8) + rng.normal(0, 2) * (outwards - 0.5) + rng.normal(0, 1.5) * abs(2 * outwards - 1)
+    spread = rng.normal(0, 2) * outwards + rng.normal(0, 2) * (1 - outwards)
+    for brow, side in ((range(17, 22), -1), (range(26, 21, -1), 1)):
+        marks[brow] += PIXELS_PER_MM * (np.column_stack([side * spread, drop]) + rng.normal(0, 0.5, (5, 2)))
+    for border, inner in ((range(49, 54), [60, 61, 62, 63, 64]), (range(55, 60), [64, 65, 66, 67, 60])):
+        height = marks[border, 1] - np.interp(marks[border, 0], *marks[inner][np.argsort(marks[inner, 0])].T)
+        marks[border, 1] += height * np.clip(rng.normal(-0.08, 0.17), -0.5, 0.25)
+
+    vertices, weights = model.ibug68[:, None].repeat(3, 1), np.full((68, 3), 1 / 3)
+    corners = (layout.uv[layout.triangles] - [0, 1]) * [WIDTH, -HEIGHT]
+    for point in np.flatnonzero((marks != layout.marks).any(1)):
+        around = (corners.min(1) <= marks[point]).all(1) & (corners.max(1) >= marks[point]).all(1)
+        for triangle in sorted(np.flatnonzero(around), key=lambda t: model.mean[model.triangles[t], 2].mean()):
+            shares = np.linalg.lstsq(np.vstack([corners[triangle].T, np.ones(3)]), [*marks[point], 1], rcond=None)[0]
+            if shares.min() > -1e-6:  # the last one found is the front-most
+                vertices[point], weights[point] = model.triangles[triangle], shares
+    return Texture(paint_head(marks + rng.normal(0, 1, (68, 2)), rng), layout.uv, layout.triangles), vertices, weights
 
 
 def random_expression(model, rng):
@@ -105,7 +125,14 @@ def smoothed(depth, sigma_mm):
     return np.where(hit, blurred / (gaussian_filter(hit, sigma_mm / PITCH, truncate=2.5) + 1e-6), np.nan)
 
 
-def photograph(view, rng):
+def near(marks, groups, height_mm):
+    """An image that is 1 at the middle of each group of landmarks and fades over about an eye's width."""
+    x, y = FACE_CAMERA.from_pixels(np.arange(SIDE).repeat(2).reshape(-1, 2)).T
+    centres = (marks[group].mean(0) for group in groups)
+    return sum(np.outer(np.exp(-(((y - c[1]) / height_mm) ** 2)), np.exp(-(((x - c[0]) / 17) ** 2))) for c in centres)
+
+
+def photograph(view, marks, rng):
     """The colours under a random light, through a random camera, with marks that no model has."""
     down, right = np.gradient(np.nan_to_num(smoothed(view.depth, 0.7), nan=-150), PITCH)
     light = np.array([*rng.normal(0, 0.5, 2), 1])
@@ -114,6 +141,7 @@ def photograph(view, rng):
     hollow = np.nan_to_num(smoothed(view.depth, rng.uniform(2, 5)) - view.depth).clip(0, 4) / 4
     shade = (ambient + (1 - ambient) * facing.clip(0, 1)) * (1 - rng.uniform(0, 0.95) ** 2 * hollow)
     shade *= np.exp(rng.uniform(0, 0.15) * blotches(rng, 30) + rng.uniform(0, 0.07) * blotches(rng, 5))
+    shade *= 1 - rng.choice([0, 0.75]) * rng.random() * near(marks, (ibug.RIGHT_EYE, ibug.LEFT_EYE), rng.uniform(5, 13))
     creases = Image.new("F", (SIDE, SIDE))
     for _ in range(rng.choice([0, 30, 120])):
         line = rng.normal(SIDE / 2, 55, 2) + np.cumsum(rng.normal(rng.normal(0, [5, 3]), 1.5, (4, 2)), 0)
@@ -134,24 +162,23 @@ def rescan(view, marks, rng):
     """Mesh a view afresh at a random density, with a scanner's smoothing, noise and holes."""
     depth = smoothed(view.depth, rng.choice([0.2, 0.8, 1.8], p=[0.5, 0.3, 0.2]) * rng.uniform(0.6, 1.4))
     depth += rng.uniform(0, 0.2) * blotches(rng, 6)
-    columns, rows = np.meshgrid(np.arange(SIDE), np.arange(SIDE))
-    pixels = FACE_CAMERA.to_pixels(marks)
-    if rng.random() < 0.4:  # wet eyes and hair confuse scanners
+    if rng.random() < 0.5:  # wet eyes and hair confuse scanners
+        confused = near(marks, (ibug.RIGHT_EYE, ibug.LEFT_EYE, range(17, 22), range(22, 27)), 7).clip(0, 1)
         error = rng.uniform(0.2, 1) * blotches(rng, rng.uniform(4, 10)) + rng.normal(0, 0.7)
-        for group in (ibug.RIGHT_EYE, ibug.LEFT_EYE, range(17, 22), range(22, 27)):
-            x, y = pixels[group].mean(0)
-            depth += error * np.exp(-(((columns - x) / 22) ** 2) - ((rows - y) / 10) ** 2)
+        depth += confused * (error + rng.random() * (smoothed(depth, 3) - depth))
     spacing = rng.uniform(0.8, 1.5) if rng.random() < 0.6 else rng.uniform(1.5, 4.5)
     ticks = np.arange(rng.uniform(1, 4), SIDE - 4, spacing / PITCH)
     grid = np.stack(np.meshgrid(ticks, ticks), 2).reshape(-1, 2)
     grid += rng.uniform(-0.3, 0.3, grid.shape) * spacing / PITCH
-    z = map_coordinates(depth, grid.T[::-1], order=1, cval=np.nan)
+    slip = rng.choice([0, 1.3]) * rng.random() / PITCH  # a texture never lies exactly on its shape; raters follow it
+    slips = [slip * map_coordinates(blotches(rng, 30), grid.T[::-1], order=1) for _ in range(2)]
+    z = map_coordinates(depth, grid.T[::-1] + slips, order=1, cval=np.nan)
     z += rng.normal(0, rng.choice([0.03, 0.15, 0.45]) * rng.uniform(0.5, 1.4), len(z))
     a = (np.arange(len(ticks) - 1)[:, None] * len(ticks) + np.arange(len(ticks) - 1)).ravel()
     triangles = np.concatenate([a[:, None] + [0, len(ticks), 1], a[:, None] + [1, len(ticks), len(ticks) + 1]])
     steps = np.ptp(z[triangles], axis=1)
     triangles = triangles[steps < (spacing * rng.uniform(3.5, 10) if rng.random() < 0.6 else 200)].astype(np.int32)
-    uv = ((grid + 0.5 + rng.normal(0, 0.4, 2)) / [SIDE, -SIDE] + [0, 1]).astype(np.float32)
+    uv = ((grid + 0.5) / [SIDE, -SIDE] + [0, 1]).astype(np.float32)
     vertices = np.column_stack([FACE_CAMERA.from_pixels(grid), np.nan_to_num(z)]).astype(np.float32)
     return Mesh(vertices, triangles, texture=Texture(view.colour, uv, triangles))
 
@@ -165,12 +192,13 @@ def random_face(ict_path, seed):
     rng, skin_seed = np.random.default_rng(seed), seed // FACES_PER_SKIN
     which = int(skin_seed % 4 == 3)
     model = head_models(ict_path)[which]
-    head = Mesh(random_shape(model, rng), model.triangles, texture=skin(ict_path, which, skin_seed))
-    marks = head.vertices[model.ibug68].astype(float)
+    texture, corners, weights = skin(ict_path, which, skin_seed)
+    head = Mesh(random_shape(model, rng), model.triangles, texture=texture)
+    marks = np.einsum("pk,pkc->pc", weights, head.vertices[corners])
     to_scanner = fit_similarity(marks, template(ict_path), ibug.STEADINESS)
     to_scanner = to_scanner.then(Similarity(turned(rng, [7, 7, 4]), 1, np.zeros(3)))
     seen = render(head, to_scanner, FACE_CAMERA)
-    scan = rescan(Rendering(FACE_CAMERA, seen.depth, photograph(seen, rng)), to_scanner(marks), rng)
+    scan = rescan(Rendering(FACE_CAMERA, seen.depth, photograph(seen, to_scanner(marks), rng)), to_scanner(marks), rng)
     to_view = fit_similarity(to_scanner(marks), template(ict_path), ibug.STEADINESS)
     to_view = to_view.then(Similarity(turned(rng, [2.5, 2, 1]), rng.normal(1, 0.025), rng.normal(0, 1.5, 3)))
     view, truth = render(scan, to_view, FACE_CAMERA), to_view(to_scanner(marks))
@@ -206,7 +234,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ict", type=Path)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--faces", type=int, default=8000)
+    parser.add_argument("--faces", type=int, default=6400)
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
     for name, kind, shape in (

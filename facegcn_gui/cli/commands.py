@@ -9,6 +9,7 @@ from .. import api
 from ..core.errors import FaceGCNError
 from ..core.matching.methods import DEFAULT_METHOD, METHODS
 from ..core.project.project import Project
+from ..core.workflows.agreement import COLUMNS
 from ..core.workflows.identify import Identification
 from ..core.workflows.train import TrainedModel
 from ..core.workflows.workers import stop_workers
@@ -16,7 +17,7 @@ from ..demo.run import default_folder
 from ..ui.doctor import has_display
 from .progress import Progress
 
-MOST_LINES = 10
+MOST_CANDIDATES = 10
 
 
 def run(options: Namespace) -> int:
@@ -50,17 +51,48 @@ def _detect(options: Namespace) -> None:
         raise FaceGCNError(summary.failures[0] + (f"; {others} more frames failed too" if others else ""))
     _warn(summary.warnings)
     _warn(summary.failures)
-    print(
-        f"{options.project}: {summary.landmarked} frames have landmarks ({summary.detected} new), {len(summary.failures)} failed"
-    )
+    counts = f"{summary.landmarked} frames have landmarks ({summary.detected} new), {len(summary.failures)} failed"
+    print(f"{options.project}: {counts}")
 
 
 def _export(options: Namespace) -> None:
     with Project(options.project) as project:
         with Progress() as job:
-            api.export(project, options.out, scheme=options.scheme, augmented=options.augmented, job=job)
+            api.export(
+                project,
+                options.out,
+                scheme=options.scheme,
+                augmented=options.augmented,
+                still_head=options.still_head,
+                job=job,
+            )
         if lacking := sum(tally.frames - tally.landmarked for tally in project.tallies().values()):
             _warn([f"{lacking} frames have no detection, so their points are marked missing"])
+
+
+def _import(options: Namespace) -> None:
+    count = api.import_corrections(options.project, options.file, scheme=options.scheme)
+    print(f"{options.project}: {count} points corrected and propagated")
+
+
+def _review(options: Namespace) -> None:
+    with Progress() as job:
+        entries = api.review(options.project, job=job)
+    if options.json:
+        print(json.dumps([entry.as_json() for entry in entries], indent=2))
+    elif entries:
+        rows = [(one.sequence.label, one.frame.number, one.span, one.point.title, one.reason) for one in entries]
+        print(_table(("sequence", "worst", "frames", "point", "reason"), rows))
+    else:
+        print("Nothing to review.")
+
+
+def _compare(options: Namespace) -> None:
+    agreement = api.compare(options.project, options.other)
+    if options.json:
+        print(json.dumps([dict(zip(COLUMNS, row, strict=True)) for row in agreement.rows()], indent=2))
+    else:
+        print(_table(COLUMNS, agreement.rows()), agreement.summary(), sep="\n")
 
 
 def _train(options: Namespace) -> None:
@@ -88,10 +120,16 @@ def _doctor(_: Namespace) -> int:
 
 
 def _match_table(match: Identification) -> str:
-    width = max(len("subject"), *(len(candidate.subject) for candidate in match.candidates))
-    lines = [f"{match.probe}: {match.decision} ({match.basis})", f"rank  {'subject':{width}}  score"]
-    lines += [f"{rank:4}  {one.subject:{width}}  {one.score:.3f}" for rank, one in enumerate(match.candidates, 1)]
-    return "\n".join(lines[: 2 + MOST_LINES] + match.notes)
+    rows = [(rank, one.subject, f"{one.score:.3f}") for rank, one in enumerate(match.candidates[:MOST_CANDIDATES], 1)]
+    return "\n".join(
+        [f"{match.probe}: {match.decision} ({match.basis})", _table(("rank", "subject", "score"), rows), *match.notes]
+    )
+
+
+def _table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
+    cells = [[str(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
 def _warn(lines: Iterable[str]) -> None:

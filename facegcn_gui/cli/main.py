@@ -44,6 +44,21 @@ def parser() -> argparse.ArgumentParser:
     export.add_argument("-o", "--out", required=True, help="a .csv file")
     export.add_argument("--scheme", default="ibug68", help=SCHEME_HELP)
     export.add_argument("--augmented", action="store_true", help="add Face-GCN's augmented points")
+    export.add_argument(
+        "--still-head", action="store_true", help="cancel head motion, holding the neutral frame's pose"
+    )
+
+    taking = command("import", "take corrections from a CSV file, and propagate them", on_project=True)
+    taking.add_argument("file", metavar="FILE", help="needs the columns subject, sequence, frame, index, x, y and z")
+    taking.add_argument("--scheme", default="ibug68", help=SCHEME_HELP)
+    taking.add_argument("--corrections", action="store_true", required=True, help="treat the points as corrections")
+
+    command("review", "list the points most likely to be wrong, worst first", on_project=True, as_json=True)
+
+    compare = command(
+        "compare", "errors by landmark, between two raters or a rater and the detector", on_project=True, as_json=True
+    )
+    compare.add_argument("other", metavar="OTHER", nargs="?", help="another rater's project; the detector by default")
 
     train = command("train", "train a matcher on every sequence", on_project=True)
     train.add_argument("--method", help=METHOD_HELP)

@@ -77,8 +77,8 @@ def _complexion(canvas: _Canvas, marks: np.ndarray, skin: np.ndarray) -> None:
     for centre, radius in ((marks[[2, 31, 41]].mean(0), 17), (marks[[14, 35, 46]].mean(0), 17), (marks[30], 7)):
         canvas.fill(_oval(centre, radius, radius), skin * [0.98, 0.84, 0.84], radius / 2, flush)
     for _ in range(rng.choice([2, 6, 40])):
-        radius = rng.uniform(0.4, 1.0)
-        canvas.fill(_oval(marks[29] + rng.normal(0, 32 * MM, 2).clip(-200, 200), radius, radius), skin * 0.62, 0.3, 0.6)
+        size = rng.uniform(0.4, 1.0)
+        canvas.fill(_oval(marks[29] + rng.normal(0, 32 * MM, 2).clip(-200, 200), size, size), skin * 0.62, 0.3, 0.6)
 
 
 def _beard(canvas: _Canvas, marks: np.ndarray, hair: np.ndarray) -> None:
@@ -103,7 +103,7 @@ def _lips(canvas: _Canvas, marks: np.ndarray, skin: np.ndarray) -> None:
     rng = canvas.rng
     outline = np.concatenate([_curve(marks[48:52]), _curve(marks[51:55]), _curve(marks[[54, 55, 56, 57, 58, 59, 48]])])
     colour = skin * [rng.uniform(0.8, 0.93), rng.uniform(0.55, 0.72), rng.uniform(0.62, 0.78)]
-    canvas.fill(outline, colour, rng.uniform(0.4, 1.1), rng.uniform(0.55, 1) + 0.06 * canvas.noise(0.6, 8))
+    canvas.fill(outline, colour, rng.uniform(0.4, 1.1), rng.uniform(0.45, 1) + 0.06 * canvas.noise(0.6, 8))
     seam = np.concatenate([_curve(marks[60:65]), _curve(marks[[64, 65, 66, 67, 60]])])
     canvas.fill(seam, colour * 0.5, 0.6, rng.uniform(0.4, 1))
 
@@ -135,8 +135,8 @@ def _brows(canvas: _Canvas, marks: np.ndarray, hair: np.ndarray) -> None:
 
 
 def _tiles(canvas: _Canvas, iris: np.ndarray) -> None:
-    draw = ImageDraw.Draw(canvas.image)
-    for part, colour in ((EYE, (214, 204, 198)), (TEETH, (216, 208, 190)), (TONGUE, (96, 40, 42))):
+    draw, white = ImageDraw.Draw(canvas.image), _rgb(np.array([220, 206, 198]) * canvas.rng.uniform(0.7, 1))
+    for part, colour in ((EYE, white), (TEETH, (216, 208, 190)), (TONGUE, (96, 40, 42))):
         draw.rectangle([(part - 1) * TILE, SKIN_HEIGHT, part * TILE, HEIGHT], fill=colour)
     zoom, radius = TILE / EYE_TILE_MM / MM, canvas.rng.uniform(5.4, 6.2)
     for size, tint in ((radius, iris * 0.5), (radius - 0.7, iris), (canvas.rng.uniform(1.6, 2.6), np.full(3, 10))):

@@ -14,7 +14,7 @@ from ..core.project.annotations import annotations
 from ..core.project.project import Project
 from ..core.project.records import Frame, Sequence
 from ..core.workflows.detect import detect_frames
-from ..core.workflows.export import export_landmarks
+from ..core.workflows.export import Choice, export_landmarks
 from ..core.workflows.identify import Identification, identify
 from ..core.workflows.jobs import Job
 from ..core.workflows.portraits import portrait
@@ -62,7 +62,7 @@ def run_headless(folder: str | Path, *, people: int = PEOPLE, job: Job | None = 
     project, first = start_demo(folder)
     with project:
         matches = fill_demo(project, job, people=people)
-        export_landmarks(project, folder / "landmarks.csv", scheme=project.scheme("ibug68"), job=job)
+        export_landmarks(project, folder / "landmarks.csv", Choice(project.scheme("ibug68")), job)
         with replacing(folder / "matches.json") as temporary:
             temporary.write_text(json.dumps({match.method: match.as_json() for match in matches}, indent=2))
         everyone = project.sequences()

@@ -13,13 +13,16 @@ from ..core.workflows.workers import log_path, stop_workers
 from .background import explained
 from .doctor import has_display
 from .session import Session
+from .widgets import styled
 from .window import MainWindow
 
 
 def application() -> QApplication:
     existing = QApplication.instance()
     return (
-        existing if isinstance(existing, QApplication) else QApplication(["facegcn"], applicationName="FaceGCN Studio")
+        existing
+        if isinstance(existing, QApplication)
+        else styled(QApplication(["facegcn"]), applicationName="FaceGCN Studio")
     )
 
 

@@ -28,9 +28,9 @@ app, viewport = application(), Viewport()
 viewport.show()
 app.processEvents()
 lines = viewport.render_window.ReportCapabilities().splitlines()
-[renderer, version] = (line.split(":", 1)[1].strip() for line in lines if line.startswith(("OpenGL renderer", "OpenGL version")))
+facts = dict(line.split(" string:") for line in lines if line.startswith("OpenGL") and " string:" in line)
 viewport.close()
-print(f"{renderer}, OpenGL {version}")
+print(facts["OpenGL renderer"].strip(), "with OpenGL", facts["OpenGL version"].strip())
 """
 SOUND_ERROR_MM = 3.0
 

@@ -7,8 +7,14 @@ import numpy as np
 import pyvista
 from vtkmodules.vtkFiltersCore import vtkTriangleMeshPointNormals
 
-from ..core.geometry.render import cast_ray
+from ..core.geometry.alignment import UNMOVED
+from ..core.geometry.mesh import Mesh
+from ..core.geometry.render import Camera, render
 from ..core.geometry.surface import Surface
+from ..core.workflows.scene import Scene
+from .colour_scale import coloured
+
+DEFORMATION_RANGE_MM = 10.0
 
 
 @dataclass(frozen=True)
@@ -25,19 +31,26 @@ _made: WeakKeyDictionary[Surface, Drawable] = WeakKeyDictionary()
 def drawable(surface: Surface) -> Drawable:
     if surface not in _made:
         if not _made:
-            cast_ray(surface.mesh, np.zeros(3), np.eye(3))  # compiles here what a click will need
-        _made[surface] = _make(surface)
+            render(surface.mesh, UNMOVED, Camera(1, 1.0))  # compiles here what a click will need
+        _made[surface] = _make(surface.mesh)
     return _made[surface]
 
 
-def _make(surface: Surface) -> Drawable:
-    mesh = surface.mesh.split_at_seams()
+def scene_drawable(scene: Scene) -> Drawable | None:
+    if scene.surface is None or scene.deformation_mm is None:
+        return drawable(scene.surface) if scene.surface else None
+    mesh = scene.surface.mesh
+    return _make(Mesh(mesh.vertices, mesh.triangles, coloured(scene.deformation_mm / DEFORMATION_RANGE_MM)))
+
+
+def _make(mesh: Mesh) -> Drawable:
+    mesh = mesh.split_at_seams()
     normals = vtkTriangleMeshPointNormals()
     normals.SetInputData(pyvista.PolyData.from_regular_faces(mesh.vertices, mesh.triangles))
     normals.Update()
     shape, image = pyvista.PolyData(normals.GetOutput()), None
     if mesh.texture:
-        shape.active_texture_coordinates = mesh.texture.uv * np.float32([1, -1]) + np.float32([0, 1])
+        shape.active_texture_coordinates = (mesh.texture.uv * [1, -1] + [0, 1]).astype(np.float32)
         height, width = mesh.texture.image.shape[:2]
         image = pyvista.ImageData(dimensions=(width, height, 1))
         image.point_data["rgb"] = mesh.texture.image.reshape(-1, 3)

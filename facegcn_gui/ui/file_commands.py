@@ -11,12 +11,17 @@ from ..core.landmarks.schemes import read_scheme
 from ..core.project.database import SUFFIX
 from ..core.project.edits import add_custom_points
 from ..core.project.project import Project
+from ..core.workflows.agreement import Agreement
 from ..core.workflows.detect import detect_frames
-from ..core.workflows.export import export_landmarks
+from ..core.workflows.export import Choice, export_landmarks
+from ..core.workflows.importing import import_corrections
 from ..core.workflows.jobs import Job
+from ..core.workflows.measuring import export_series
 from .background import Task
+from .plot import Series
 from .session import Session
 
+MESSAGE_MS = 8000
 SCHEMES = "Landmark schemes (*.json)"
 
 
@@ -45,7 +50,7 @@ class FileCommands:
                 Task("Saving", lambda _: project.save_as(path), lambda _: self._session.open(path))
             )
 
-    def export(self, *, augmented: bool = False) -> None:
+    def export(self, *, augmented: bool = False, still_head: bool = False) -> None:
         """The scheme on screen, custom points included."""
         path, project, scheme = self.ask_to_save("Export landmarks", "CSV", ".csv"), self._project, self._session.scheme
         if path is None:
@@ -55,11 +60,31 @@ class FileCommands:
         def work(job: Job) -> None:
             if detecting:
                 detect_frames(project, job=job)
-            export_landmarks(project, path, scheme=scheme, augmented=augmented, job=job)
+            export_landmarks(project, path, Choice(scheme, augmented, still_head), job)
 
         self._session.tasks.start(
-            Task("Exporting", work, lambda _: self._window.statusBar().showMessage(f"Wrote {path}", 8000))
+            Task("Exporting", work, lambda _: self._window.statusBar().showMessage(f"Wrote {path}", MESSAGE_MS))
         )
+
+    def import_corrections(self) -> None:
+        """Indices count in the scheme on screen."""
+        session, project, scheme = self._session, self._project, self._session.scheme
+        path = self.ask_to_open("Import corrections", "CSV (*.csv)")
+
+        def done(count: int) -> None:
+            session.edited(None)
+            self._window.statusBar().showMessage(f"{count} points corrected", MESSAGE_MS)
+
+        if path:
+            session.tasks.start(Task("Importing", lambda _: import_corrections(project, path, scheme), done))
+
+    def export_series(self, series: Series | None) -> None:
+        if series and (path := self.ask_to_save("Export the measurements", "CSV", ".csv")):
+            export_series(path, series.annotated, list(series.measurements), series.values)
+
+    def export_agreement(self, agreement: Agreement) -> None:
+        if path := self.ask_to_save("Export the table", "CSV", ".csv"):
+            agreement.export(path)
 
     def save_scheme(self) -> None:
         if path := self.ask_to_save("Save the landmark scheme", "Landmark schemes", ".json"):

@@ -15,7 +15,7 @@ from ..core.workflows.detect import detect_with_clicks
 from .background import Task
 from .pointer import Pointer, Tool
 from .session import Session
-from .widgets import plain_label
+from .widgets import plain_label, styled
 
 THREE_CLICKS = ("Click the middle of one eye.", "Click the middle of the other eye.", "Click the tip of the nose.")
 
@@ -47,7 +47,7 @@ class LandmarkCommands:
         self._session.tasks.start(Task("Drawing", lambda _: contact_sheet(mesh), self._show_sheet))
 
     def _show_sheet(self, sheet: np.ndarray) -> None:
-        dialog = QDialog(self._window, windowTitle="What the detector saw")
+        dialog = styled(QDialog(self._window), windowTitle="What the detector saw")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         layout = QVBoxLayout(dialog)
         layout.addWidget(
@@ -75,13 +75,3 @@ class LandmarkCommands:
         session = self._session
         assert session.project and session.point
         session.apply(edits.remove_custom_point(session.project, session.point))
-
-    def reset(self) -> None:
-        session = self._session
-        assert session.scene and session.point
-        session.apply(edits.reset_point(session.scene.request.annotations.frame, session.point))
-
-    def select_next(self, step: int) -> None:
-        session = self._session
-        start = session.selected if session.selected is not None else -1 if step > 0 else 0
-        session.set(selected=(start + step) % len(session.scheme.points))

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QGridLayout,
-    QHBoxLayout,
     QLabel,
     QListWidget,
     QSpinBox,
@@ -19,23 +18,24 @@ from ..core.landmarks.augmentation import PAIRS
 from ..core.landmarks.marks import State
 from ..core.landmarks.schemes import BUILT_IN, built_in_scheme
 from ..core.workflows.scene import Layer, Scene
+from .editor import Editor, Reach
 from .locator import Locator
 from .markers import marker_icon
 from .session import Session
-from .widgets import button_for, plain_label
+from .widgets import button_for, plain_label, row_of, styled
 
 
 class LandmarkPanel(QWidget):
-    def __init__(self, session: Session, actions: dict[str, QAction]) -> None:
+    def __init__(self, session: Session, editor: Editor, actions: dict[str, QAction]) -> None:
         super().__init__()
         self._session, self._listed = session, list[tuple[str, State]]()
         self.notice, self.title, self.details = plain_label(), plain_label(bold=True), plain_label()
         self._detect = button_for(actions["detect"])
         self._rescue = [button_for(actions[name]) for name in ("three_clicks", "what_it_saw")]
-        self.schemes, self.points, self.locator = QComboBox(), QListWidget(uniformItemSizes=True), Locator()
+        self.schemes, self.points, self.locator = QComboBox(), styled(QListWidget(), uniformItemSizes=True), Locator()
         self.schemes.addItems(BUILT_IN)
-        self.patch_points = QSpinBox(
-            minimum=1, maximum=2000, value=session.patch_points, suffix=" vertices", keyboardTracking=False
+        self.patch_points = styled(
+            QSpinBox(), minimum=1, maximum=2000, value=session.patch_points, suffix=" vertices", keyboardTracking=False
         )
         self.only_selected = QCheckBox("Selected only")
         self.details.setMinimumHeight(6 * self.fontMetrics().lineSpacing())
@@ -47,16 +47,26 @@ class LandmarkPanel(QWidget):
         layout = QVBoxLayout(self)
         for widget in (self.notice, self._detect, *self._rescue):
             layout.addWidget(widget)
-        layout.addLayout(_row(QLabel("Scheme"), self.schemes, button_for(actions["new_point"], "New point…")))
+        layout.addLayout(row_of(QLabel("Scheme"), self.schemes, button_for(actions["new_point"], "New point…")))
         layout.addWidget(self.points, stretch=1)
         layout.addLayout(selection)
-        layout.addLayout(_row(button_for(actions["reset"], "Reset"), button_for(actions["missing"], "Mark missing")))
+        layout.addLayout(
+            row_of(
+                button_for(actions["reset"], "Reset"),
+                button_for(actions["missing"], "Missing"),
+                button_for(actions["lock"], "Lock"),
+            )
+        )
+        self._editor, self.reach = editor, styled(QComboBox(), toolTip="Which frames a correction is carried to")
+        self.reach.addItems([choice.value for choice in Reach])
+        self.reach.textActivated.connect(lambda text: editor.configure(reach=Reach(text)))
+        layout.addLayout(row_of(QLabel("Corrections reach"), self.reach))
         self._patch_options = QWidget()
-        self._patch_options.setLayout(_row(QLabel("Patch"), self.patch_points, self.only_selected))
+        self._patch_options.setLayout(row_of(QLabel("Patch"), self.patch_points, self.only_selected))
         layout.addWidget(self._patch_options)
 
         self.schemes.textActivated.connect(session.choose_scheme)
-        self.points.currentRowChanged.connect(lambda row: session.set(selected=row if row >= 0 else None))
+        self.points.currentRowChanged.connect(lambda row: session.select(row if row >= 0 else None))
         self.patch_points.valueChanged.connect(lambda count: session.set(patch_points=count))
         self.only_selected.toggled.connect(lambda only: session.set(only_selected_patch=only))
         session.changed.connect(self._refresh)
@@ -64,13 +74,19 @@ class LandmarkPanel(QWidget):
     def _refresh(self) -> None:
         session, scene = self._session, self._session.scene
         self.schemes.setCurrentText(session.scheme_name)
+        self.reach.setCurrentText(self._editor.reach.value)
         self._patch_options.setVisible(Layer.PATCHES in session.layers)
         self._show_notice(scene)
         self.points.blockSignals(True)
         self._list(scene)
         self.points.setCurrentRow(-1 if session.selected is None else session.selected)
         self.points.blockSignals(False)
-        if scene is None or session.selected is None or scene.request.scheme is not session.scheme:
+        if (
+            scene is None
+            or session.selected is None
+            or session.selected >= len(scene.places)
+            or scene.request.scheme is not session.scheme
+        ):
             self.title.setText("No landmark selected")
             self.details.setText("Click one on the face or in the list.")
             self.locator.show_point(None)
@@ -109,7 +125,9 @@ class LandmarkPanel(QWidget):
     def _describe(self, scene: Scene, index: int) -> None:
         landmarks, point = scene.landmarks, self._session.point
         status = str(landmarks.states[index]).capitalize()
-        status += f" by {landmarks.authors[index]}" if landmarks.authors[index] else ""
+        link = " from a correction by" if landmarks.states[index] == State.PROPAGATED else " by"
+        status += f"{link} {landmarks.authors[index]}" if landmarks.authors[index] else ""
+        status += ", locked" if self._editor.correction and self._editor.correction.locked else ""
         if point:
             definition, weights = point.definition, point.weights()
             error = landmarks.expected_error_mm[index]
@@ -125,11 +143,3 @@ class LandmarkPanel(QWidget):
         self.title.setText(landmarks.names[index].replace("_", " "))
         self.details.setText(f"{definition}\n\n{status}")
         self.locator.show_point(weights)
-
-
-def _row(*widgets: QWidget) -> QHBoxLayout:
-    row = QHBoxLayout()
-    row.setContentsMargins(0, 0, 0, 0)
-    for widget in widgets:
-        row.addWidget(widget, stretch=not isinstance(widget, QLabel))
-    return row

@@ -9,26 +9,28 @@ from ..core.landmarks import ibug
 from ..core.landmarks.face_model import face_model
 from .markers import VERMILION
 
-SIDE = 124
 SPAN_MM = 190
 
 
 class Locator(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setFixedSize(SIDE, SIDE)
-        self.setToolTip("Seen from the front: the subject's right is on your left")
-        self._weights: np.ndarray | None = None
+    def __init__(self, side: int = 124) -> None:
+        super().__init__(toolTip="Seen from the front: the subject's right is on your left")
+        self.setFixedSize(side, side)
+        self._dots: list[tuple[np.ndarray, QColor, float]] = []
 
     def show_point(self, weights: np.ndarray | None) -> None:
         """`weights` (68,) make the point from the 68."""
-        self._weights = weights
+        self._dots = [] if weights is None else [(weights, QColor(VERMILION), 3.5)]
+        self.update()
+
+    def show_points(self, weights: np.ndarray, colours: np.ndarray, radii: np.ndarray) -> None:
+        self._dots = list(zip(weights, (QColor(*colour) for colour in colours.tolist()), radii, strict=True))
         self.update()
 
     def paintEvent(self, _: QPaintEvent) -> None:
         face = face_model().template.copy()
         face[[*range(55, 60), 65, 66, 67], 1] -= 4  # parted lips tell the upper from the lower
-        pixels = (face[:, :2] - [0, 2]) * [1, -1] * SIDE / SPAN_MM + SIDE / 2
+        pixels = (face[:, :2] - [0, 2]) * [1, -1] * self.width() / SPAN_MM + self.width() / 2
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(self.palette().text(), 1))
@@ -36,6 +38,6 @@ class Locator(QWidget):
                 painter.drawPolyline([QPointF(*pixel) for pixel in pixels[outline]])
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignLeft, "R")
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, "L")
-            if self._weights is not None:
-                painter.setBrush(QColor(VERMILION))
-                painter.drawEllipse(QPointF(*self._weights @ pixels), 3.5, 3.5)
+            for weights, colour, radius in self._dots:
+                painter.setBrush(colour)
+                painter.drawEllipse(QPointF(*weights @ pixels), radius, radius)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from PIL import Image
 from PIL.ImageQt import toqpixmap
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
 
 from ..core.errors import FaceGCNError
 from ..core.matching.methods import METHODS
@@ -16,7 +16,7 @@ from ..core.workflows.portraits import portrait
 from ..core.workflows.train import TrainedModel, train
 from .background import Latest, Task
 from .session import Session
-from .widgets import plain_label
+from .widgets import plain_label, row_of, styled
 
 THUMBNAIL = 64
 MOST_CANDIDATES = 20
@@ -28,22 +28,24 @@ class MatchPanel(QWidget):
         self._session, self._result_revision = session, 0
         self.result: Identification | None = None
         self._shown: list[Sequence | None] = []  # the sequence that each row pictures
-        self.method, self.summary, self._caution = QComboBox(), plain_label(), plain_label(bold=True)
+        self.method, self.summary, self.caution = QComboBox(), plain_label(), plain_label(bold=True)
         for name, method in METHODS.items():
             self.method.addItem(method.title, name)
-        self.identify_button = QPushButton(
-            "Identify", toolTip="Rank the project's people for this sequence, training first if need be"
+        self.identify_button = styled(
+            QPushButton("Identify"), toolTip="Rank the project's people for this sequence, training first if need be"
         )
-        self.train_button = QPushButton("Train", toolTip="Train on every sequence, for probes from outside the project")
-        self.candidates = QListWidget(iconSize=QSize(THUMBNAIL, THUMBNAIL), toolTip="Double-click to look at a person")
+        self.train_button = styled(
+            QPushButton("Train"), toolTip="Train on every sequence, for probes from outside the project"
+        )
+        self.candidates = styled(
+            QListWidget(), iconSize=QSize(THUMBNAIL, THUMBNAIL), toolTip="Double-click to look at a person"
+        )
         self.thumbnails = Latest(_portraits, self)
 
-        row, layout = QHBoxLayout(), QVBoxLayout(self)
-        for widget in (self.method, self.identify_button, self.train_button):
-            row.addWidget(widget)
-        layout.addLayout(row)
+        layout = QVBoxLayout(self)
+        layout.addLayout(row_of(self.method, self.identify_button, self.train_button))
         layout.addWidget(self.summary)
-        layout.addWidget(self._caution)
+        layout.addWidget(self.caution)
         layout.addWidget(self.candidates, stretch=1)
 
         self.identify_button.clicked.connect(self.identify)
@@ -97,9 +99,7 @@ class MatchPanel(QWidget):
     def _trained(self, model: TrainedModel) -> None:
         self.show_result(None)
         people = f"{model.sequence_count} sequences of {len(model.subjects)} people"
-        self.summary.setText(
-            f"Trained {METHODS[model.method].title} on {people}. A probe from this project is left out of its own training."
-        )
+        self.summary.setText(f"Trained {METHODS[model.method].title} on {people}.")
 
     def _refresh(self) -> None:
         self.identify_button.setEnabled(self.can_start)
@@ -107,8 +107,8 @@ class MatchPanel(QWidget):
         cautions = list(self.result.notes) if self.result else []
         if self.result and self._result_revision != self._session.revision:
             cautions.append("The project has been edited since. Press Identify to bring this up to date.")
-        self._caution.setText("\n".join(cautions))
-        self._caution.setVisible(bool(cautions))
+        self.caution.setText("\n".join(cautions))
+        self.caution.setVisible(bool(cautions))
 
     def _show_thumbnails(self, answer: tuple[Identification, dict[int, Image.Image]]) -> None:
         result, pictures = answer

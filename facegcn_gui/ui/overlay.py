@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ..core.geometry.geodesics import Geodesic
 from ..core.landmarks.marks import State
-from ..core.matching.descriptors import Measure
 from ..core.workflows.scene import Layer, Scene
+from .captions import close_up, draw_close_up, draw_label, draw_legend, draw_scale, draw_values
 from .markers import GREEN, ORANGE, PINK, SKY, VERMILION, YELLOW, draw_marker
 from .session import Session
 from .viewport import Viewport
@@ -21,9 +21,17 @@ LAYER_OF = {
     State.AUGMENTED: Layer.AUGMENTED,
 }
 HIDDEN_MM, CHORD_HIDDEN_MM = 5.0, 25.0  # behind the surface; straight lines pass under it on purpose
+AROUND = np.array([(0, 0, 0), (2, 0, 0), (-2, 0, 0), (0, 2, 0), (0, -2, 0)])  # pixels; the outline is too steep for one
+LETTER_PLACES = {
+    "C": (-1, 0.5),
+    "D": (-1, 0.5),
+    "E": (0, 2.2),
+    "F": (0, 0.25),
+    "G": (0, 1.3),
+    "B": (0, 1.25),
+}  # line, and how far along
 MOST_SEGMENTS = 20
 PATCH_COLOURS = (SKY, ORANGE, GREEN, YELLOW, PINK, "#3d7fe0", "#ffffff")
-PANEL = QColor(16, 18, 22, 205)
 
 
 class Overlay(QWidget):
@@ -40,13 +48,13 @@ class Overlay(QWidget):
     def visible_landmarks(self) -> dict[int, np.ndarray]:
         """The pixel of each landmark that can be seen, and so picked."""
         session, scene = self._session, self._session.scene
-        if scene is None or scene.surface is None:
+        if scene is None or scene.surface is None or session.blind:
             return {}
         places = scene.places.copy()
-        if session.dragged is not None and session.selected is not None:
+        if session.dragged is not None and session.selected in range(len(places)):
             places[session.selected] = session.dragged
         projected = self._viewport.view.project(places)
-        seen = self._viewport.hidden_by_mm(projected) < HIDDEN_MM
+        seen = self._viewport.hidden_by_mm(projected[:, None] + AROUND).min(1) < HIDDEN_MM
         return {
             index: projected[index, :2]
             for index, state in enumerate(scene.landmarks.states)
@@ -56,14 +64,14 @@ class Overlay(QWidget):
     def paintEvent(self, _: QPaintEvent) -> None:
         scene = self._session.scene
         with QPainter(self) as painter:
-            if scene and scene.surface:
+            if scene and scene.surface and not self._session.blind:
                 self._patches(painter, scene)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 self._lines(painter, scene)
                 self._landmarks(painter, scene)
                 self._values(painter, scene)
-                self._legend(painter)
-            elif scene:
+                self._captions(painter, scene)
+            elif scene and scene.problem:
                 painter.setPen(QColor("white"))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(
@@ -86,9 +94,24 @@ class Overlay(QWidget):
         if Layer.PATHS in self._session.layers:
             self._paths(painter, scene.paths, QPen(QColor(GREEN), 1.5))
         self._paths(painter, [path for measure in scene.contours for path in measure.paths], QPen(QColor(PINK), 2.5))
+        self._segments(painter, scene.rings, QPen(QColor("white"), 1.2), HIDDEN_MM)
+        if Layer.TRAILS in self._session.layers:
+            self._trails(painter, scene)
+        for reading in scene.readings:
+            line = _thinned(reading.path.points)
+            self._segments(painter, np.stack([line[:-1], line[1:]], 1), QPen(QColor(YELLOW), 2), CHORD_HIDDEN_MM)
         for measure in scene.distances:
             ends = np.array([path.points for path in measure.paths]).reshape(-1, 2, 3)
             self._segments(painter, ends, QPen(QColor(ORANGE), 1.5), CHORD_HIDDEN_MM)
+
+    def _trails(self, painter: QPainter, scene: Scene) -> None:
+        """As seen from the head, so that a trail shows the skin's own movement."""
+        sequence = scene.request.sequence
+        moves, here = sequence.motion.to_neutral, sequence.motion.to_neutral[scene.request.position].inverse()
+        for point in self._session.selected_points:
+            places = point.weights() @ sequence.whole_faces
+            trail = here(np.array([move(place) for move, place in zip(moves, places, strict=True)])) * scene.mm_per_unit
+            self._segments(painter, np.stack([trail[:-1], trail[1:]], 1), QPen(QColor(ORANGE), 2), CHORD_HIDDEN_MM)
 
     def _paths(self, painter: QPainter, paths: list[Geodesic], pen: QPen) -> None:
         for flagged, own_pen in ((False, pen), (True, QPen(QColor(VERMILION), 2.5))):
@@ -109,48 +132,39 @@ class Overlay(QWidget):
             draw_marker(painter, scene.landmarks.states[index], *pixel)
         for click in self.clicks:
             draw_marker(painter, State.CORRECTED, *self._viewport.view.project(click)[:2])
-        if selected is not None and selected in visible:
-            x, y = visible[selected]
-            painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for index in visible.keys() & self._session.selection:
             for colour, width in (("black", 3.5), ("white", 1.8)):
                 painter.setPen(QPen(QColor(colour), width))
-                painter.drawEllipse(QPointF(x, y), 10, 10)
-            self._label(painter, scene.landmarks.names[selected].replace("_", " "), x + 15, y - 28, "white")
+                painter.drawEllipse(QPointF(*visible[index]), 10, 10)
+        if selected is not None and selected in visible:
+            draw_label(painter, scene.landmarks.names[selected].replace("_", " "), *visible[selected] + (15, -28))
 
     def _values(self, painter: QPainter, scene: Scene) -> None:
-        """A letter on each distance, and a list of the values in the corner."""
+        """A letter on each distance, and its value on each calliper."""
         for measure in scene.distances:
             if measure.paths:
-                side = measure.paths[-1 if measure.name in "BDF" else 0].points
-                projected = self._viewport.view.project(0.62 * side[0] + 0.38 * side[1])
+                line, share = LETTER_PLACES.get(measure.name, (0, 0.5))
+                start, end = measure.paths[line].points
+                projected = self._viewport.view.project(start + share * (end - start))
                 if self._viewport.hidden_by_mm(projected) < CHORD_HIDDEN_MM:
-                    self._label(painter, measure.name, projected[0] - 7, projected[1] - 8, ORANGE)
-        rows = [(measure, ORANGE) for measure in scene.distances] + [(measure, PINK) for measure in scene.contours]
-        for row, (measure, colour) in enumerate(rows):
-            self._label(painter, _described(measure), 8, 8 + row * self.fontMetrics().height(), colour)
+                    draw_label(painter, measure.name, projected[0] - 7, projected[1] - 8, ORANGE)
+        for reading in scene.readings:
+            if len(reading.path.points) and np.isfinite(reading.value):
+                x, y, _ = self._viewport.view.project(reading.path.midpoint)
+                draw_label(painter, f"{reading.value:.1f} {reading.measurement.unit}", x - 25, y + 8, YELLOW)
 
-    def _legend(self, painter: QPainter) -> None:
-        states = [state for state in State if LAYER_OF[state] in self._session.layers]
-        x, y = 8.0, self.height() - 8 - self.fontMetrics().height()
-        for state in states:
-            box = self._label(painter, f"     {state} ", x, y, "white")
-            draw_marker(painter, state, x + 10, box.center().y())
-            x = box.right()
-
-    def _label(self, painter: QPainter, text: str, x: float, y: float, colour: str) -> QRectF:
-        box = QRectF(round(x), round(y), self.fontMetrics().horizontalAdvance(text) + 6, self.fontMetrics().height())
-        painter.fillRect(box, PANEL)
-        painter.setPen(QColor(colour))
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
-        return box
+    def _captions(self, painter: QPainter, scene: Scene) -> None:
+        session, area = self._session, QRectF(self.rect())
+        draw_values(painter, scene)
+        draw_legend(painter, area, [state for state in State if LAYER_OF[state] in session.layers])
+        if scene.deformation_mm is not None:
+            draw_scale(painter, area)
+        if Layer.CLOSE_UP in session.layers and scene.surface and session.selected in range(len(scene.places)):
+            place = scene.places[session.selected] if session.dragged is None else session.dragged
+            if np.isfinite(place[0]):
+                draw_close_up(painter, area, close_up(scene.surface.mesh, place, self._viewport.view.rotation))
 
 
 def _thinned(points: np.ndarray) -> np.ndarray:
     return points[np.linspace(0, len(points) - 1, min(len(points), MOST_SEGMENTS + 1)).round().astype(int)]
-
-
-def _described(measure: Measure) -> str:
-    name = f"{measure.name} {measure.title}".strip()
-    if np.isnan(measure.value_mm):
-        return f"{name}: a point is missing"
-    return f"{name}: {measure.value_mm:.1f} mm" + (" (bridged)" if any(path.flag for path in measure.paths) else "")

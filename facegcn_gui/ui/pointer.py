@@ -8,13 +8,15 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 
 from ..core.geometry.render import cast_ray
-from ..core.project.edits import current_author, move_point
+from ..core.landmarks.marks import State
+from .editor import Editor
 from .overlay import Overlay
 from .session import Session
 from .viewport import Viewport
 
 CLICK_PIXELS = 4  # a hand moves a little while clicking
 PICK_PIXELS = 8
+NUDGE_MM = 0.25
 ZOOM_PER_NOTCH = 1.2
 
 
@@ -24,6 +26,7 @@ class Tool:
 
     prompts: tuple[str, ...]
     finish: Callable[[np.ndarray], None]
+    cancelled: Callable[[], None] = lambda: None
 
 
 @dataclass
@@ -37,9 +40,10 @@ class _Press:
 
 
 class Pointer(QObject):
-    def __init__(self, session: Session, viewport: Viewport, overlay: Overlay) -> None:
+    def __init__(self, session: Session, editor: Editor, viewport: Viewport, overlay: Overlay) -> None:
         super().__init__(overlay)
         self._session, self._viewport, self._overlay = session, viewport, overlay
+        self._editor = editor
         self._press: _Press | None = None
         self.tool: Tool | None = None
         overlay.setMouseTracking(True)
@@ -54,6 +58,10 @@ class Pointer(QObject):
             return f"{self.tool.prompts[len(self._overlay.clicks)]} Esc cancels."
         if session.dragged is not None:
             return "Release to put the point here. Esc cancels."
+        if session.point and not self._editor.can_move:
+            return f"'{session.point.title}' is locked on this frame. L unlocks it."
+        if len(session.selection) > 1:
+            return f"{len(session.selection)} landmarks are selected: measure between them, or Esc to deselect."
         if session.point:
             return f"Click the surface to put '{session.point.title}' there, or drag it. Esc deselects."
         return "Click a landmark to select it. Drag to orbit, right-drag to pan, scroll to zoom."
@@ -68,16 +76,26 @@ class Pointer(QObject):
             self._press = None
             self._session.set(dragged=None)
         elif self.tool:
-            self.use(None)
+            self.cancel_tool()
         else:
             self._session.set(selected=None)
 
-    def place(self, place_mm: np.ndarray | None) -> None:
-        """Correct the selected point on the frame that is on screen. None marks it as missing."""
-        scene, point = self._session.scene, self._session.point
-        if scene and point:
-            place = None if place_mm is None else place_mm / scene.mm_per_unit
-            self._session.apply(move_point(scene.request.annotations.frame, point, place, current_author()))
+    def cancel_tool(self) -> None:
+        if tool := self.tool:
+            self.use(None)
+            tool.cancelled()
+
+    def nudge(self, right: int, up: int) -> None:
+        """Move the selected point a little way across the screen."""
+        session, view = self._session, self._viewport.view
+        scene, own = session.scene, self._editor.correction
+        assert scene and session.selected is not None
+        # Keys may repeat faster than scenes arrive, so a placed point is taken from the project.
+        placed = own and own.state == State.CORRECTED and np.isfinite(own.place[0])
+        start = own.place * scene.mm_per_unit if own and placed else scene.places[session.selected]
+        if scene.surface and np.isfinite(start[0]):
+            target = start + NUDGE_MM * (right * view.rotation[0] + up * view.rotation[1])
+            self._editor.place(scene.surface.closest(target[None])[0][0], advance=False)
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
         if isinstance(event, QWheelEvent):
@@ -91,22 +109,23 @@ class Pointer(QObject):
                 self._release()
             else:
                 shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-                self._push(pixel, pans=event.button() != Qt.MouseButton.LeftButton or shifted)
+                adds = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+                self._push(pixel, event.button() != Qt.MouseButton.LeftButton or shifted, adds)
         else:
             return False
         event.accept()
         return True
 
-    def _push(self, pixel: np.ndarray, pans: bool) -> None:
+    def _push(self, pixel: np.ndarray, pans: bool, adds: bool) -> None:
         if self._press:  # a second button gives the drag up
             self.escape()
             return
         landmark = None if pans or self.tool else self._landmark_at(pixel)
         grip = np.zeros(2) if landmark is None else self._overlay.visible_landmarks()[landmark] - pixel
-        self._press = _Press(pixel, pixel, pans, landmark, grip)
+        self._press = _Press(pixel, pixel, pans or adds, landmark, grip)
         if landmark is not None:
             self._session.hold_still()
-            self._session.set(selected=landmark)
+            self._session.select(landmark, add=adds)
 
     def _move(self, pixel: np.ndarray) -> None:
         press, view = self._press, self._viewport.view
@@ -118,7 +137,7 @@ class Pointer(QObject):
         press.moved |= bool(np.linalg.norm(pixel - press.start) > CLICK_PIXELS)
         if not press.moved:
             return
-        if press.landmark is None or self._session.point is None:
+        if press.landmark is None or press.pans or not self._editor.can_move:
             self._viewport.look(view.panned(pixel - press.last) if press.pans else view.orbited(pixel - press.last))
         elif (place := self.surface_at(pixel + press.grip)) is not None:
             self._session.set(dragged=place)
@@ -127,16 +146,17 @@ class Pointer(QObject):
     def _release(self) -> None:
         press, self._press = self._press, None
         if self._session.dragged is not None:
-            self.place(self._session.dragged)
+            self._editor.place(self._session.dragged)
         elif press and not (press.moved or press.pans or press.landmark is not None):
             self._click(self.surface_at(press.start))
 
     def _click(self, place: np.ndarray | None) -> None:
         tool, clicks = self.tool, self._overlay.clicks
         if place is None:
-            self._session.set(selected=None)
+            self._session.select(self._session.selected if tool else None)
         elif tool is None:
-            self.place(place)
+            if len(self._session.selection) == 1:
+                self._editor.place(place)
         elif len(clicks) + 1 < len(tool.prompts):
             clicks.append(place)
             self._session.changed.emit()

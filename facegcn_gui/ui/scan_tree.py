@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from ..core.project.records import Sequence, Tally
+from .review_queue import ReviewQueue
 from .session import Session
 
 REFRESH_MS = 250
@@ -11,9 +12,10 @@ SEQUENCE = Qt.ItemDataRole.UserRole
 
 
 class ScanTree(QTreeWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, queue: ReviewQueue) -> None:
         super().__init__(columnCount=2)
         self._session, self._listed = session, list[tuple[int, str]]()
+        self._queue = queue
         self.items: dict[int, QTreeWidgetItem] = {}
         self.setHeaderLabels(["Scans", "Frames"])
         self.header().setStretchLastSection(False)
@@ -24,6 +26,7 @@ class ScanTree(QTreeWidget):
         self._soon = QTimer(self, singleShot=True, interval=REFRESH_MS)
         self._soon.timeout.connect(self._refresh)
         session.project_changed.connect(self._refresh_soon)
+        queue.changed.connect(self._refresh_soon)
         self.currentItemChanged.connect(self._choose)
 
     def _refresh_soon(self) -> None:
@@ -41,11 +44,12 @@ class ScanTree(QTreeWidget):
             self._rebuild(sequences)
         for id, tally in (project.tallies() if project else {}).items():
             if id in self.items:
-                self.items[id].setText(1, _progress(tally))
-                self.items[id].setToolTip(
-                    1, f"{tally.landmarked} of {tally.frames} frames have landmarks; {tally.failed} failed"
-                )
-        browsing = self.currentItem() is not None and self.currentItem().data(0, SEQUENCE) is None
+                flags = len(self._queue.flags(id))
+                self.items[id].setText(1, _progress(tally, flags))
+                counts = f"{tally.landmarked} of {tally.frames} frames have landmarks, {tally.failed} failed"
+                self.items[id].setToolTip(1, f"{counts}; {flags} open flags")
+        item = self.currentItem()
+        browsing = item is not None and item.data(0, SEQUENCE) is None
         if current and not browsing and self.currentItem() is not self.items[current.id]:
             self.setCurrentItem(self.items[current.id])
         self.blockSignals(False)
@@ -69,6 +73,7 @@ class ScanTree(QTreeWidget):
             self._session.show(project.sequence(item.data(0, SEQUENCE)))
 
 
-def _progress(tally: Tally) -> str:
-    done = f"{tally.frames} ✓" if tally.landmarked == tally.frames else f"{tally.landmarked}/{tally.frames}"
-    return f"{done}, {tally.failed} failed" if tally.failed else done
+def _progress(tally: Tally, flags: int) -> str:
+    if tally.landmarked < tally.frames:
+        return f"{tally.landmarked}/{tally.frames}" + (f", {flags} !" if flags else "")
+    return f"{tally.frames}, {flags} !" if flags else f"{tally.frames} ✓"

@@ -6,12 +6,13 @@ from ..core.io.units import MM_PER_UNIT
 from ..core.project import edits
 from ..core.project.history import Edit
 from .session import Session
+from .widgets import styled
 
 
 def edit_sequence(parent: QWidget, session: Session) -> None:
     project, sequence = session.project, session.sequence
     assert project and sequence
-    dialog = QDialog(parent, windowTitle="Sequence")
+    dialog = styled(QDialog(parent), windowTitle="Sequence")
     subject, unit = QLineEdit(sequence.subject), QComboBox(placeholderText="unknown")
     unit.addItems(list(MM_PER_UNIT))
     unit.setCurrentIndex(unit.findText(sequence.unit))

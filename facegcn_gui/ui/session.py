@@ -5,30 +5,33 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from ..core.landmarks.marks import Correction
 from ..core.landmarks.schemes import Point, Scheme, built_in_scheme
 from ..core.matching.patches import PATCH_POINTS
-from ..core.project.annotations import FrameAnnotations, annotations
+from ..core.project.annotations import FrameAnnotations, SequenceAnnotations
 from ..core.project.history import Edit
 from ..core.project.project import Project
 from ..core.project.records import Frame, Sequence
 from ..core.workflows.detect import detect_frames
 from ..core.workflows.jobs import Job
+from ..core.workflows.measuring import Measurement
 from ..core.workflows.opening import open_paths
 from ..core.workflows.scene import Layer, Scene, SceneBuilder, SceneRequest
 from ..demo.run import fill_demo, start_demo
 from .background import Latest, Task, Tasks
-from .drawable import drawable
+from .drawable import Drawable, scene_drawable
 
-FIRST_LAYERS = frozenset({Layer.TEXTURE, Layer.DETECTED, Layer.CORRECTED, Layer.AUGMENTED})
+FIRST_LAYERS = frozenset({Layer.TEXTURE, Layer.DETECTED, Layer.CORRECTED, Layer.AUGMENTED, Layer.CLOSE_UP})
+CATCH_UP_MS = 300  # with detections of frames that aren't on screen
 
 
 class Session(QObject):
     changed = Signal()  # anything below
     project_changed = Signal()  # what the project holds
     scene_changed = Signal()
+    touched = Signal(object, bool)  # the ids of sequences whose landmarks have changed, and whether a person did it
     matched = Signal(object)
     _detected = Signal(object)
 
@@ -36,12 +39,17 @@ class Session(QObject):
         super().__init__()
         self.project: Project | None = None
         self.sequence: Sequence | None = None
-        self.frames: list[FrameAnnotations] = []
+        self.annotated: SequenceAnnotations | None = None
         self.position = 0
+        self.loop: tuple[int, int] | None = None  # positions
         self.scene: Scene | None = None  # on screen; it follows `position` as fast as frames can be read
+        self.drawable: Drawable | None = None
         self.scheme_name, self.scheme = "ibug68", built_in_scheme("ibug68")
         self.layers, self.patch_points, self.only_selected_patch = FIRST_LAYERS, PATCH_POINTS, False
         self.selected: int | None = None  # into the scene's landmarks
+        self.also_selected: tuple[int, ...] = ()  # earlier ones, in order
+        self.measurements: tuple[Measurement, ...] = ()
+        self.blind = False  # an audit is hiding the landmarks
         self.dragged: np.ndarray | None = None  # where the selected point is being held, in millimetres
         self.playing = False
         self.revision = 0  # counts edits
@@ -49,9 +57,23 @@ class Session(QObject):
         self.tasks, builder = Tasks(self), SceneBuilder()
         self.loader = Latest(lambda request: _prepared(builder.build(request)), self)
         self.loader.answered.connect(self._show_scene)
+        self._catch_up = QTimer(self, singleShot=True, interval=CATCH_UP_MS)
+        self._catch_up.timeout.connect(self.reload)
         self.tasks.changed.connect(self.reload)
         self.tasks.progressed.connect(self.project_changed)
         self._detected.connect(self._on_detected)
+
+    @property
+    def frames(self) -> list[FrameAnnotations]:
+        return self.annotated.frames if self.annotated else []
+
+    @property
+    def selection(self) -> tuple[int, ...]:
+        return () if self.selected is None else (*self.also_selected, self.selected)
+
+    @property
+    def selected_points(self) -> tuple[Point, ...]:
+        return tuple(self.scheme.points[index] for index in self.selection if index < len(self.scheme.points))
 
     @property
     def frame(self) -> FrameAnnotations | None:
@@ -83,6 +105,7 @@ class Session(QObject):
             self.close_project()
             self.project = opened[0]
             self.show(opened[1])
+            self._touch(None)
             then()
 
         self.tasks.start(Task(title, lambda _: load(), adopt))
@@ -92,7 +115,9 @@ class Session(QObject):
         if self.project:
             self.project.close()
         self.project = self.sequence = self.scene = self.selected = self.dragged = None
-        self.frames, self.position = [], 0
+        self.annotated, self.drawable, self.position, self.loop, self.measurements = None, None, 0, None, ()
+        self.playing = False
+        self._touch(None)
         self.matched.emit(None)
         self.scene_changed.emit()
         self.reload()
@@ -119,6 +144,8 @@ class Session(QObject):
         self.tasks.start(Task("Detecting", work, lambda _: None, patient=not again))
 
     def show(self, sequence: Sequence, position: int = 0) -> None:
+        if not self.sequence or sequence.id != self.sequence.id:
+            self.loop = None
         self.sequence, self.position, self.dragged, self.playing = sequence, position, None, False
         self.reload()
 
@@ -136,6 +163,12 @@ class Session(QObject):
         position = next((place for place, one in enumerate(self.frames) if one.frame == shown), self.position)
         self.set(playing=False, position=position)
 
+    def select(self, index: int | None, *, add: bool = False) -> None:
+        self.set(also_selected=tuple(one for one in self.selection if add and one != index), selected=index)
+
+    def measure(self, measurement: Measurement) -> None:
+        self.set(measurements=tuple(dict.fromkeys((*self.measurements, measurement))))
+
     def toggle(self, layer: Layer) -> None:
         self.set(layers=self.layers ^ {layer})
 
@@ -152,7 +185,7 @@ class Session(QObject):
     def apply(self, edit: Edit) -> None:
         assert self.project
         self.project.history.apply(edit)
-        self.edited(None)
+        self.edited(edit, go_there=False)
 
     def undo(self) -> None:
         assert self.project
@@ -162,18 +195,27 @@ class Session(QObject):
         assert self.project
         self.edited(self.project.history.redo())
 
-    def edited(self, edit: Edit | None) -> None:
+    def edited(self, edit: Edit | None, go_there: bool = True) -> None:
         """Catch up with the project, going to where `edit` shows."""
         self.revision, self.dragged = self.revision + 1, None
-        if edit and edit.frame_id is not None:
-            self.show_frame(edit.frame_id)
+        frame_id = edit.frame_id if edit else None
+        if frame_id is not None and go_there:
+            self.show_frame(frame_id)
         else:
             self.reload()
+        self._touch(frame_id)
+
+    def _touch(self, frame_id: int | None) -> None:
+        """Announce a change to that frame's sequence, or to all."""
+        project, sequences = self.project, []
+        if project:
+            sequences = project.sequences() if frame_id is None else [project.sequence_of(frame_id)]
+        self.touched.emit({sequence.id for sequence in sequences}, True)
 
     def reload(self) -> None:
         if self.project and self.sequence:
-            self.sequence = self.project.sequence(self.sequence.id)
-            self.frames = annotations(self.project, self.sequence)
+            self.annotated = SequenceAnnotations(self.project, self.sequence)
+            self.sequence = self.annotated.sequence
             base = built_in_scheme(self.scheme_name).points
             own = tuple(point for point in self.project.custom_points() if point not in base)
             if self.scheme.points != base + own:
@@ -187,28 +229,43 @@ class Session(QObject):
         return [annotated.frame for annotated in frames[position:] + frames[:position]]
 
     def _on_detected(self, frame: Frame) -> None:
-        if self.sequence and frame.sequence_id == self.sequence.id:
+        if self.project is None:
+            return
+        self.touched.emit({frame.sequence_id}, False)
+        if self.frame and self.frame.frame == frame:
             self.reload()
+        elif self.sequence and frame.sequence_id == self.sequence.id and not self._catch_up.isActive():
+            self._catch_up.start()
 
     def _request_scene(self) -> None:
         frame = self.frame
-        if frame is None:
+        if frame is None or self.annotated is None:
             return
         if self.dragged is not None and self.point and self.scene:
             held = {self.point.key: Correction(self.dragged / self.scene.mm_per_unit)}
             frame = replace(frame, corrections=frame.corrections | held)
-        self.loader.request(SceneRequest(frame, self.scheme, self.layers, self.patch_points))
+        self.loader.request(
+            SceneRequest(
+                self.annotated,
+                self.position,
+                frame,
+                self.scheme,
+                self.layers,
+                self.patch_points,
+                self.selected,
+                self.measurements,
+            )
+        )
 
-    def _show_scene(self, scene: Scene) -> None:
+    def _show_scene(self, answer: tuple[Scene, Drawable | None]) -> None:
+        scene, mesh = answer
         if scene.request.scheme is self.scheme and scene.request.annotations.frame in self._wanted():
-            self.scene = scene
+            self.scene, self.drawable = scene, mesh
             if self.selected is not None and self.selected >= len(scene.places):
                 self.selected = None
             self.scene_changed.emit()
             self.changed.emit()
 
 
-def _prepared(scene: Scene) -> Scene:
-    if scene.surface:
-        drawable(scene.surface)
-    return scene
+def _prepared(scene: Scene) -> tuple[Scene, Drawable | None]:
+    return scene, scene_drawable(scene)

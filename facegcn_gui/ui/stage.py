@@ -1,11 +1,16 @@
 """The viewport with its overlay and mouse, kept in step with the session."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from ..core.geometry.alignment import looking_from
 from ..core.landmarks.face_model import completed, has_shape, head_pose
-from ..core.workflows.scene import Layer
+from ..core.workflows.review import Entry
+from ..core.workflows.scene import Layer, Scene
 from .drawable import drawable
+from .editor import Editor
 from .overlay import Overlay
 from .pointer import Pointer
 from .session import Session
@@ -13,6 +18,8 @@ from .view import View
 from .viewport import Viewport
 
 FACE_SPAN_MM = 250.0
+POINT_SPAN_MM = 120.0
+BEHIND_FACE = np.array([0.0, 0.0, -110.0])  # a point is seen well from the opposite side to this
 PIVOT = np.array([0.0, 0.0, -25.0])  # in the head frame: behind the nose, so that the head turns in place
 
 
@@ -20,7 +27,10 @@ class Stage:
     def __init__(self, session: Session) -> None:
         self._session, self.viewport = session, Viewport()
         self.overlay = Overlay(session, self.viewport)
-        self.pointer = Pointer(session, self.viewport, self.overlay)
+        self.editor = Editor(session)
+        self.pointer = Pointer(session, self.editor, self.viewport, self.overlay)
+        self._previous: Scene | None = None
+        self._sought: Entry | None = None  # to turn to, once its frame is on screen
         self._framed: tuple[int, float] | None = None  # the sequence and scale that the camera was set for
         self._awaits_face = False  # the camera is only a guess, and the user hasn't moved it
         self.viewport.view_changed.connect(lambda: setattr(self, "_awaits_face", False))
@@ -40,17 +50,48 @@ class Stage:
             self.viewport.look(View(turn, mesh.centre, 1.6 * mesh.radius or 1.0))
             self._awaits_face = True
 
+    def visit(self, entry: Entry) -> None:
+        """Go to a review entry's frame, select its point and turn the camera to it."""
+        session, self._sought = self._session, entry
+        if entry.point.ibug is not None and entry.point not in session.scheme.points:
+            session.choose_scheme("ibug68")
+        session.show_frame(entry.frame.id)
+        session.select(session.scheme.index_of.get(entry.point.name))
+
     def _show(self) -> None:
-        scene = self._session.scene
-        if scene is None or scene.surface is None:
-            self.viewport.show_mesh(None, coloured=True)
-            if scene is None:
-                self._framed = None
-                self.pointer.use(None)
+        scene, previous = self._session.scene, self._previous
+        self._previous = scene
+        coloured = scene is not None and (Layer.TEXTURE in scene.request.layers or scene.deformation_mm is not None)
+        self.viewport.show_mesh(self._session.drawable, coloured)
+        if scene is None:
+            self._framed = None
+            self.pointer.cancel_tool()
             return
-        self.viewport.show_mesh(drawable(scene.surface), Layer.TEXTURE in scene.request.layers)
-        subject = scene.request.annotations.frame.sequence_id, scene.mm_per_unit
+        frame = scene.request.annotations.frame
+        if previous and previous.request.annotations.frame != frame:
+            self.overlay.clicks.clear()
+        if scene.surface is None:
+            return
+        subject = frame.sequence_id, scene.mm_per_unit
         if subject != self._framed or (self._awaits_face and has_shape(scene.core) and not self._session.point):
             self._framed = subject
-            self.pointer.use(None)
             self.face_front()
+        elif previous and Layer.STILL_HEAD in scene.request.layers:
+            self._follow_head(scene, previous.request.position)
+        if self._sought and self._sought.frame == frame:
+            self._turn_to(scene, self._sought.point.ibug)
+            self._sought = None
+
+    def _follow_head(self, scene: Scene, before: int) -> None:
+        """The camera rides on the head, so the scan and its landmarks keep their own coordinates."""
+        sequence, view = scene.request.sequence, self.viewport.view
+        if before != scene.request.position and before < len(sequence.frames):
+            move = sequence.to_neutral_mm(before).then(sequence.to_neutral_mm(scene.request.position).inverse())
+            self.viewport.look(replace(view, rotation=view.rotation @ move.rotation.T, centre=move(view.centre)))
+
+    def _turn_to(self, scene: Scene, index: int | None) -> None:
+        if index is not None and has_shape(scene.core):
+            whole = completed(scene.core)
+            pose = head_pose(whole)
+            turn = looking_from((pose(whole[index]) - BEHIND_FACE) * [1, 0.6, 1], np.array([0, 1, 0]))
+            self.viewport.look(View(turn @ pose.rotation, whole[index], POINT_SPAN_MM / pose.scale))

@@ -5,23 +5,26 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from .pointer import Pointer
 from .session import Session
-from .widgets import button_for, plain_label
+from .widgets import button_for, plain_label, styled
 
 
 class StatusBar(QStatusBar):
     def __init__(self, session: Session, pointer: Pointer, cancel: QAction) -> None:
         super().__init__()
         self._session, self._pointer = session, pointer
-        self.hint, self._stage, self._facts = plain_label(), plain_label(), plain_label()
-        self.progress, self.cancel = QProgressBar(maximumWidth=160, format="%v/%m"), button_for(cancel, "Cancel")
+        self.hint, self.stage, self._facts = plain_label(), plain_label(), plain_label()
+        self.progress, self.cancel = (
+            styled(QProgressBar(), maximumWidth=160, format="%v/%m"),
+            button_for(cancel, "Cancel"),
+        )
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setMinimumHeight(
             self.cancel.sizeHint().height() + 6
         )  # so that the viewport doesn't jump when a job starts
         self.addWidget(self.hint, stretch=1)
-        for label in (self.hint, self._stage, self._facts):
+        for label in (self.hint, self.stage, self._facts):
             label.setWordWrap(False)
-        for widget in (self._stage, self.progress, self.cancel, self._facts):
+        for widget in (self.stage, self.progress, self.cancel, self._facts):
             self.addPermanentWidget(widget)
         session.changed.connect(self._refresh)
         session.tasks.progressed.connect(self._show_progress)
@@ -29,7 +32,7 @@ class StatusBar(QStatusBar):
     def _refresh(self) -> None:
         sequence = self._session.sequence
         self.hint.setText(self._pointer.hint if sequence else "")
-        for widget in (self._stage, self.progress, self.cancel):
+        for widget in (self.stage, self.progress, self.cancel):
             widget.setVisible(bool(self._session.tasks.pending))
         facts = []
         if sequence and sequence.unit:
@@ -39,6 +42,6 @@ class StatusBar(QStatusBar):
         self._facts.setText(", ".join(facts))
 
     def _show_progress(self, stage: str, done: int, total: int) -> None:
-        self._stage.setText(stage)
+        self.stage.setText(stage)
         self.progress.setRange(0, total)
         self.progress.setValue(done)

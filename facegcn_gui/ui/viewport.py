@@ -13,7 +13,7 @@ from .drawable import Drawable
 from .view import View
 
 BACKGROUND = "#23272e"
-CLAY = (0.78, 0.76, 0.73)
+CLAY = 0.62
 
 
 class Viewport(QtInteractor):
@@ -58,7 +58,7 @@ class Viewport(QtInteractor):
                 self._skin_texture.SetInputData(mesh.image)
             self._skin.SetTexture(self._skin_texture if textured else None)  # type: ignore[arg-type]
             look = self._skin.GetProperty()
-            look.SetColor((1, 1, 1) if textured or painted else CLAY)
+            look.SetColor([1.0 if textured or painted else CLAY] * 3)
             look.SetAmbient(0.6 if textured or painted else 0.15)
             look.SetDiffuse(0.45 if textured or painted else 0.85)
         self.update()

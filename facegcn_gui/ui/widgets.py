@@ -1,10 +1,29 @@
 """Small pieces that several panels share."""
 
-import html
+from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLabel, QMessageBox, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QHBoxLayout,
+    QLabel,
+    QMessageBox,
+    QPushButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+Widget = TypeVar("Widget", bound=QObject)
+
+
+def styled(widget: Widget, **properties: object) -> Widget:
+    """Set Qt properties. Constructors take them too, but their type stubs omit the inherited ones."""
+    for name, value in properties.items():
+        getattr(widget, f"set{name[0].upper()}{name[1:]}")(value)
+    return widget
 
 
 def plain_label(text: str = "", *, bold: bool = False) -> QLabel:
@@ -17,19 +36,36 @@ def plain_label(text: str = "", *, bold: bool = False) -> QLabel:
     return label
 
 
-def plain_tooltip(text: str) -> str:
-    return f"<qt>{html.escape(text)}</qt>"
-
-
 def button_for(action: QAction, text: str = "") -> QPushButton:
-    button = QPushButton(text or action.text(), toolTip=action.toolTip(), enabled=action.isEnabled())
+    button = styled(QPushButton(text or action.text()), toolTip=action.toolTip(), enabled=action.isEnabled())
     button.clicked.connect(action.trigger)
     action.enabledChanged.connect(button.setEnabled)
     return button
 
 
-def tell(parent: QWidget, message: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> None:
-    box = QMessageBox(icon, "FaceGCN Studio", message, QMessageBox.StandardButton.Ok, parent)
+def row_of(*widgets: QWidget) -> QHBoxLayout:
+    row = QHBoxLayout()
+    row.setContentsMargins(0, 0, 0, 0)
+    for widget in widgets:
+        row.addWidget(widget, stretch=not isinstance(widget, QLabel))
+    return row
+
+
+def show_table(parent: QWidget, title: str, rows: list[tuple[str, str]]) -> None:
+    dialog, table = (
+        styled(QDialog(parent), windowTitle=title),
+        styled(QTreeWidget(), columnCount=2, headerHidden=True, rootIsDecorated=False),
+    )
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    table.addTopLevelItems([QTreeWidgetItem(list(row)) for row in rows])
+    table.resizeColumnToContents(0)
+    QVBoxLayout(dialog).addWidget(table)
+    dialog.resize(420, 560)
+    dialog.show()
+
+
+def tell(parent: QWidget, message: str) -> None:
+    box = QMessageBox(QMessageBox.Icon.Warning, "FaceGCN Studio", message, QMessageBox.StandardButton.Ok, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()

@@ -6,10 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
 
-from ..core.workflows.scene import Layer
-from .actions import LAYER_TIPS, TOOLBAR, Action, menus
+from .actions import TOOLBAR, Action, Menus
 from .landmark_panel import LandmarkPanel
 from .match_panel import MatchPanel
+from .measure_panel import MeasurePanel
+from .plot import Plot
+from .review_panel import ReviewPanel
+from .review_queue import ReviewQueue
 from .scan_tree import ScanTree
 from .session import Session
 from .stage import Stage
@@ -24,13 +27,21 @@ class MainWindow(QMainWindow):
         self.session = session = Session()
         self.stage, self.match_panel = Stage(session), MatchPanel(session)
         self.commands: dict[str, QAction] = {}
-        self._table: list[Action] = []
+        self.queue, self.plot = ReviewQueue(session), Plot(session)
+        self._menus = Menus(self, session, self.stage, self.queue, self.plot, self.match_panel)
         self._add_menus()
         self._add_toolbar()
-        self.tree, self.landmark_panel = ScanTree(session), LandmarkPanel(session, self.commands)
-        self.timeline, self.tabs = Timeline(session, self.commands["play"]), QTabWidget()
-        self.tabs.addTab(self.landmark_panel, "Landmarks")
-        self.tabs.addTab(self.match_panel, "Match")
+        self.tree, self.timeline = ScanTree(session, self.queue), Timeline(session, self.queue, self.commands["play"])
+        self.landmark_panel = LandmarkPanel(session, self.stage.editor, self.commands)
+        self.review_panel, self.measure_panel = (
+            ReviewPanel(self.queue, self.commands),
+            MeasurePanel(session, self.commands),
+        )
+        self.tabs = QTabWidget()
+        self._add_tab(self.landmark_panel, "Landmarks", "audit", "walk")
+        self._add_tab(self.review_panel, "Review", "next_entry", "previous_entry")
+        self._add_tab(self.measure_panel, "Measure", "straight", "along_surface", "angle")
+        self._add_tab(self.match_panel, "Match", "identify", "train")
         self.status = StatusBar(session, self.stage.pointer, self.commands["cancel"])
         self.setStatusBar(self.status)
         self._pages = QStackedWidget()
@@ -40,7 +51,9 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.resize(1280, 720)
 
-        self.commands["identify"].triggered.connect(lambda: self.tabs.setCurrentWidget(self.match_panel))
+        self.queue.visited.connect(self.stage.visit)
+        self.queue.changed.connect(self._refresh)
+        self.plot.worker.failed.connect(self.report)
         session.changed.connect(self._refresh)
         session.tasks.failed.connect(self.report)
         session.loader.failed.connect(self.report)
@@ -57,13 +70,20 @@ class MainWindow(QMainWindow):
         self.session.open(*(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.plot.stop()
         self.session.close()
+        self.queue.close()
         self.match_panel.thumbnails.close()
         self.stage.viewport.close()
         super().closeEvent(event)
 
+    def _add_tab(self, panel: QWidget, title: str, *raised_by: str) -> None:
+        self.tabs.addTab(panel, title)
+        for id in raised_by:
+            self.commands[id].triggered.connect(lambda: self.tabs.setCurrentWidget(panel))
+
     def _add_menus(self) -> None:
-        for title, groups in menus(self, self.session, self.stage, self.match_panel).items():
+        for title, groups in self._menus.by_title.items():
             menu = self.menuBar().addMenu(title)
             for group in groups:
                 menu.addSeparator()
@@ -71,12 +91,11 @@ class MainWindow(QMainWindow):
 
     def _command(self, action: Action) -> QAction:
         command = QAction(action.title, self, shortcut=QKeySequence(action.key), checkable=action.checked is not None)
-        tip = LAYER_TIPS[Layer[action.id]] if action.id in Layer.__members__ else action.title.removesuffix("…")
+        tip = action.tip or action.title.removesuffix("…")
         keys = command.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         command.setToolTip(f"{tip} ({keys})" if keys else tip)
         command.triggered.connect(lambda: action.run())
         self.commands[action.id] = command
-        self._table.append(action)
         return command
 
     def _add_toolbar(self) -> None:
@@ -107,13 +126,14 @@ class MainWindow(QMainWindow):
         for widget in (self.tree, self.stage.viewport, self.tabs):
             splitter.addWidget(widget)
         splitter.setStretchFactor(1, 1)
-        splitter.setSizes([210, 740, 330])
+        splitter.setSizes([210, 730, 340])
         page = QWidget()
         layout = QVBoxLayout(page)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(splitter, stretch=1)
         layout.addWidget(self.timeline)
+        layout.addWidget(self.plot)
         return page
 
     def _refresh(self) -> None:
@@ -124,9 +144,9 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(
             f"{sequence.label} - {project.path.name} - FaceGCN Studio" if project and sequence else "FaceGCN Studio"
         )
-        for action in self._table:
+        for action in self._menus.actions:
             self.commands[action.id].setEnabled(bool(action.enabled()))
             if action.checked:
-                self.commands[action.id].setChecked(action.checked())
+                self.commands[action.id].setChecked(bool(action.checked()))
         for id, edits in (("undo", project and project.history.done), ("redo", project and project.history.undone)):
             self.commands[id].setText(f"{id.title()} {edits[-1].title.replace('&', '&&')}" if edits else id.title())

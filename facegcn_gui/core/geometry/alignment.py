@@ -29,16 +29,22 @@ def fit_similarity(
 ) -> Similarity:
     """Least-squares map of `source` (points, 3) onto `target`, never a reflection. NaN points are left out."""
     known = np.isfinite(source + target).all(1)
-    share = (np.ones(len(source)) if weights is None else weights)[known]
-    share = share / share.sum()
-    source, target = source[known], target[known]
-    source_centre, target_centre = share @ source, share @ target
-    source, target = source - source_centre, target - target_centre
-    left, strengths, right = np.linalg.svd(target.T @ (source * share[:, None]))
-    signs = np.array([1, 1, np.sign(np.linalg.det(left @ right))])
-    rotation = left * signs @ right
-    scale = 1.0 if rigid else float(strengths @ signs / (share @ (source**2).sum(1)))
-    return Similarity(rotation, scale, target_centre - scale * rotation @ source_centre)
+    weights = (np.ones(len(source)) if weights is None else weights)[known]
+    [rotation], [scale], [centre], [goal] = fit_similarities(source[known][None], target[known], weights[None])
+    scale = 1.0 if rigid else float(scale)
+    return Similarity(rotation, scale, goal - scale * rotation @ centre)
+
+
+def fit_similarities(sources: np.ndarray, target: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, ...]:
+    """For each of `sources` (sets, points, 3): the rotation, the scale, its own centre and where that goes."""
+    shares = weights / weights.sum(1, keepdims=True)
+    centres, goals = np.einsum("sp,spc->sc", shares, sources), shares @ target
+    sources = sources - centres[:, None]
+    left, strengths, right = np.linalg.svd(target.T @ (sources * shares[..., None]))
+    signs = np.ones_like(strengths)
+    signs[:, 2] = np.sign(np.linalg.det(left @ right))
+    scales = (strengths * signs).sum(1) / np.einsum("sp,spc,spc->s", shares, sources, sources)
+    return left * signs[:, None] @ right, scales, centres, goals
 
 
 def fit_similarity_robustly(

@@ -13,6 +13,7 @@ from .compiled import compiled
 from .topology import Topology
 from .vectors import Vector, advance, apart, at, dot, minus
 
+NOT_FOUND = -2
 SLACK = 0.03  # a window must beat the way round a vertex by this share of its edge
 GREED = 1.05  # weight of the distance still to go; above 1 it narrows the search and costs a little length
 
@@ -102,6 +103,24 @@ def shortest_path(
 
     Both are empty if no path is shorter than `longest`.
     """
+    steps, final, _ = _search(topology, start, first, end, last, longest)
+    if final == NOT_FOUND:
+        return np.empty((0, 3)), np.empty(0, np.int64)
+    return _trace(topology.vertices, steps, final, start, end)
+
+
+@compiled
+def distances_from(topology: Topology, start: Vector, first: int, furthest: float) -> np.ndarray:
+    """Each vertex's distance from `start` in triangle `first`; may be infinite beyond `furthest`."""
+    # A search for a way back to the start that never arrives spreads evenly in all directions.
+    return _search(topology, start, first, start, -1, (1 + GREED) * furthest)[2]
+
+
+@compiled
+def _search(
+    topology: Topology, start: Vector, first: int, end: Vector, last: int, longest: float
+) -> tuple[list[Step], int, np.ndarray]:
+    """Every step taken, the one that ends the best path, and how far it is to each vertex."""
     vertices, triangles, star_start, star, across = topology
     reached = np.full(len(vertices), np.inf)
     steps = [Step(0, 0, 0, 0, 0.0, 0.0, 0.0, 0.0, 0.0) for _ in range(0)]
@@ -129,7 +148,7 @@ def shortest_path(
         edge = apart(near, far)
         enter(Step(parent, across[triangle, corner] + 0, a, b, 0.0, edge, x, -y, travelled), edge)
 
-    best, final = longest, -2
+    best, final = longest, NOT_FOUND
     if first == last:
         best, final = 0.0, -1
     for corner in range(3):
@@ -189,6 +208,4 @@ def shortest_path(
             if step.travelled + _length(new_low - new_x, new_y) < round_other:
                 enter(Step(index, beyond, corner, apex, new_low, new_high, new_x, new_y, step.travelled), side)
 
-    if final == -2:
-        return np.empty((0, 3)), np.empty(0, np.int64)
-    return _trace(vertices, steps, final, start, end)
+    return steps, final, reached

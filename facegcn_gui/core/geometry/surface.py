@@ -51,14 +51,12 @@ class Surface:
         tree, used = self._search
         return used[tree.query(points, np.arange(1, count + 1).clip(max=len(used)))[1]]
 
-    def closest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def closest(self, points: np.ndarray, nearby: int = NEARBY_VERTICES) -> tuple[np.ndarray, np.ndarray]:
         """The closest surface point (points, 3) and its triangle; NaN and -1 for NaN points."""
         known = np.isfinite(points).all(1)
         closest, triangles = np.full((len(points), 3), np.nan), np.full(len(points), -1)
         wanted = points[known].astype(np.float64)
-        closest[known], triangles[known] = _closest(
-            self.topology, wanted, self.nearest_vertices(wanted, NEARBY_VERTICES)
-        )
+        closest[known], triangles[known] = _closest(self.topology, wanted, self.nearest_vertices(wanted, nearby))
         return closest, triangles
 
 

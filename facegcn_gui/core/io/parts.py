@@ -25,22 +25,24 @@ def assemble(parts: Sequence[Part]) -> Mesh:
     parts = [part for part in parts if len(part.triangles)]
     if not parts:
         raise ScanError("it holds no triangles (point clouds must be meshed first)")
-    vertices, triangles, colours, uv, uv_triangles, image_of_triangle = [], [], [], [], [], []
+    vertices, triangles, colours, uv, uv_triangles, image_of_triangle = (list[np.ndarray]() for _ in range(6))
     images: list[tuple[np.ndarray | None, str]] = []
+    vertex_count = uv_count = 0
     for part in parts:
         _check_indices(part.triangles, len(part.vertices), "vertex")
-        triangles.append(part.triangles + sum(map(len, vertices)))
-        vertices.append(part.vertices)
-        colours.append(np.full(part.vertices.shape, 190) if part.colours is None else part.colours)
-        own_uv, corners, own_images = np.zeros((1, 2)), np.zeros_like(part.triangles), [(None, "")] * len(part.images)
-        if part.uv is not None and len(part.uv):
+        mapped = part.uv is not None and len(part.uv) > 0
+        own_uv, corners = np.zeros((1, 2)), np.zeros_like(part.triangles)
+        if mapped and part.uv is not None:
             own_uv, corners = part.uv, part.triangles if part.uv_triangles is None else part.uv_triangles
             _check_indices(corners, len(own_uv), "texture coordinate")
-            own_images = list(part.images)  # type: ignore[arg-type]
-        uv_triangles.append(corners + sum(map(len, uv)))
+        vertices.append(part.vertices)
+        triangles.append(part.triangles + vertex_count)
+        colours.append(np.full(part.vertices.shape, 190) if part.colours is None else part.colours)
         uv.append(own_uv)
+        uv_triangles.append(corners + uv_count)
         image_of_triangle.append(np.broadcast_to(part.image_of_triangle, len(part.triangles)) + len(images))
-        images += own_images
+        images += part.images if mapped else [(None, "")]
+        vertex_count, uv_count = vertex_count + len(part.vertices), uv_count + len(own_uv)
 
     with np.errstate(over="ignore"):
         points = np.concatenate(vertices).astype(np.float32)

@@ -13,7 +13,8 @@ from ..geometry.surface import Surface
 from .close_ups import FACE_CAMERA
 from .face_model import face_model, head_pose, likeliest_face
 from .first_guess import Guess, first_guess
-from .placing import on_surface
+from .marks import Findings
+from .placing import on_surface_or_rim
 from .pose_search import candidate_poses, pose_from_features
 
 MOST_CANDIDATES = 40
@@ -21,9 +22,7 @@ MOST_DOUBT_MM = 4.0  # the refiner's median expected error; above it, it hasn't 
 
 
 @dataclass(frozen=True)
-class Detection:
-    points: np.ndarray  # (68, 3) in the scan's own units and axes; NaN where the surface is absent
-    expected_error_mm: np.ndarray  # (68,)
+class Detection(Findings):
     pose: Similarity  # from the scan to the head frame
 
 
@@ -64,7 +63,9 @@ def _refined(mesh: Mesh, guess: Guess, fresh_views: int) -> Detection:
         pose = pose.then(correction)
         points, covariances = likeliest_face(*refine(render(mesh, pose, FACE_CAMERA), correction(points)))
 
-    placed = on_surface(Surface(mesh.scaled(pose.scale)), pose.inverse()(points) * pose.scale) / pose.scale
+    placed, at_rim = on_surface_or_rim(Surface(mesh.scaled(pose.scale)), pose.inverse()(points) * pose.scale)
+    placed /= pose.scale
     moved = np.nan_to_num(np.linalg.norm(pose(placed) - points, axis=1))
     expected_error = np.sqrt(np.trace(covariances, axis1=1, axis2=2) + moved**2 / 2)
-    return Detection(placed, expected_error, pose.then(head_pose(points)))
+    disagreement = np.linalg.norm(guess.pose.inverse().then(pose)(guess.points) - points, axis=1)
+    return Detection(placed, expected_error, disagreement, at_rim, pose.then(head_pose(points)))

@@ -23,6 +23,7 @@ class FaceModel:
     template: np.ndarray  # (68, 3) the average neutral face
     mean: np.ndarray  # (68, 3) over people and expressions
     covariance: np.ndarray  # (204, 204)
+    expression_modes: np.ndarray  # (204, modes), each one standard deviation
     expression_filter: np.ndarray  # (204, 204) from a face's offsets to the part of them that is expression
     anchors: np.ndarray  # (2, 68, 468) from MediaPipe's mesh to the 68, for pictures in clay and in colour
     anchor_variance: np.ndarray  # (2, 68, 3) of those estimates, once lifted to the surface
@@ -75,9 +76,3 @@ def completed(points: np.ndarray) -> np.ndarray:
     pose = head_pose(points)
     filled, _ = likeliest_face(pose(points), np.tile(np.eye(3) / 4, (ibug.COUNT, 1, 1)), rounds=1)
     return np.where(np.isnan(points), pose.inverse()(filled), points)
-
-
-def expression_offsets(points: np.ndarray) -> np.ndarray:
-    """(68, 3) in the head frame: how far expression has probably moved each point from this person's neutral."""
-    model, whole = face_model(), completed(points)
-    return (model.expression_filter @ (head_pose(whole)(whole) - model.template).ravel()).reshape(-1, 3)

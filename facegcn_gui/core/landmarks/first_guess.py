@@ -16,6 +16,7 @@ SETTLED_MM = 3.5
 MOST_PASSES = 5
 MOST_MISFIT_MM = 7.0  # of brows, eyes and nose against the average face
 FLATTEST_NOSE_MM = 12.0  # in front of the eyes
+LEAST_RELIEF_MM = 2.5  # the spread of the points about their best plane
 INNER_FACE = np.concatenate([ibug.BROWS, ibug.NOSE, ibug.EYES])
 
 
@@ -64,5 +65,8 @@ def _has_face_shape(points: np.ndarray) -> bool:
     misfit = np.linalg.norm(points - face_model().template, axis=1)[INNER_FACE]
     nose, eyes = (points[group, 2][np.isfinite(points[group, 2])] for group in (ibug.NOSE, ibug.EYES))
     if not len(nose) or not len(eyes):
+        return False
+    inner = points[len(ibug.JAW) :][np.isfinite(points[len(ibug.JAW) :, 2])]
+    if np.linalg.eigvalsh(np.cov(inner.T))[0] < LEAST_RELIEF_MM**2:
         return False
     return bool(np.nanmedian(misfit) < MOST_MISFIT_MM and nose.max() - np.median(eyes) > FLATTEST_NOSE_MM)

@@ -6,6 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 CONFIDENT_MM = 2.0
+EVERY_FRAME = (0, 2**62)
 
 
 class State(StrEnum):
@@ -17,11 +18,23 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True)
+class Findings:
+    """What the detector makes of a frame."""
+
+    points: np.ndarray  # (68, 3) in the scan's own units and axes; NaN where the surface is absent
+    expected_error_mm: np.ndarray  # (68,)
+    disagreement_mm: np.ndarray  # (68,) between MediaPipe's whole-face view and the refiner's close-up
+    at_rim: np.ndarray  # (68,) bool: on the edge of a hole or of the scan
+
+
+@dataclass(frozen=True)
 class Correction:
     place: np.ndarray  # (3,); NaN marks the point as missing
     author: str = ""
     state: State = State.CORRECTED
     expected_error_mm: float = np.nan
+    reach: tuple[int, int] = EVERY_FRAME  # the first and last frame number that it may be carried to
+    locked: bool = False
 
     def scaled(self, factor: float) -> "Correction":
         return replace(self, place=self.place * factor)

@@ -41,7 +41,8 @@ def detect_on_photograph(mesh: Mesh) -> Detection:
         raise NoFaceError("no whole face was found in the texture photograph")
     pose = head_pose(best)
     best[np.linalg.norm(pose(best) - model.mean, axis=1) > OFF_THE_FACE_MM] = np.nan
-    return Detection(best, np.sqrt(model.anchor_variance[1].sum(1)), pose)
+    unexamined = np.zeros(ibug.COUNT)
+    return Detection(best, np.sqrt(model.anchor_variance[1].sum(1)), unexamined, unexamined > 0, pose)
 
 
 def _padded(points: np.ndarray) -> np.ndarray:

@@ -14,10 +14,15 @@ BETWEEN_LANDMARKS_MM = 1.2  # how well the 68 fix the skin between them
 
 def on_surface(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
     """The closest surface point to each of (points, 3); NaN where the surface there is absent."""
+    return on_surface_or_rim(surface, points_mm)[0]
+
+
+def on_surface_or_rim(surface: Surface, points_mm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As `on_surface`, and which of the points are at a rim."""
     closest, triangles = surface.closest(points_mm)
     at_rim = surface.on_rim[surface.topology.triangles[triangles]].any(1)
     absent = np.linalg.norm(closest - points_mm, axis=1) > np.where(at_rim, FURTHEST_FROM_RIM_MM, FURTHEST_MM)
-    return np.where(absent[:, None], np.nan, closest)
+    return np.where(absent[:, None], np.nan, closest), at_rim
 
 
 def scheme_landmarks(

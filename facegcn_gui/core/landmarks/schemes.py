@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -68,6 +68,10 @@ class Scheme:
     @property
     def needs_surface(self) -> bool:
         return any(point.ibug is None for point in self.points)
+
+    @cached_property
+    def index_of(self) -> dict[str, int]:
+        return {point.name: index for index, point in enumerate(self.points)}
 
     def weights(self) -> np.ndarray:
         """(points, 68)."""

@@ -1,5 +1,6 @@
 """The distances and contours of Han, Yap and Palmer (sections 4.1 and 4.2), and their 13 ratios."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -41,10 +42,10 @@ def contours(surface: Surface, points_mm: np.ndarray) -> list[Measure]:
         paths = [next(found) for _ in pairs]
         # A detour measures the hole and not the face, so the straight line stands in for it.
         lengths = [
-            np.linalg.norm(points_mm[a] - points_mm[b]) if path.flag else path.length_mm
+            math.dist(points_mm[a], points_mm[b]) if path.flag else path.length_mm
             for path, (a, b) in zip(paths, pairs, strict=True)
         ]
-        measures.append(Measure(definition["name"], definition["title"], float(np.sum(lengths)), paths))
+        measures.append(Measure(definition["name"], definition["title"], sum(lengths), paths))
     return measures
 
 

@@ -1,16 +1,27 @@
-"""A sequence's landmarks as they stand: its detections with people's corrections laid over them."""
+"""A sequence's landmarks as they stand: its detections, people's corrections, and what those imply for other frames.
 
-from dataclasses import dataclass
+Propagated points are worked out from the corrections and never stored, so they can't be out of date, and undoing a
+correction takes them all back.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 
+from ..geometry.alignment import Similarity
 from ..geometry.surface import Surface
 from ..io.scans import read_scan
 from ..io.units import guess_mm_per_unit
 from ..landmarks import ibug
+from ..landmarks.face_model import completed
 from ..landmarks.marks import Correction, Landmarks, State, automatic, with_corrections
-from ..landmarks.placing import scheme_landmarks
-from ..landmarks.schemes import Scheme, built_in_scheme
+from ..landmarks.motion import Motion, find_motion
+from ..landmarks.placing import on_surface, scheme_landmarks
+from ..landmarks.propagation import Keyframes, propagate
+from ..landmarks.schemes import Point, Scheme, built_in_scheme
+from ..landmarks.track import Track, fit_track
 from .project import Project
 from .records import Frame, Outcome, Sequence
 
@@ -22,18 +33,30 @@ class FrameAnnotations:
     frame: Frame
     mm_per_unit: float | None
     outcome: Outcome | None
-    corrections: dict[str, Correction]  # by point key
+    corrections: dict[str, Correction]  # by point key; people's own and propagated ones
+    accepted: frozenset[str] = frozenset()
 
     @property
     def is_empty(self) -> bool:
-        return not self.corrections and (self.outcome is None or self.outcome.points is None)
+        return not self.corrections and (self.outcome is None or self.outcome.findings is None)
+
+    @property
+    def is_keyframe(self) -> bool:
+        return any(map(self.is_placed, self.corrections))
+
+    @property
+    def has_propagated(self) -> bool:
+        return any(one.state == State.PROPAGATED for one in self.corrections.values())
+
+    def is_placed(self, key: str) -> bool:
+        """Whether a person has corrected the point on this very frame."""
+        return key in self.corrections and self.corrections[key].state == State.CORRECTED
 
     def core(self) -> Landmarks:
         """The 68, in the scan's units."""
-        points = built_in_scheme("ibug68").points
-        detected, errors = np.full((ibug.COUNT, 3), np.nan), np.full(ibug.COUNT, np.nan)
-        if self.outcome and self.outcome.points is not None and self.outcome.expected_error_mm is not None:
-            detected, errors = self.outcome.points, self.outcome.expected_error_mm
+        points, found = built_in_scheme("ibug68").points, self.outcome and self.outcome.findings
+        detected = found.points if found else np.full((ibug.COUNT, 3), np.nan)
+        errors = found.expected_error_mm if found else np.full(ibug.COUNT, np.nan)
         landmarks = automatic(tuple(point.name for point in points), detected, errors, State.DETECTED)
         own = {
             index: self.corrections[point.key] for index, point in enumerate(points) if point.key in self.corrections
@@ -46,18 +69,113 @@ class FrameAnnotations:
         mm_per_unit = self.mm_per_unit or guess_mm_per_unit(mesh.vertices)
         return Surface(mesh.scaled(mm_per_unit)), mm_per_unit
 
+    def settled_on(self, surface: Surface | None, mm_per_unit: float) -> "FrameAnnotations":
+        """With propagated points put on the surface, or missing where it is absent."""
+        loose = {key: one for key, one in self.corrections.items() if one.state == State.PROPAGATED}
+        if surface is None or not loose:
+            return self
+        places = on_surface(surface, np.array([one.place for one in loose.values()]) * mm_per_unit) / mm_per_unit
+        settled = {key: replace(one, place=place) for (key, one), place in zip(loose.items(), places, strict=True)}
+        return replace(self, corrections=self.corrections | settled)
+
     def landmarks_mm(self, scheme: Scheme, surface: Surface | None, mm_per_unit: float) -> Landmarks:
         corrections = {key: correction.scaled(mm_per_unit) for key, correction in self.corrections.items()}
         return scheme_landmarks(scheme, self.core().scaled(mm_per_unit), corrections, surface)
 
 
+class SequenceAnnotations:
+    """A snapshot: it doesn't follow later changes to the project."""
+
+    def __init__(self, project: Project, sequence: Sequence) -> None:
+        self.sequence = project.sequence(sequence.id)  # its unit may have been found since
+        self._rigid = project.rigid_points()
+        outcomes, accepted = project.outcomes(sequence), project.accepted(sequence)
+        self.frames = [
+            FrameAnnotations(frame, self.sequence.mm_per_unit, outcomes.get(frame.id), {}, accepted[frame.id])
+            for frame in project.frames(sequence)
+        ]
+        self._numbers = np.array([one.frame.number for one in self.frames])
+        faces = {place: one.outcome.findings for place, one in enumerate(self.frames) if one.outcome}
+        self.findings = {place: found for place, found in faces.items() if found}
+        self.tracked = np.array(list(self.findings), int)  # the position in the sequence of each frame of the track
+
+        positions = {one.frame.id: place for place, one in enumerate(self.frames)}
+        by_point = defaultdict[str, dict[int, Correction]](dict)
+        for (frame_id, key), correction in project.corrections(sequence).items():
+            by_point[key][positions[frame_id]] = correction
+        points = project.known_points() if by_point else {}
+        for key, corrections in by_point.items():
+            carried = self._carried(points[key], corrections) if key in points else {}
+            for place, correction in (carried | corrections).items():
+                if correction.state != State.DETECTED:
+                    self.frames[place].corrections[key] = correction
+
+    @cached_property
+    def track(self) -> Track:
+        """Of the frames in `tracked`, of which there must be one."""
+        found = self.findings.values()
+        return _track(
+            b"".join(one.points.tobytes() for one in found), b"".join(one.expected_error_mm.tobytes() for one in found)
+        )
+
+    @cached_property
+    def whole_faces(self) -> np.ndarray:
+        """(frames, 68, 3) in the scan's units, with missing points estimated; NaN on frames without a face."""
+        points = np.full((len(self.frames), ibug.COUNT, 3), np.nan)
+        index_of = {point.key: index for index, point in enumerate(built_in_scheme("ibug68").points)}
+        for place, frame in enumerate(self.frames):
+            if place in self.findings:
+                points[place] = self.findings[place].points
+            for key in frame.corrections.keys() & index_of.keys():
+                points[place, index_of[key]] = frame.corrections[key].place
+        for index in np.flatnonzero(np.isnan(points[self.tracked, :, 0]).any(0)):
+            own = points[self.tracked, index]
+            points[self.tracked, index] = np.where(np.isnan(own), self.track.to_scan(self.track.steady[:, index]), own)
+        for place in np.flatnonzero(np.isnan(points[..., 0]).any(1) & np.isfinite(points[..., 0]).any(1)):
+            points[place] = completed(points[place])  # placed by hand where no face was found
+        return points
+
+    @cached_property
+    def motion(self) -> Motion:
+        position_of = {number: place for place, number in enumerate(self._numbers.tolist())}
+        neutral, apex = (position_of.get(number) for number in (self.sequence.neutral_frame, self.sequence.apex_frame))
+        return find_motion(self.whole_faces, self._rigid, neutral, apex)
+
+    def to_neutral_mm(self, position: int) -> Similarity:
+        """Cancels a frame's head motion, for points in millimetres."""
+        move = self.motion.to_neutral[position]
+        return Similarity(move.rotation, 1.0, move.translation * (self.sequence.mm_per_unit or 1))
+
+    def _carried(self, point: Point, corrections: dict[int, Correction]) -> dict[int, Correction]:
+        keys = {
+            place: one for place, one in corrections.items() if place in self.findings and np.isfinite(one.place[0])
+        }
+        if not keys or len(self.tracked) < 2:
+            return {}
+        first, last = np.array([one.reach for one in keys.values()]).T
+        numbers = self._numbers[self.tracked, None]
+        keyframes = Keyframes(
+            np.searchsorted(self.tracked, list(keys)),
+            np.array([one.place for one in keys.values()]),
+            (first <= numbers) & (numbers <= last),
+        )
+        places, errors = propagate(self.track, point.weights(), keyframes)
+        authors = np.array([one.author for one in keys.values()])[abs(self.tracked[:, None] - list(keys)).argmin(1)]
+        return {
+            position: Correction(place, author, State.PROPAGATED, error)
+            for position, place, author, error in zip(
+                self.tracked.tolist(), places, authors.tolist(), errors.tolist(), strict=True
+            )
+            if np.isfinite(error)
+        }
+
+
+@lru_cache(8)
+def _track(points: bytes, errors: bytes) -> Track:
+    """Kept between edits, which don't change the detections."""
+    return fit_track(np.frombuffer(points).reshape(-1, ibug.COUNT, 3), np.frombuffer(errors).reshape(-1, ibug.COUNT))
+
+
 def annotations(project: Project, sequence: Sequence) -> list[FrameAnnotations]:
     """One for each frame, in order."""
-    sequence = project.sequence(sequence.id)  # its unit may have been found since
-    frames, outcomes = project.frames(sequence), project.outcomes(sequence)
-    corrections: dict[int, dict[str, Correction]] = {frame.id: {} for frame in frames}
-    for (frame_id, key), correction in project.corrections(sequence).items():
-        corrections[frame_id][key] = correction
-    return [
-        FrameAnnotations(frame, sequence.mm_per_unit, outcomes.get(frame.id), corrections[frame.id]) for frame in frames
-    ]
+    return SequenceAnnotations(project, sequence).frames

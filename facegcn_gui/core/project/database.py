@@ -21,6 +21,7 @@ CREATE TABLE sequences (
     fps REAL,  -- NULL until the user gives one
     unit TEXT,  -- NULL until the user gives one
     found_unit TEXT, found_mm_per_unit REAL,  -- from the size of the first face found
+    neutral_frame INTEGER, apex_frame INTEGER,  -- frame numbers; NULL to estimate them
     UNIQUE (subject, session, name)
 );
 CREATE TABLE frames (
@@ -32,16 +33,28 @@ CREATE TABLE detections (
     frame_id INTEGER PRIMARY KEY REFERENCES frames,
     scan_stamp TEXT NOT NULL,  -- tells whether the file has changed since
     failure TEXT,  -- why there are no points
-    points BLOB,  -- 68 x 3 little-endian float64; NaN where missing
-    expected_error_mm BLOB  -- 68 little-endian float64
+    -- 68 rows of little-endian float64: x, y, z (NaN if missing), expected error, disagreement, 1 if at a rim
+    findings BLOB
 );
 CREATE INDEX detection_outcomes ON detections (frame_id, failure);
 CREATE TABLE corrections (
     frame_id INTEGER NOT NULL REFERENCES frames, point TEXT NOT NULL,
     x REAL, y REAL, z REAL,  -- NULL marks the point as missing
     author TEXT NOT NULL,
+    first_frame INTEGER NOT NULL, last_frame INTEGER NOT NULL,  -- the frame numbers that it may be carried to
+    locked INTEGER NOT NULL,
+    exempt INTEGER NOT NULL,  -- 1: no correction, but the detection is kept here whatever other frames say
     PRIMARY KEY (frame_id, point)
 );
+CREATE TABLE accepted (
+    frame_id INTEGER NOT NULL REFERENCES frames, point TEXT NOT NULL, author TEXT NOT NULL,
+    PRIMARY KEY (frame_id, point)
+);
+CREATE TABLE audit_clicks (
+    frame_id INTEGER NOT NULL REFERENCES frames, ibug INTEGER NOT NULL, x REAL, y REAL, z REAL, author TEXT NOT NULL,
+    PRIMARY KEY (frame_id, ibug)
+);
+CREATE TABLE settings (name TEXT PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE custom_points (name TEXT PRIMARY KEY, position INTEGER NOT NULL, fields TEXT NOT NULL);
 """
 
@@ -81,9 +94,14 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        with self._lock, self._explained(), self._connection:
-            self._connection.execute("BEGIN IMMEDIATE")
-            yield
+        """One that is opened inside another is part of it."""
+        with self._lock, self._explained():
+            if self._connection.in_transaction:
+                yield
+                return
+            with self._connection:
+                self._connection.execute("BEGIN IMMEDIATE")
+                yield
 
     def copy_to(self, path: Path) -> None:
         with self._lock, self._explained(), closing(sqlite3.connect(path)) as copy:

@@ -3,15 +3,21 @@
 import getpass
 import json
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from ..errors import ProjectError
 from ..io.units import MM_PER_UNIT
+from ..landmarks.face_model import face_model
+from ..landmarks.marks import EVERY_FRAME, Correction, State
 from ..landmarks.schemes import BUILT_IN, Point, built_in_scheme
 from .history import Change, Edit
 from .project import Project, outcome_columns
 from .records import Frame, Outcome, Sequence
+
+LEAST_BREADTH_MM = 5.0
 
 
 def current_author() -> str:
@@ -21,13 +27,75 @@ def current_author() -> str:
         return ""
 
 
-def move_point(frame: Frame, point: Point, place: np.ndarray | None, author: str) -> Edit:
-    """`place` is in the scan's own units; None marks the point as missing."""
-    x, y, z = (None,) * 3 if place is None else map(float, place)
+def move_point(
+    frame: Frame,
+    point: Point,
+    place: np.ndarray | None,
+    author: str,
+    reach: tuple[int, int] = EVERY_FRAME,
+    *,
+    locked: bool = False,
+) -> Edit:
+    """`place` is in the scan's own units; None marks the point as missing. `reach` limits its propagation."""
+    values = {
+        **_coordinates(place),
+        "author": author,
+        "first_frame": reach[0],
+        "last_frame": reach[1],
+        "locked": locked,
+        "exempt": False,
+    }
+    title = f"mark {point.title} as missing" if place is None else f"move {point.title}"
+    return Edit(title, [Change("corrections", {"frame_id": frame.id, "point": point.key}, values)], frame.id)
+
+
+def exempt_point(frame: Frame, point: Point, author: str) -> Edit:
+    """Keep the detection on this frame, where a correction of another would move it."""
+    [change] = move_point(frame, point, None, author).changes
+    return Edit(f"reset {point.title}", [replace(change, values={**(change.values or {}), "exempt": True})], frame.id)
+
+
+def toggle_lock(frame: Frame, point: Point, current: Correction, author: str) -> Edit:
+    """A locked point stays where it is now. Locking one that nobody placed is a correction of this frame alone."""
+    if current.state != State.CORRECTED:
+        current = Correction(current.place, author, reach=(frame.number, frame.number))
+    place = None if np.isnan(current.place[0]) else current.place
+    edit = move_point(frame, point, place, current.author, current.reach, locked=not current.locked)
+    return replace(edit, title=f"{'unlock' if current.locked else 'lock'} {point.title}")
+
+
+def accept(frames: Iterable[Frame], point: Point, author: str, seen_on: Frame) -> Edit:
+    changes = [Change("accepted", {"frame_id": frame.id, "point": point.key}, {"author": author}) for frame in frames]
+    return Edit(f"accept {point.title}", changes, seen_on.id)
+
+
+def audit_click(frame: Frame, point: Point, place: np.ndarray, author: str) -> Edit:
     change = Change(
-        "corrections", {"frame_id": frame.id, "point": point.key}, {"x": x, "y": y, "z": z, "author": author}
+        "audit_clicks", {"frame_id": frame.id, "ibug": point.ibug}, {**_coordinates(place), "author": author}
     )
-    return Edit(f"mark {point.title} as missing" if place is None else f"move {point.title}", [change], frame.id)
+    return Edit("an audit click", [change])
+
+
+def set_moment(frame: Frame, moment: Literal["neutral", "apex"], chosen: bool) -> Edit:
+    """Make a frame its sequence's neutral or apex, or go back to the estimate."""
+    change = Change("sequences", {"id": frame.sequence_id}, {f"{moment}_frame": frame.number if chosen else None})
+    return Edit(f"set the {moment} frame", [change], frame.id)
+
+
+def set_rigid_points(points: Iterable[Point]) -> Edit:
+    indices = sorted({point.ibug for point in points if point.ibug is not None})
+    places = face_model().template[indices]
+    if len(indices) < 3 or np.linalg.svd(places - places.mean(0))[1][1] < LEAST_BREADTH_MM:
+        raise ProjectError(
+            "head motion needs three or more of the 68 points, and not in a line: Ctrl-click to select them"
+        )
+    return Edit(
+        "choose the rigid landmarks", [Change("settings", {"name": "rigid_points"}, {"json": json.dumps(indices)})]
+    )
+
+
+def _coordinates(place: np.ndarray | None) -> dict[str, float | None]:
+    return dict.fromkeys("xyz") if place is None else dict(zip("xyz", map(float, place), strict=True))
 
 
 def reset_point(frame: Frame, point: Point) -> Edit:

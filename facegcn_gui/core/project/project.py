@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import closing
 from itertools import count
@@ -16,7 +17,9 @@ from ..io.atomic import replacing
 from ..io.layouts import Recording
 from ..io.scans import READERS
 from ..io.units import MM_PER_UNIT
-from ..landmarks.marks import Correction
+from ..landmarks import ibug
+from ..landmarks.marks import Correction, Findings, State
+from ..landmarks.motion import RIGID_POINTS
 from ..landmarks.schemes import BUILT_IN, Point, Scheme, built_in_scheme, read_scheme
 from .database import SUFFIX, Database
 from .history import History
@@ -66,8 +69,12 @@ class Project:
         names = (f"{recording.name} ({copy})" if copy > 1 else recording.name for copy in count(1))
         return next(name for name in names if name not in taken)
 
+    def sequence_for(self, recording: Recording) -> Sequence | None:
+        rows = self.database.rows("SELECT * FROM sequences WHERE source = ?", [self._stored(recording.source)])
+        return _sequence(rows[0]) if rows else None
+
     def holds(self, recording: Recording) -> bool:
-        return bool(self.database.rows("SELECT 1 FROM sequences WHERE source = ?", [self._stored(recording.source)]))
+        return self.sequence_for(recording) is not None
 
     def sequences(self) -> list[Sequence]:
         return [_sequence(row) for row in self.database.rows("SELECT * FROM sequences ORDER BY id")]
@@ -108,7 +115,7 @@ class Project:
         """Keep a detection, and the unit that it implies if the sequence has none. Corrections are left alone."""
         with self.database.transaction():
             row = {"frame_id": frame.id, **outcome_columns(outcome)}
-            self.database.rows(f"REPLACE INTO detections ({', '.join(row)}) VALUES (?, ?, ?, ?, ?)", [*row.values()])
+            self.database.rows(f"REPLACE INTO detections ({', '.join(row)}) VALUES (?, ?, ?, ?)", [*row.values()])
             if unit:
                 self.note_unit(frame, unit)
 
@@ -124,10 +131,32 @@ class Project:
     def corrections(self, sequence: Sequence) -> dict[tuple[int, str], Correction]:
         """By frame id and point key."""
         query = "SELECT corrections.* FROM corrections JOIN frames ON frame_id = id WHERE sequence_id = ?"
-        return {
-            (row["frame_id"], row["point"]): Correction(np.array([row[axis] for axis in "xyz"], float), row["author"])
-            for row in self.database.rows(query, [sequence.id])
-        }
+        return {(row["frame_id"], row["point"]): _correction(row) for row in self.database.rows(query, [sequence.id])}
+
+    def accepted(self, sequence: Sequence) -> dict[int, frozenset[str]]:
+        """By frame id: the keys of the points that someone has looked at and left."""
+        keys = defaultdict[int, frozenset[str]](frozenset)
+        query = "SELECT frame_id, point FROM accepted JOIN frames ON frame_id = id WHERE sequence_id = ?"
+        for frame_id, key in self.database.rows(query, [sequence.id]):
+            keys[frame_id] |= {key}
+        return keys
+
+    def audit_clicks(self) -> dict[int, np.ndarray]:
+        """By frame id: (68, 3), NaN where no blind click was made."""
+        clicks = defaultdict[int, np.ndarray](lambda: np.full((ibug.COUNT, 3), np.nan))
+        for frame_id, index, *place in self.database.rows("SELECT frame_id, ibug, x, y, z FROM audit_clicks"):
+            clicks[frame_id][index] = place
+        return clicks
+
+    def rigid_points(self) -> tuple[int, ...]:
+        """The iBUG points that head motion is measured by."""
+        rows = self.database.rows("SELECT json FROM settings WHERE name = 'rigid_points'")
+        return tuple(json.loads(rows[0][0])) if rows else RIGID_POINTS
+
+    def known_points(self) -> dict[str, Point]:
+        """Every built-in and custom point, by key."""
+        built_in = (point for name in reversed(BUILT_IN) for point in built_in_scheme(name).points)
+        return {point.key: point for point in (*self.custom_points(), *built_in)}
 
     def custom_points(self) -> tuple[Point, ...]:
         rows = self.database.rows("SELECT fields FROM custom_points ORDER BY position")
@@ -167,16 +196,26 @@ class Project:
 
 
 def outcome_columns(outcome: Outcome) -> dict[str, object]:
-    arrays = {"points": outcome.points, "expected_error_mm": outcome.expected_error_mm}
-    blobs = {name: None if array is None else array.astype("<f8").tobytes() for name, array in arrays.items()}
-    return {"scan_stamp": outcome.scan_stamp, "failure": outcome.failure, **blobs}
+    found, blob = outcome.findings, None
+    if found:
+        columns = [found.points, found.expected_error_mm, found.disagreement_mm, found.at_rim]
+        blob = np.column_stack(columns).astype("<f8").tobytes()
+    return {"scan_stamp": outcome.scan_stamp, "failure": outcome.failure, "findings": blob}
 
 
 def _outcome(row: Row) -> Outcome:
-    if row["points"] is None:
+    if row["findings"] is None:
         return Outcome(row["scan_stamp"], failure=row["failure"])
-    points, errors = (np.frombuffer(row[column], "<f8") for column in ("points", "expected_error_mm"))
-    return Outcome(row["scan_stamp"], points.reshape(-1, 3), errors)
+    table = np.frombuffer(row["findings"], "<f8").reshape(ibug.COUNT, -1)
+    return Outcome(row["scan_stamp"], Findings(table[:, :3], table[:, 3], table[:, 4], table[:, 5] > 0))
+
+
+def _correction(row: Row) -> Correction:
+    place = np.array([row[axis] for axis in "xyz"], float)
+    state = State.DETECTED if row["exempt"] else State.CORRECTED
+    return Correction(
+        place, row["author"], state, reach=(row["first_frame"], row["last_frame"]), locked=bool(row["locked"])
+    )
 
 
 def _sequence(row: Row) -> Sequence:
@@ -190,4 +229,6 @@ def _sequence(row: Row) -> Sequence:
         unit=row["unit"] or row["found_unit"] or "",
         mm_per_unit=MM_PER_UNIT.get(row["unit"], row["found_mm_per_unit"]),
         unit_assumed=row["unit"] is None,
+        neutral_frame=row["neutral_frame"],
+        apex_frame=row["apex_frame"],
     )

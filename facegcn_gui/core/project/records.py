@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
+from ..landmarks.marks import Findings
 
 ASSUMED_FPS = 25.0
 
@@ -19,6 +19,8 @@ class Sequence:
     unit: str  # of the scan files; empty until a face has been found or the user gives one
     mm_per_unit: float | None
     unit_assumed: bool
+    neutral_frame: int | None  # frame numbers, where the user has chosen them
+    apex_frame: int | None
 
     @property
     def label(self) -> str:
@@ -38,8 +40,7 @@ class Outcome:
     """What detection made of one frame."""
 
     scan_stamp: str
-    points: np.ndarray | None = None  # (68, 3)
-    expected_error_mm: np.ndarray | None = None  # (68,)
+    findings: Findings | None = None
     failure: str | None = None
 
 

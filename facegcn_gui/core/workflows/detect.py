@@ -70,7 +70,7 @@ def detect_frames(
             project.record(task.frame, Outcome(task.stamp, failure=failures[task.frame]))
         else:
             detection, warning = result
-            project.record(task.frame, _outcome(task.stamp, detection), unit_from_face(detection.pose.scale))
+            project.record(task.frame, Outcome(task.stamp, detection), unit_from_face(detection.pose.scale))
             detected, poses[task.frame.sequence_id] = detected + 1, detection.pose
             failures[task.frame] = None
             warnings += [warning] if warning else []
@@ -84,7 +84,7 @@ def detect_frames(
 def detect_with_clicks(project: Project, frame: Frame, clicks: np.ndarray, job: Job | None = None) -> None:
     """Detect on one frame from both eyes and the nose tip (3, 3), in the scan's units. This can be undone."""
     detection = in_worker(_detect_from_clicks, frame, clicks, job=job or Job())
-    project.history.apply(start_from_clicks(frame, _outcome(scan_stamp(frame.path), detection)))
+    project.history.apply(start_from_clicks(frame, Outcome(scan_stamp(frame.path), detection)))
     project.note_unit(frame, unit_from_face(detection.pose.scale))
 
 
@@ -96,10 +96,6 @@ def _pending(frames: list[Frame], seen: dict[int, Outcome], again: bool) -> dict
         for frame, stamp in stamps.items()
         if frame.id not in seen or (stamp and (again or stamp != seen[frame.id].scan_stamp))
     }
-
-
-def _outcome(stamp: str, detection: Detection) -> Outcome:
-    return Outcome(stamp, detection.points, detection.expected_error_mm)
 
 
 def _detect(task: _Task) -> tuple[Detection, str]:

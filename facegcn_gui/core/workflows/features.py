@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 
 from ..errors import FaceGCNError
-from ..landmarks.face_model import completed, expression_offsets, has_shape
+from ..landmarks.face_model import completed, has_shape
+from ..landmarks.motion import expression_mm
 from ..matching.matcher import Sample
 from ..matching.methods import METHODS
 from ..project.annotations import FrameAnnotations, annotations
@@ -37,6 +38,8 @@ def excerpts(project: Project, sequences: list[Sequence], job: Job) -> list[Exce
     for sequence in sequences:
         everything = annotations(project, sequence)
         frames = _with_faces(_spread(everything)) or _spread(_with_faces(everything))
+        numbers = {sequence.neutral_frame, *(one.frame.number for one in frames)}
+        frames = _with_faces(one for one in everything if one.frame.number in numbers)
         keys = [
             digest(one.frame.path, scan_stamp(one.frame.path), one.mm_per_unit, one.core().points) for one in frames
         ]
@@ -48,7 +51,7 @@ def excerpts(project: Project, sequences: list[Sequence], job: Job) -> list[Exce
 def samples(chosen: list[Excerpt], method: str, job: Job) -> list[Sample]:
     folder = cache_folder()
     frames = {digest(method, key): frame for one in chosen for key, frame in zip(one.keys, one.frames, strict=True)}
-    known = {key: arrays for key in frames if (arrays := recall(folder, key))}
+    known = {key: stored for key in frames if (stored := recall(folder, key))}
     tasks = [(key, frame) for key, frame in frames.items() if key not in known]
     for done, ((key, _), arrays) in enumerate(in_parallel(partial(_describe, method=method), tasks, job), 1):
         if isinstance(arrays, FaceGCNError):
@@ -60,8 +63,10 @@ def samples(chosen: list[Excerpt], method: str, job: Job) -> list[Sample]:
         trim(folder)
 
     def sample(excerpt: Excerpt) -> Sample:
-        own = [known[digest(method, key)] for key in excerpt.keys]
-        return Sample(*(np.stack([arrays[name] for arrays in own]) for name in ("features", "expression_mm")))
+        features = np.stack([known[digest(method, key)]["features"] for key in excerpt.keys])
+        expression = expression_mm(np.array([completed(one.core().points) for one in excerpt.frames]))
+        expression[[one.frame.number == excerpt.sequence.neutral_frame for one in excerpt.frames]] = 0
+        return Sample(features, expression)
 
     return [sample(excerpt) for excerpt in chosen]
 
@@ -78,6 +83,5 @@ def _with_faces(frames: Iterable[FrameAnnotations]) -> list[FrameAnnotations]:
 def _describe(task: tuple[str, FrameAnnotations], method: str) -> dict[str, np.ndarray]:
     _, frame = task
     surface, mm_per_unit = frame.load()
-    points = completed(frame.core().points * mm_per_unit)
-    expression = np.linalg.norm(expression_offsets(points), axis=1).mean()
-    return {"features": METHODS[method].describe(surface, points), "expression_mm": np.array(expression)}
+    points = completed(frame.settled_on(surface, mm_per_unit).core().points * mm_per_unit)
+    return {"features": METHODS[method].describe(surface, points)}

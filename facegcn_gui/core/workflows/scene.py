@@ -8,16 +8,20 @@ import numpy as np
 
 from ..errors import FaceGCNError
 from ..geometry.geodesics import Geodesic
+from ..geometry.rings import rings
 from ..geometry.surface import Surface
 from ..landmarks.augmentation import augmented_landmarks, graph_edges, skin_paths
+from ..landmarks.deformation import deformation_mm
 from ..landmarks.face_model import completed
 from ..landmarks.marks import Landmarks
 from ..landmarks.schemes import Scheme
 from ..matching.descriptors import Measure, contours, distances
-from ..project.annotations import FrameAnnotations
+from ..project.annotations import FrameAnnotations, SequenceAnnotations
 from ..project.records import scan_stamp
+from .measuring import Measurement, Reading, read
 
 KEPT_MB = 700
+RING_RADII_MM = np.arange(10.0, 51, 10)
 
 
 class Layer(Enum):
@@ -30,6 +34,11 @@ class Layer(Enum):
     PATCHES = "Patches"
     CONTOURS = "Contours"
     DISTANCES = "Distances"
+    CLOSE_UP = "Close-up"
+    TRAILS = "Trails"
+    RINGS = "Rings"
+    DEFORMATION = "Deformation"
+    STILL_HEAD = "Still head"
 
 
 NEED_PATHS = {Layer.AUGMENTED, Layer.PATHS, Layer.GRAPH, Layer.PATCHES}
@@ -37,10 +46,14 @@ NEED_PATHS = {Layer.AUGMENTED, Layer.PATHS, Layer.GRAPH, Layer.PATCHES}
 
 @dataclass(frozen=True)
 class SceneRequest:
-    annotations: FrameAnnotations
+    sequence: SequenceAnnotations
+    position: int
+    annotations: FrameAnnotations  # of that frame, perhaps with a point that is being dragged
     scheme: Scheme
     layers: frozenset[Layer]
     patch_points: int
+    selected: int | None
+    measurements: tuple[Measurement, ...]
 
 
 @dataclass
@@ -59,6 +72,9 @@ class Scene:
     patches: dict[int, np.ndarray] = field(default_factory=dict)  # by landmark: (k, 3)
     contours: list[Measure] = field(default_factory=list)
     distances: list[Measure] = field(default_factory=list)
+    readings: list[Reading] = field(default_factory=list)
+    rings: np.ndarray = field(default_factory=lambda: np.empty((0, 2, 3)))
+    deformation_mm: np.ndarray | None = None  # by vertex
 
 
 class SceneBuilder:
@@ -74,6 +90,7 @@ class SceneBuilder:
             surface, mm_per_unit = self._load(frame)
         except FaceGCNError as error:
             problem = str(error)
+        frame = frame.settled_on(surface, mm_per_unit)
         core = frame.core().points * mm_per_unit
         landmarks = frame.landmarks_mm(request.scheme, None if frame.is_empty else surface, mm_per_unit)
         places = np.where(np.isnan(landmarks.points), request.scheme.weights() @ completed(core), landmarks.points)
@@ -94,11 +111,28 @@ class SceneBuilder:
             scene.contours = contours(surface, core)
         if Layer.DISTANCES in layers:
             scene.distances = distances(core)
+        selected = request.selected is not None and request.selected < len(scene.places)
+        if Layer.RINGS in layers and selected and np.isfinite(scene.landmarks.points[request.selected, 0]):
+            scene.rings = rings(surface, scene.landmarks.points[request.selected], RING_RADII_MM)
+        if Layer.DEFORMATION in layers:
+            scene.deformation_mm = self._deformation(request, surface, mm_per_unit)
+        scene.readings = [read(measurement, frame, surface, mm_per_unit) for measurement in request.measurements]
         return scene
+
+    def _deformation(self, request: SceneRequest, surface: Surface, mm_per_unit: float) -> np.ndarray | None:
+        sequence, position = request.sequence, request.position
+        points, neutral_points = sequence.whole_faces[[position, sequence.motion.neutral]] * mm_per_unit
+        try:
+            neutral, _ = self._load(sequence.frames[sequence.motion.neutral])
+        except FaceGCNError:
+            return None
+        if np.isnan(points + neutral_points).any():
+            return None
+        return deformation_mm(surface, points, neutral, neutral_points, sequence.to_neutral_mm(position))
 
     def _load(self, frame: FrameAnnotations) -> tuple[Surface, float]:
         key = (frame.frame.path, scan_stamp(frame.frame.path), frame.mm_per_unit)
-        self._loaded[key] = self._loaded.pop(key, None) or frame.load()
+        self._loaded[key] = self._loaded.pop(key) if key in self._loaded else frame.load()
         while len(self._loaded) > 1 and sum(_bytes(surface) for surface, _ in self._loaded.values()) > KEPT_MB * 1e6:
             self._loaded.popitem(last=False)
         return self._loaded[key]

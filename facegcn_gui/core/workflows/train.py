@@ -68,7 +68,7 @@ def train(
         raise ProjectError(
             f"{project.path}: matching needs at least 2 people with a face in the gallery, and it has {len(subjects)}"
         )
-    key = digest("model", method, people, [excerpt.keys for excerpt in chosen])
+    key = digest("model", method, people, [(one.keys, one.sequence.neutral_frame) for one in chosen])
     arrays = recall(cache_folder(), key)
     if arrays is None:
         arrays = in_worker(_fit, method, samples(chosen, method, job), people, job=job, stage=f"Training {title}")

@@ -1,0 +1,60 @@
+"""Carry corrections through a sequence.
+
+The detector's track already follows the skin, so what is carried is the correction's offset from it. Offsets are
+interpolated as a Gaussian process: part of one holds throughout, part belongs to the expression, part to the moment,
+and part to whatever troubled the detector on that frame. So mending a glitch leaves the sound frames alone.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .track import Track
+
+LASTING_MM, WITH_EXPRESSION_MM, WITH_TIME_MM, JITTER_MM = 0.9, 0.45, 0.25, 0.12
+EXPRESSION_REACH_MM = 4.0  # of the point's own movement
+TIME_REACH, TROUBLE_REACH = 30.0, 8.0  # frames
+TROUBLED_MM = 1.0
+
+
+@dataclass(frozen=True)
+class Keyframes:
+    """Of one point."""
+
+    frames: np.ndarray  # (keys,) positions in the track
+    places: np.ndarray  # (keys, 3) in the scan's own coordinates
+    reaches: np.ndarray  # (frames, keys) bool: which of them may move each frame
+
+
+def propagate(track: Track, weights: np.ndarray, keys: Keyframes) -> tuple[np.ndarray, np.ndarray]:
+    """Places (frames, 3) and expected errors (frames,) of the point that `weights` (68,) make; NaN out of reach."""
+    path = weights @ track.steady
+    trouble = np.hypot(track.misfit_mm / 2, track.doubt_mm) @ abs(weights) / abs(weights).sum()
+    offsets = track.to_head(keys.places, keys.frames) - path[keys.frames]
+    carried, variance = np.full(path.shape, np.nan), np.full(len(path), np.nan)
+    patterns, pattern_of = np.unique(keys.reaches, axis=0, return_inverse=True)
+    for number, used in enumerate(patterns):
+        if used.any():
+            frames = pattern_of == number
+            everywhere, variances = _interpolate(path, trouble, keys.frames[used], offsets[used])
+            carried[frames], variance[frames] = everywhere[frames], variances[frames]
+    return track.to_scan(path + carried), np.sqrt(variance + 0.4**2)
+
+
+def _interpolate(
+    path: np.ndarray, trouble: np.ndarray, keys: np.ndarray, offsets: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    # A large offset on a sound frame means that the point belongs elsewhere throughout; on a troubled one, only there.
+    sound, sizes = 1 / (1 + (trouble[keys] / TROUBLED_MM) ** 4), (offsets**2).sum(1)
+    lasting = LASTING_MM**2 + np.median(sound * sizes)
+    gaps, moves = abs(np.arange(len(path))[:, None] - keys), ((path[:, None] - path[keys]) ** 2).sum(2)
+    shared = (
+        lasting
+        + WITH_EXPRESSION_MM**2 * np.exp(-moves / (2 * EXPRESSION_REACH_MM**2))
+        + WITH_TIME_MM**2 * np.exp(-gaps / TIME_REACH)
+        + trouble[:, None] * trouble[keys] * np.exp(-gaps / TROUBLE_REACH)
+    )
+    shares = np.linalg.solve(shared[keys] + JITTER_MM**2 * np.eye(len(keys)), shared.T).T
+    own = lasting + WITH_EXPRESSION_MM**2 + WITH_TIME_MM**2 + trouble**2
+    carried = np.clip(shares @ offsets, offsets.min(0, initial=0), offsets.max(0, initial=0))
+    return carried, np.maximum(own - (shares * shared).sum(1), 0)

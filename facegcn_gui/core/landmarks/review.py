@@ -1,0 +1,95 @@
+"""Which points of a sequence are most likely to be wrong, and why."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from scipy.ndimage import label, median_filter
+
+from . import ibug
+from .track import Track
+
+WORTH_A_LOOK_MM = 1.1
+FLAGGED_MM = 3.0
+RUN_SHARE = 0.55  # a run is the frames that are at least this share as bad as its worst
+LENIENCE = np.where(np.isin(range(ibug.COUNT), ibug.JAW), 2.5, 1.0)  # nothing on the skin marks a jaw point
+SHORTEST_FOR_JUMPS = 12  # in fewer frames an expression is all jumps
+
+
+class Reason(StrEnum):
+    JUMP = "jump"
+    SHAPE = "shape"
+    HOLE = "hole"
+    VIEWS = "views"
+    UNSURE = "unsure"
+    NO_FACE = "no-face"
+
+
+WORDS = {
+    Reason.JUMP: "jumped {:.0f} mm",
+    Reason.SHAPE: "{:.0f} mm from where this face's shape puts it",
+    Reason.HOLE: "on the edge of a hole",
+    Reason.VIEWS: "the whole-face and close-up views disagree by {:.0f} mm",
+    Reason.UNSURE: "hard to place; may be {:.1f} mm off",
+}
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """One point over a run of frames, which are positions in the track."""
+
+    index: int
+    first: int
+    last: int
+    worst: int
+    score_mm: float  # roughly, the error to be feared
+    reason: Reason
+    words: str
+
+
+def evidence_mm(
+    track: Track, expected_error_mm: np.ndarray, disagreement_mm: np.ndarray, at_rim: np.ndarray
+) -> dict[Reason, np.ndarray]:
+    """For each reason, the size (frames, 68) of what was seen."""
+    jumps = np.zeros(expected_error_mm.shape)
+    if len(jumps) >= SHORTEST_FOR_JUMPS:
+        places = np.where(np.isnan(track.detected), track.steady, track.detected)
+        jumps = np.linalg.norm(places - median_filter(places, (5, 1, 1), mode="mirror"), axis=2)
+        jumps[:, ibug.UPPER_LIDS] = np.minimum(jumps, track.misfit_mm)[:, ibug.UPPER_LIDS]  # a blink is no fault
+    return {
+        Reason.JUMP: jumps,
+        Reason.SHAPE: track.misfit_mm,
+        Reason.HOLE: at_rim * (0.3 * expected_error_mm + track.doubt_mm),
+        Reason.VIEWS: disagreement_mm,
+        Reason.UNSURE: expected_error_mm,
+    }
+
+
+def feared_errors_mm(evidence: dict[Reason, np.ndarray]) -> np.ndarray:
+    """(reasons, frames, 68): each reason's part. What sound detections also show is discounted."""
+    allowance = {Reason.JUMP: 0.6, Reason.SHAPE: 0.5, Reason.VIEWS: 3.0}
+    weight = {Reason.JUMP: 1.2, Reason.SHAPE: 1.2, Reason.VIEWS: 0.5}
+    parts = [
+        weight.get(why, 1) * np.maximum(seen / LENIENCE - allowance.get(why, 0), 0) for why, seen in evidence.items()
+    ]
+    return np.array(parts)
+
+
+def find_doubts(evidence: dict[Reason, np.ndarray], settled: np.ndarray) -> list[Doubt]:
+    """Worst first. `settled` (frames, 68) marks what needs no look: corrected, accepted or missing."""
+    parts, reasons, doubts = feared_errors_mm(evidence), list(evidence), []
+    for index, scores in enumerate(np.where(settled, 0, np.linalg.norm(parts, axis=0)).T):
+        while scores.max() >= WORTH_A_LOOK_MM:
+            worst = int(scores.argmax())
+            runs = label(median_filter(scores, 3) + scores >= 2 * RUN_SHARE * scores[worst])[0]
+            run = np.flatnonzero(runs == runs[worst]) if runs[worst] else np.array([worst])
+            reason = reasons[int((parts[:, worst, index] * _precedence(reasons)).argmax())]
+            words = WORDS[reason].format(evidence[reason][worst, index])
+            doubts.append(Doubt(index, int(run[0]), int(run[-1]), worst, float(scores[worst]), reason, words))
+            scores[run] = 0
+    return sorted(doubts, key=lambda doubt: -doubt.score_mm)
+
+
+def _precedence(reasons: list[Reason]) -> np.ndarray:
+    """A reason that a person can see for themselves is given before mere uncertainty."""
+    return np.array([{Reason.UNSURE: 0.6, Reason.SHAPE: 0.8, Reason.HOLE: 1.2}.get(why, 1) for why in reasons])

@@ -1,0 +1,28 @@
+"""Copy the work done on some sequences from one project into another."""
+
+from ..io.layouts import Recording
+from .project import Project
+
+FRAME_TABLES = ("detections", "corrections", "accepted", "audit_clicks")
+SEQUENCE_COLUMNS = ("fps", "unit", "found_unit", "found_mm_per_unit", "neutral_frame", "apex_frame")
+
+
+def adopt(project: Project, other: Project, recordings: list[Recording]) -> None:
+    """`other` must hold the recordings, and is left as it is."""
+    if not recordings:
+        return
+    read, write = other.database.rows, project.database.rows
+    with project.database.transaction():
+        for recording, sequence in zip(recordings, project.add(recordings), strict=True):
+            theirs = other.sequence_for(recording)
+            assert theirs
+            [settings] = read(f"SELECT {', '.join(SEQUENCE_COLUMNS)} FROM sequences WHERE id = ?", [theirs.id])
+            write(f"UPDATE sequences SET {' = ?, '.join(SEQUENCE_COLUMNS)} = ? WHERE id = ?", [*settings, sequence.id])
+            ids = {frame.number: frame.id for frame in project.frames(sequence)}
+            for table in FRAME_TABLES:
+                query = f"SELECT number, {table}.* FROM {table} JOIN frames ON frame_id = id WHERE sequence_id = ?"
+                for number, _, *values in read(query, [theirs.id]):
+                    if number in ids:
+                        write(f"INSERT INTO {table} VALUES (?{', ?' * len(values)})", [ids[number], *values])
+        for row in read("SELECT * FROM custom_points"):
+            write("INSERT OR IGNORE INTO custom_points VALUES (?, ?, ?)", row)

@@ -1,0 +1,103 @@
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+from shapes import apart, head, read_rows, sheet, write_obj
+
+import facegcn_gui
+from facegcn_gui.cli import commands
+from facegcn_gui.cli.main import main
+from facegcn_gui.demo.run import run_headless
+
+
+@pytest.fixture
+def facegcn(capsys, monkeypatch):
+    monkeypatch.setattr(commands, "stop_workers", lambda: None)  # starting them afresh takes seconds
+
+    def run(*arguments):
+        return main([str(argument) for argument in arguments]), *capsys.readouterr()
+
+    return run
+
+
+def test_a_lone_scan_is_detected_and_exported_in_its_own_unit_with_no_display_and_no_noise(tmp_path):
+    mesh, truth = head()
+    write_obj(mesh.scaled(0.001), tmp_path / "visitor.obj")
+    environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
+    for command in ("detect visitor.obj -p p.facegcn", "export p.facegcn -o out.csv --augmented"):
+        program = [sys.executable, "-c", "import sys; from facegcn_gui.cli.main import main; sys.exit(main())"]
+        done = subprocess.run(program + command.split(), cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0
+        assert all(line.startswith(("Detecting", "Exporting")) for line in done.stderr.splitlines())
+    rows = read_rows(tmp_path / "out.csv")
+    assert {(row["subject"], row["sequence"], row["frame"], row["unit"]) for row in rows} == {
+        ("visitor", "visitor", "0", "m")
+    }
+    assert [row["state"] for row in rows] == ["detected"] * 68 + ["augmented"] * 37
+    assert apart([[1000 * float(row[axis]) for axis in "xyz"] for row in rows[27:68]], truth[27:]).mean() < 1.5
+
+
+def test_identify_prints_json_or_a_table(facegcn, project_path):
+    status, out, _ = facegcn("identify", project_path, "Demo03/Happy", "--method", "pls", "--json")
+    answer = json.loads(out)
+    assert (status, answer["decision"], set(answer["candidates"][0])) == (0, "Demo03", {"subject", "score"})
+    assert "1     Demo03" in facegcn("identify", project_path, "Demo03/Happy", "--method", "pls")[1]
+
+
+def test_train_writes_a_model_that_identify_uses(facegcn, project_path, tmp_path):
+    assert "9 sequences of 3 people" in facegcn("train", project_path, "--method", "pls", "-o", tmp_path / "model")[1]
+    assert "PLS, against 9" in facegcn("identify", project_path, "Demo03/Happy", "--model", tmp_path / "model")[1]
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("detect absent -p new.facegcn", "absent: no such file"),
+        ("detect flat.obj -p new.facegcn", "flat.obj: no face was found"),
+        ("detect flat.obj -p flat.obj", "flat.obj: that is a name for a scan"),
+        ("export absent.facegcn -o out.csv", "absent.facegcn: no such project"),
+        ("export PROJECT -o flat.obj", "flat.obj: landmarks can be exported as .csv"),
+        ("export PROJECT -o out.csv --scheme dlib", "no scheme 'dlib'"),
+        ("identify PROJECT Nobody/Happy", "no sequence 'Nobody/Happy'"),
+        ("identify PROJECT Demo01/Happy --method magic", "no method 'magic'"),
+        ("identify PROJECT Demo01/Happy --model flat.obj", "flat.obj: not a model"),
+        ("open absent", "absent: no such file"),
+    ],
+)
+def test_bad_input_exits_with_one_line(facegcn, project_path, tmp_path, monkeypatch, command, message):
+    monkeypatch.chdir(tmp_path)
+    write_obj(sheet(), tmp_path / "flat.obj")
+    status, out, error = facegcn(*(project_path if word == "PROJECT" else word for word in command.split()))
+    assert (status, out, error.count("facegcn: ")) == (1, "", 1)
+    assert message in error.splitlines()[-1]
+
+
+def test_doctor_passes_here_and_names_the_mend_when_qt_cannot_start(facegcn, monkeypatch):
+    status, out, _ = facegcn("doctor")
+    assert (status, out.count("ok ")) == (0, 3), out
+    monkeypatch.setenv("QT_QPA_PLATFORM", "absent")
+    status, out, _ = facegcn("doctor")
+    assert status == 1
+    assert "PROBLEM Qt" in out
+    assert "apt-get install" in out
+
+
+def test_the_headless_demo_writes_its_results(tmp_path):
+    run_headless(tmp_path, people=2)
+    matches = json.loads((tmp_path / "matches.json").read_text())
+    assert {method: match["decision"] for method, match in matches.items()} == {"facegcn": "Demo01", "pls": "Demo01"}
+    assert len({(row["subject"], row["sequence"]) for row in read_rows(tmp_path / "landmarks.csv")}) == 14
+    assert np.asarray(Image.open(tmp_path / "expressions.png"))[:320, :320].std() > 20
+
+
+def test_every_public_name_resolves():
+    assert all(callable(getattr(facegcn_gui, name)) for name in facegcn_gui.__all__)
+
+
+def test_the_window_imports_neither_torch_nor_mediapipe():
+    program = "import sys, facegcn_gui.ui.app; print({'torch', 'mediapipe', 'cv2', 'sklearn'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"

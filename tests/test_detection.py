@@ -1,0 +1,103 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import trimesh
+from scipy.spatial.transform import Rotation
+from shapes import apart, head, sheet
+
+from facegcn_gui.core.errors import NoFaceError
+from facegcn_gui.core.geometry.alignment import UNMOVED
+from facegcn_gui.core.geometry.mesh import Mesh, Texture
+from facegcn_gui.core.geometry.render import Camera, render
+from facegcn_gui.core.geometry.surface import Surface
+from facegcn_gui.core.io.scans import read_scan
+from facegcn_gui.core.io.units import unit_from_face
+from facegcn_gui.core.landmarks import ibug
+from facegcn_gui.core.landmarks.detection import detect_from_clicks, detect_landmarks
+from facegcn_gui.core.landmarks.photograph import detect_on_photograph
+
+
+@pytest.mark.parametrize("expression", ["Neutral", "Happy", "Surprise"])
+@pytest.mark.parametrize("coloured", [True, False])
+def test_points_are_near_the_truth_and_on_the_surface(expression, coloured):
+    mesh, truth = head(expression=expression)
+    found = detect_landmarks(mesh if coloured else mesh.without_colour())
+    errors = apart(found.points, truth)
+    assert errors[27:].mean() < 1.5
+    assert errors[ibug.LIPS].max() < 4
+    assert errors[ibug.JAW].mean() < 6
+    assert apart(Surface(mesh).closest(found.points)[0], found.points).max() < 1e-3
+    assert found.expected_error_mm[ibug.JAW].mean() > found.expected_error_mm[ibug.EYES].mean()
+
+
+@pytest.mark.parametrize(("unit", "millimetres"), [("mm", 1), ("cm", 10), ("m", 1000)])
+def test_pose_unit_origin_and_stray_pieces_do_not_matter(unit, millimetres):
+    mesh, _ = head()
+    turn, origin = Rotation.random(random_state=millimetres), np.array([900, -400, 2000])
+    vertices = mesh.vertices.copy()
+    vertices[vertices[:, 2] < vertices[:, 2].min() + 3] -= 3000
+    found = detect_landmarks(replace(mesh, vertices=((turn.apply(vertices) + origin) / millimetres).astype("f4")))
+    assert apart(turn.inv().apply(found.points * millimetres - origin), detect_landmarks(mesh).points).mean() < 0.5
+    assert unit_from_face(found.pose.scale) == (unit, millimetres)
+
+
+def test_a_childs_face_keeps_its_unit_and_an_odd_scale_has_none():
+    assert unit_from_face(1 / 0.7) == ("mm", 1)
+    assert unit_from_face(130) == ("unknown", 130)
+
+
+def test_a_point_in_a_hole_is_missing_and_its_neighbours_are_not():
+    mesh, truth = head()
+    kept = np.hypot(*(mesh.vertices[mesh.triangles].mean(1) - truth[19])[:, :2].T) > 7
+    holed = Mesh(
+        mesh.vertices, mesh.triangles[kept], texture=replace(mesh.texture, triangles=mesh.texture.triangles[kept])
+    )
+    assert np.flatnonzero(np.isnan(detect_landmarks(holed).points[:, 0])).tolist() == [19]
+
+
+def test_a_black_texture_does_not_hide_the_face():
+    mesh, truth = head()
+    found = detect_landmarks(replace(mesh, texture=replace(mesh.texture, image=np.zeros((2, 2, 3), np.uint8))))
+    assert apart(found.points, truth)[27:].mean() < 2
+
+
+def test_a_ball_and_a_flat_photograph_are_not_faces():
+    ball, flat = trimesh.creation.icosphere(3, 90), sheet(40).scaled(7)
+    photograph = render(head()[0], UNMOVED, Camera(400, 280)).picture()
+    poster = replace(flat, texture=Texture(photograph, flat.vertices[:, :2] / 280 + 0.5, flat.triangles))
+    for mesh in (Mesh(ball.vertices.astype("f4"), ball.faces.astype("i4")), poster):
+        with pytest.raises(NoFaceError):
+            detect_landmarks(mesh)
+
+
+@pytest.mark.parametrize("order", [[0, 1, 2], [1, 0, 2]])
+def test_three_rough_clicks_start_the_detector(order):
+    mesh, truth = head()
+    clicks = np.array([truth[ibug.RIGHT_EYE].mean(0), truth[ibug.LEFT_EYE].mean(0), truth[30]]) + 2 * np.eye(3)
+    assert apart(detect_from_clicks(mesh, clicks[order]).points, truth)[17:].mean() < 1.5
+
+
+@pytest.mark.parametrize("quarter_turns", [0, 1])
+def test_points_found_in_the_photograph_are_lifted_through_its_mapping(quarter_turns):
+    mesh, truth = head()
+    front = mesh.triangles[(mesh.vertices[mesh.triangles, 2] > -5).all(1)]
+    picture = np.rot90(render(mesh, UNMOVED, Camera(600, 300)).picture(), quarter_turns)
+    uv = Rotation.from_euler("z", 90 * quarter_turns, degrees=True).apply(mesh.vertices)[:, :2] / 300 + 0.5
+    found = detect_on_photograph(Mesh(mesh.vertices, front, texture=Texture(picture.copy(), uv, front)))
+    assert np.median(apart(found.points, truth)[17:60]) < 3
+
+
+def test_james_is_close_to_his_raters_points(real_scans):
+    truth = np.loadtxt(real_scans / "james/ibug68.csv", delimiter=",", skiprows=1)[:, 1:]
+    assert apart(detect_landmarks(read_scan(real_scans / "james/james.obj")).points, truth)[17:].mean() < 3
+
+
+@pytest.mark.parametrize(
+    ("scan", "unit"),
+    [("lee-perry-smith/lps.glb", "m"), ("meshmonk/DemoFace_10K.obj", "mm"), ("fran/fran_cut.vtk", "m")],
+)
+def test_the_other_real_scans_get_every_inner_point_and_their_unit(real_scans, scan, unit):
+    found = detect_landmarks(read_scan(real_scans / scan))
+    assert np.isfinite(found.points[17:]).all()
+    assert unit_from_face(found.pose.scale)[0] == unit

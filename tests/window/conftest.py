@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+from PIL.ImageQt import fromqpixmap
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QColor, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from facegcn_gui.ui.window import MainWindow
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class User:
+    """Works a window with mouse and keys, and looks at its pixels."""
+
+    def __init__(self, qtbot):
+        self.qtbot, self.window = qtbot, MainWindow()
+        self.session, self.overlay = self.window.session, self.window.stage.overlay
+        with qtbot.waitActive(self.window):
+            self.window.show()
+            self.window.activateWindow()
+
+    def open(self, path):
+        self.session.open(path)
+        self.wait()
+
+    def wait(self):
+        workers = (self.session.loader, self.window.queue, self.window.plot.worker)
+        self.qtbot.waitUntil(
+            lambda: not self.session.tasks.pending and not any(one.busy for one in workers), timeout=400_000
+        )
+        QApplication.processEvents()
+
+    def press(self, *keys):
+        for key in keys:
+            QTest.keySequence(self.window.windowHandle(), QKeySequence(key))
+            self.wait()
+
+    def mouse(self, action, pixel, widget=None, held=Qt.KeyboardModifier.NoModifier):
+        """Through the window, so that the event finds its widget as a real one does."""
+        place = (widget or self.overlay).mapTo(self.window, QPoint(*np.rint(pixel).astype(int).tolist()))
+        if action == "move":
+            QTest.mouseMove(self.window.windowHandle(), place)
+        else:
+            getattr(QTest, f"mouse{action.title()}")(self.window.windowHandle(), LEFT, held, place)
+
+    def click(self, pixel, widget=None):
+        self.mouse("click", pixel, widget)
+        self.wait()
+
+    def click_on(self, widget):
+        self.click(widget.rect().center().toTuple(), widget)
+
+    def drag(self, start, end, release=True):
+        self.mouse("press", start)
+        for share in (0.3, 0.6, 1):
+            self.mouse("move", np.add(start, share * np.subtract(end, start)))
+        if release:
+            self.mouse("release", end)
+        self.wait()
+
+    def pixel_of(self, index):
+        return self.window.stage.viewport.view.project(self.session.scene.places[index])[:2]
+
+    def picture(self):
+        return np.asarray(fromqpixmap(self.window.stage.viewport.grab()).convert("RGB")).astype(int)
+
+    def sees(self, colour, pixel):
+        x, y = np.floor(pixel).astype(int)
+        return abs(self.picture()[y, x] - QColor(colour).getRgb()[:3]).max() < 12
+
+    def messages(self):
+        return [box.text() for box in self.window.findChildren(QMessageBox)]
+
+    def leave(self):
+        self.window.close()
+        self.window.deleteLater()
+
+
+@pytest.fixture
+def new_user(qtbot):
+    users = []
+    yield lambda: users.append(User(qtbot)) or users[-1]
+    for user in users:
+        user.leave()
+
+
+@pytest.fixture
+def user(new_user, project_path):
+    """With the study open on its first sequence, Demo01/Happy."""
+    user = new_user()
+    user.open(project_path)
+    yield user
+    assert user.messages() == []

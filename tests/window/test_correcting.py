@@ -1,0 +1,125 @@
+import numpy as np
+from PySide6.QtWidgets import QInputDialog
+from shapes import apart, read_rows
+
+from facegcn_gui import api
+from facegcn_gui.core.landmarks import ibug
+from facegcn_gui.core.project.records import Outcome, scan_stamp
+from facegcn_gui.ui.file_commands import FileCommands
+from facegcn_gui.ui.markers import SKY, VERMILION, YELLOW
+
+
+def edits_made(user):
+    return len(user.session.project.history.done)
+
+
+def test_click_to_select_then_click_to_place_then_undo_and_redo(user):
+    start = user.pixel_of(30)
+    target = np.rint(start + np.array([14, -12]))
+    user.click(start + 2)
+    assert "nose tip" in user.window.status.hint.text()
+    user.mouse("press", target)
+    user.mouse("move", target + 2)
+    user.mouse("release", target + 2)
+    user.wait()
+    assert apart(user.pixel_of(30), target) < 0.01
+    assert user.sees(YELLOW, target)
+    place = user.session.scene.places[30:31]
+    assert apart(user.session.scene.surface.closest(place)[0], place) < 1e-3
+    np.testing.assert_array_equal(api.landmarks(user.session.project.path, "Demo01/Happy")[0].points[30], place[0])
+    user.press("Right", "Ctrl+Z")
+    assert user.session.position == 0
+    assert user.sees(SKY, start)
+    user.press("Ctrl+Shift+Z")
+    assert user.sees(YELLOW, target)
+    user.press("R")
+    assert user.sees(SKY, start)
+
+
+def test_dependents_follow_a_drag_before_it_is_dropped(user):
+    user.press("7", "8")
+    before, start = user.session.scene, user.pixel_of(48)
+    user.drag(start, start - 20, release=False)
+    held = user.session.scene
+    assert edits_made(user) == 0
+    moved = apart(held.landmarks.points[68:], before.landmarks.points[68:]) > 0
+    assert {held.landmarks.names[68 + index] for index in np.flatnonzero(moved)} == {
+        f"right_{name}" for name in ("mid_cheek", "lower_outer_cheek", "jowl", "upper_lip_skin")
+    }
+    assert held.contours[-1].value_mm > before.contours[-1].value_mm + 5
+    assert apart(held.patches[48][0], before.patches[48][0]) > 5
+    user.mouse("release", start - 20)
+    user.wait()
+    assert edits_made(user) == 1
+    assert apart(user.pixel_of(48), start - 20) < 1
+
+
+def test_escape_cancels_a_drag(user):
+    start = user.pixel_of(48)
+    user.drag(start, start - 20, release=False)
+    user.press("Esc")
+    user.mouse("release", start - 20)
+    user.wait()
+    assert edits_made(user) == 0
+    assert user.sees(SKY, start)
+
+
+def test_dragging_elsewhere_orbits_and_hidden_points_cannot_be_picked(user):
+    user.click(user.pixel_of(30))
+    forehead = user.pixel_of(27) - np.array([0, 90])
+    user.drag(forehead, forehead + np.array([340, 0]))
+    user.press("Esc")
+    assert not user.sees(SKY, user.pixel_of(45))
+    user.click(user.pixel_of(45))
+    assert (user.session.selected, edits_made(user)) == (None, 0)
+
+
+def test_a_point_marked_missing_is_shown_where_it_belongs(user):
+    start = user.pixel_of(30)
+    user.click(start)
+    user.press("Del")
+    assert np.isnan(user.session.scene.landmarks.points[30]).all()
+    assert apart(user.pixel_of(30), start) < 10
+    assert user.sees(VERMILION, user.pixel_of(30))
+
+
+def test_three_clicks_rescue_a_frame_where_no_face_was_found(user):
+    session, truth = user.session, user.session.scene.core
+    clicks = [np.mean([user.pixel_of(index) for index in group], 0) for group in (ibug.LEFT_EYE, ibug.RIGHT_EYE, [30])]
+    session.project.record(session.frame.frame, Outcome(scan_stamp(session.frame.frame.path), failure="no face"))
+    session.reload()
+    user.wait()
+    assert "three clicks" in user.window.landmark_panel.notice.text()
+    user.window.commands["three_clicks"].trigger()
+    for pixel in clicks:
+        user.click(pixel)
+    assert apart(session.scene.core, truth).mean() < 0.5
+    user.press("Ctrl+Z")
+    assert np.isnan(session.scene.core).all()
+
+
+def test_a_custom_point_appears_on_other_people_and_in_the_export(user, monkeypatch, tmp_path):
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("dimple", True))
+    monkeypatch.setattr(FileCommands, "ask_to_save", lambda *_: tmp_path / "out.csv")
+    cheek = np.rint(user.pixel_of(54) + np.array([25, -12]))
+    user.press("Ctrl+N")
+    user.click(cheek)
+    assert apart(user.pixel_of(68), cheek) < 1.5
+    user.press("Ctrl+E")
+    dimples = [row for row in read_rows(tmp_path / "out.csv") if row["name"] == "dimple"]
+    assert [row["state"] for row in dimples] == ["detected"] * 27
+    user.press("Ctrl+Z")
+    assert "dimple" not in user.session.scene.landmarks.names
+
+
+def test_james_is_landmarked_corrected_closed_and_reopened(new_user, real_scans):
+    user = new_user()
+    user.open(real_scans / "james")
+    start = user.pixel_of(54)
+    user.drag(start, start + 15)
+    corrected = user.session.scene.core[54]
+    user.window.close()
+    user = new_user()
+    user.open(real_scans / "james/james.obj")
+    np.testing.assert_array_equal(user.session.scene.core[54], corrected)
+    assert user.sees(YELLOW, user.pixel_of(54))

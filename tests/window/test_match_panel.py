@@ -1,0 +1,51 @@
+import subprocess
+import sys
+
+import pytest
+
+
+def choose(user, label):
+    tree = user.window.tree
+    item = tree.items[user.session.project.sequence(label).id]
+    tree.scrollToItem(item)
+    user.click(tree.visualItemRect(item).center().toTuple(), tree.viewport())
+
+
+@pytest.mark.parametrize("method", ["Face-GCN", "PLS"])
+def test_candidates_are_ranked_with_pictures_and_marked_stale_by_an_edit(user, qtbot, method):
+    panel = user.window.match_panel
+    choose(user, "Demo02/Happy")
+    panel.method.setCurrentText(method)
+    user.press("Ctrl+M")
+    assert panel.isVisible()
+    assert panel.candidates.count() == 3
+    assert panel.candidates.item(0).text().startswith("1. Demo02\nscore")
+    qtbot.waitUntil(lambda: not panel.candidates.item(2).icon().isNull())
+    user.drag(user.pixel_of(30), user.pixel_of(30) + 15)
+    assert "edited since" in panel.caution.text()
+
+
+def test_training_shows_progress_and_stops_on_cancel(user, qtbot):
+    status, panel = user.window.status, user.window.match_panel
+    user.drag(user.pixel_of(30), user.pixel_of(30) + 17)  # so that no stored model fits
+    user.window.tabs.setCurrentWidget(panel)
+    user.mouse("click", (10, 10), panel.train_button)
+    qtbot.waitUntil(lambda: status.stage.text() == "Training Face-GCN" and status.progress.value() > 0, timeout=200_000)
+    user.click_on(status.cancel)
+    assert not status.progress.isVisible()
+    assert "Trained" not in panel.summary.text()
+    assert panel.train_button.isEnabled()
+
+
+def test_a_vrml_data_set_is_detected_scrubbed_and_identified(new_user, cohort_tool, tmp_path):
+    options = ["--subjects", "3", "--frames", "3", "--expressions", "Happy", "Sad", "--seed", "5"]
+    subprocess.run([sys.executable, "-B", cohort_tool, tmp_path / "cohort", *options], check=True)
+    user = new_user()
+    user.open(tmp_path / "cohort")
+    choose(user, "M001/Sad")
+    user.press("End")
+    assert user.session.scene.request.annotations.frame.path.name == "002.wrl"
+    for method in ("Face-GCN", "PLS"):
+        user.window.match_panel.method.setCurrentText(method)
+        user.press("Ctrl+M")
+        assert user.window.match_panel.result.decision == "M001"
