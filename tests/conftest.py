@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from invented import Invented
 
 from facegcn_gui import api
 from facegcn_gui.core.project.project import Project
@@ -64,3 +65,10 @@ def project_path(study, tmp_path):
 def project(project_path):
     with Project(project_path) as opened:
         yield opened
+
+
+@pytest.fixture
+def invented(tmp_path):
+    made = Invented(tmp_path)
+    with made.project:
+        yield made

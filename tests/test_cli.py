@@ -2,6 +2,8 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -101,3 +103,32 @@ def test_every_public_name_resolves():
 def test_the_window_imports_neither_torch_nor_mediapipe():
     program = "import sys, facegcn_gui.ui.app; print({'torch', 'mediapipe', 'cv2', 'sklearn'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+
+
+def test_import_review_and_compare(facegcn, invented, tmp_path):
+    invented.detected[10, 30] += (0, 9, 0)
+    invented.store()
+    path = invented.project.path
+    worst = json.loads(facegcn("review", path, "--json")[1])[0]
+    assert [worst[key] for key in ("subject", "sequence", "frame", "index", "reason")] == [
+        "A",
+        "take",
+        10,
+        30,
+        ANY,
+    ]
+    assert "nose tip jumped" in " ".join(facegcn("review", path)[1].splitlines()[1].split())
+    (tmp_path / "in.csv").write_text(
+        "subject,sequence,frame,index,x,y,z\nA,take,10,30,{},{},{}".format(*invented.truth[10, 30])
+    )
+    assert facegcn("import", path, tmp_path / "in.csv", "--corrections")[0] == 0
+    assert "jumped" not in facegcn("review", path)[1]
+    assert json.loads(facegcn("compare", path, "--json")[1])[0]["mean_mm"] == pytest.approx(9, abs=0.5)
+
+
+def test_the_manuals_python_example_runs(study, tmp_path):
+    example = (Path(__file__).parent.parent / "docs/commands.md").read_text().split("```python")[1].split("```")[0]
+    (tmp_path / "example.py").write_text(example)
+    (tmp_path / "scans").symlink_to(study / "scans")
+    printed = subprocess.check_output([sys.executable, "example.py"], cwd=tmp_path, text=True).splitlines()
+    assert (printed[0], printed[1].split()[0], printed[-1].split()[0]) == ("27 []", "pronasale", "Demo02")

@@ -10,6 +10,7 @@ from facegcn_gui.core.geometry.alignment import UNMOVED, Similarity, fit_similar
 from facegcn_gui.core.geometry.geodesics import geodesics
 from facegcn_gui.core.geometry.mesh import Mesh, Texture
 from facegcn_gui.core.geometry.render import Camera, cast_ray, render
+from facegcn_gui.core.geometry.rings import rings
 from facegcn_gui.core.geometry.surface import Surface
 
 places = st.tuples(*[st.floats(-19, 19)] * 2)
@@ -65,6 +66,12 @@ def test_repeated_vertices_and_bad_triangles_do_not_cut_a_surface():
     corners = np.concatenate([mesh.triangles, [[5, 5, 6], [840, 841, 0]]])[:, ::-1]
     soup = Mesh(mesh.vertices[corners].reshape(-1, 3), np.arange(corners.size, dtype=np.int32).reshape(-1, 3))
     assert path(soup, (-15, 3.3, 0), (15, 7.1, 0)).length_mm == pytest.approx(np.hypot(30, 3.8), rel=0.01)
+
+
+def test_rings_keep_their_distance_over_a_fold():
+    x, y, _ = rings(Surface(sheet(height=lambda x, y: -abs(x))), np.array([3.3, 0.4, -3.3]), np.array([15.0])).reshape(-1, 3).T
+    np.testing.assert_allclose(np.hypot((x - 3.3) * np.sqrt(2), y - 0.4), 15, atol=0.15)
+    assert x.min() < -7
 
 
 def test_the_closest_point_lies_between_vertices_and_missing_stays_missing():

@@ -16,9 +16,9 @@ from .paint import paint_head
 from .unwrap import Unwrapping, unwrap
 
 PEOPLE, FRAMES, FIRST_FRAMES = 8, 4, 25
-SEED = 4
+SEED = 5
 SCANNER_NOISE_MM = 0.03
-BETWEEN_TAKES = 0.08  # how much one face changes, as a share of the spread between people
+BETWEEN_PEOPLE, BETWEEN_TAKES = 0.7, 0.06  # in the model's standard deviations; further out, heads look odd
 EXPRESSIONS = {
     "Happy": {"mouthSmile": 0.85, "cheekSquint": 0.5, "eyeSquint": 0.2, "mouthUpperUp": 0.3, "jawOpen": 0.12},
     "Neutral": {},
@@ -59,9 +59,8 @@ def perform(take: Take) -> tuple[list[np.ndarray], Texture]:
     """Each frame's vertices, and the skin under this take's light."""
     model = makehuman()
     rng = np.random.default_rng([SEED, take.person, 1 + list(EXPRESSIONS).index(take.expression)])
-    neutral = model.person(np.random.default_rng([SEED, take.person])) + BETWEEN_TAKES * (
-        model.person(rng) - model.mean
-    )
+    person, today = (model.person(source) - model.mean for source in (np.random.default_rng([SEED, take.person]), rng))
+    neutral = model.mean + BETWEEN_PEOPLE * person + BETWEEN_TAKES * today
     peak = model.strengths(EXPRESSIONS[take.expression]) * rng.uniform(0.8, 1.1, len(model.actions))
     seat, sway = rng.normal(0, [3, 4, 2], (2, 3))
     frames = []

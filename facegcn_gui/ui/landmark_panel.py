@@ -1,7 +1,7 @@
 """The frame's landmarks, the selected one in detail, and what to do when there are none."""
 
 import numpy as np
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -28,7 +28,7 @@ from .widgets import button_for, plain_label, row_of, styled
 class LandmarkPanel(QWidget):
     def __init__(self, session: Session, editor: Editor, actions: dict[str, QAction]) -> None:
         super().__init__()
-        self._session, self._listed = session, list[tuple[str, State]]()
+        self._session, self._listed = session, list[tuple[str, State | None]]()
         self.notice, self.title, self.details = plain_label(), plain_label(bold=True), plain_label()
         self._detect = button_for(actions["detect"])
         self._rescue = [button_for(actions[name]) for name in ("three_clicks", "what_it_saw")]
@@ -112,14 +112,16 @@ class LandmarkPanel(QWidget):
             button.setVisible(failed)
 
     def _list(self, scene: Scene | None) -> None:
-        rows = list(zip(scene.landmarks.names, scene.landmarks.states, strict=True)) if scene else []
+        rows: list[tuple[str, State | None]] = list(zip(scene.landmarks.names, scene.landmarks.states, strict=True)) if scene else []
+        if scene and scene.request.annotations.outcome is None and scene.request.annotations.is_empty:
+            rows = [(name, None) for name, _ in rows]  # not yet looked for, which isn't the same as missing
         if [name for name, _ in rows] != [name for name, _ in self._listed]:
             self.points.clear()
             self.points.addItems([f"{index}  {name.replace('_', ' ')}" for index, (name, _) in enumerate(rows)])
             self._listed = []
         for index, row in enumerate(rows):
             if not self._listed or row != self._listed[index]:
-                self.points.item(index).setIcon(marker_icon(row[1]))
+                self.points.item(index).setIcon(marker_icon(row[1]) if row[1] else QIcon())
         self._listed = rows
 
     def _describe(self, scene: Scene, index: int) -> None:

@@ -26,7 +26,7 @@ class ReviewPanel(QWidget):
         super().__init__()
         self._queue, self._listed = queue, list[Entry]()
         self.filter, self.summary = QComboBox(), plain_label()
-        self.entries = styled(QListWidget(), uniformItemSizes=True, alternatingRowColors=True)
+        self.entries = styled(QListWidget(), uniformItemSizes=True, spacing=3, alternatingRowColors=True)
         self.entries.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.filter.addItems(list(FILTERS))
         layout = QVBoxLayout(self)

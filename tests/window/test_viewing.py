@@ -5,7 +5,6 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
-from shapes import apart
 
 from facegcn_gui.ui.markers import GREEN, ORANGE, PINK, SKY
 

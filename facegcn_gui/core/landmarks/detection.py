@@ -18,7 +18,7 @@ from .placing import on_surface_or_rim
 from .pose_search import candidate_poses, pose_from_features
 
 MOST_CANDIDATES = 40
-MOST_DOUBT_MM = 4.0  # the refiner's median expected error; above it, it hasn't recognised a face
+MOST_DOUBT_MM = 2.6  # the refiner's median expected error; above it, it hasn't recognised a face
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from .face_model import face_model, head_pose, likeliest_face
 
 SETTLED_MM = 3.5
 MOST_PASSES = 5
-MOST_MISFIT_MM = 7.0  # of brows, eyes and nose against the average face
-FLATTEST_NOSE_MM = 12.0  # in front of the eyes
+MOST_MISFIT_MM = 12.0  # of brows, eyes and nose against the average face
+FLATTEST_NOSE_MM = 10.0  # in front of the eyes
 LEAST_RELIEF_MM = 2.5  # the spread of the points about their best plane
 INNER_FACE = np.concatenate([ibug.BROWS, ibug.NOSE, ibug.EYES])
 

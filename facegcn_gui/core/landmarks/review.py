@@ -29,7 +29,7 @@ WORDS = {
     Reason.JUMP: "jumped {:.0f} mm",
     Reason.SHAPE: "{:.0f} mm from where this face's shape puts it",
     Reason.HOLE: "on the edge of a hole",
-    Reason.VIEWS: "the whole-face and close-up views disagree by {:.0f} mm",
+    Reason.VIEWS: "two views disagree by {:.0f} mm",
     Reason.UNSURE: "hard to place; may be {:.1f} mm off",
 }
 

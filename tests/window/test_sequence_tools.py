@@ -1,0 +1,142 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QInputDialog
+from shapes import apart, read_rows
+
+from facegcn_gui.core.project.records import Outcome, scan_stamp
+from facegcn_gui.ui.agreement_dialog import AgreementDialog
+from facegcn_gui.ui.file_commands import FileCommands
+from facegcn_gui.ui.markers import ORANGE, SKY, YELLOW
+
+CTRL = Qt.KeyboardModifier.ControlModifier
+
+
+def select(user, *indices):
+    user.click(user.pixel_of(indices[0]))
+    for index in indices[1:]:
+        user.mouse("click", user.pixel_of(index), held=CTRL)
+    user.wait()
+
+
+def states(user, index):
+    return "".join(frame.core().states[index][0] for frame in user.session.frames)
+
+
+def spoil(user, position, index):
+    annotated = user.session.frames[position]
+    points = annotated.outcome.findings.points.copy()
+    points[index] += (0, 9, 0)
+    outcome = Outcome(scan_stamp(annotated.frame.path), replace(annotated.outcome.findings, points=points))
+    user.session.project.record(annotated.frame, outcome)
+    user.session.edited(None)
+    user.wait()
+
+
+def test_a_correction_is_carried_through_the_sequence_or_the_loop(user):
+    user.drag(user.pixel_of(30), user.pixel_of(30) + 8)
+    user.press("End")
+    assert user.sees(ORANGE, user.pixel_of(30))
+    user.press("K")
+    assert user.sees(YELLOW, user.pixel_of(30))
+    user.press("Ctrl+Z", "Right", "Right", "I", "Right", "Right", "O")
+    user.window.commands["reach_LOOP"].trigger()
+    user.drag(user.pixel_of(30), user.pixel_of(30) + 8)
+    assert states(user, 30) == "ddppcddddddd"
+    user.press("Left", "R")
+    assert states(user, 30) == "ddpdcddddddd"
+
+
+def test_the_queue_leads_to_the_fault_and_accepting_clears_it(user, qtbot):
+    spoil(user, 7, 54)
+    item = user.window.tree.items[user.session.sequence.id]
+    qtbot.waitUntil(lambda: "!" in item.text(1))
+    flags = len(user.window.queue.flags(user.session.sequence.id))
+    user.press("N")
+    assert (user.session.position, user.session.selected) == (7, 54)
+    assert apart(user.pixel_of(54), user.overlay.rect().center().toTuple()) < 3
+    assert user.window.review_panel.entries.currentItem().text().startswith("left mouth corner\n")
+    user.press("A")
+    assert len(user.window.queue.flags(user.session.project.sequence("Demo01/Happy").id)) == flags - 1
+    assert user.window.queue.current.point.ibug != 54 or user.window.queue.current.frame.number != 7
+
+
+def test_nudging_locking_and_walking_through(user):
+    select(user, 30)
+    start, mm_per_pixel = user.pixel_of(30), user.window.stage.viewport.view.mm_per_pixel
+    user.press(*["Shift+Right"] * 4)
+    assert (user.pixel_of(30) - start) * mm_per_pixel == pytest.approx([1, 0], abs=0.15)
+    user.press("L")
+    place = user.session.scene.core[30]
+    user.click(start + np.array([15, -15]))
+    user.press("Shift+Up", "Del")
+    np.testing.assert_array_equal(user.session.scene.core[30], place)
+    user.press("L", "W")
+    user.click(start + np.array([15, -15]))
+    assert user.session.selected == 31
+    assert apart(user.session.scene.core[30], place) > 3
+
+
+def test_callipers_read_plot_seek_and_export(user, monkeypatch, tmp_path):
+    monkeypatch.setattr(FileCommands, "ask_to_save", lambda *_: tmp_path / "out.csv")
+    select(user, 36, 45)
+    user.press("M", "Shift+M")
+    select(user, 17, 19, 21)
+    user.window.commands["angle"].trigger()
+    user.wait()
+    core, (straight, along, angle) = user.session.scene.core, (one.value for one in user.session.scene.readings)
+    assert straight == pytest.approx(apart(core[36], core[45]))
+    assert along > straight + 4
+    assert 100 < angle < 175
+    chart = user.window.plot.chart
+    user.click(chart.mapFromScene(chart.getViewBox().mapViewToScene(QPointF(8, along))).toTuple(), chart.viewport())
+    assert user.session.position == 8
+    user.window.commands["export_series"].trigger()
+    rows = read_rows(tmp_path / "out.csv")
+    assert len(rows) == 12
+    assert float(rows[0]["distance right eye outer corner - left eye outer corner (mm)"]) == pytest.approx(
+        straight, abs=1e-3
+    )
+
+
+def test_a_still_head_keeps_the_eyes_in_place_on_screen(user):
+    def travel():
+        user.press("Home")
+        start = user.pixel_of(39)
+        user.press(*["Right"] * 3)
+        return apart(user.pixel_of(39), start)
+
+    assert travel() > 4
+    user.press("H")
+    assert travel() < 1.5
+
+
+def test_deformation_trails_rings_and_the_close_up_are_drawn(user):
+    user.window.commands["apex"].trigger()
+    user.wait()
+    pictures = [user.picture()]
+    select(user, 54)
+    assert (user.picture() != pictures[0]).any(2)[-150:-10, -150:-10].mean() > 0.9
+    for key in ("C", "T", "Shift+T", "D"):
+        pictures.append(user.picture())
+        user.press(key)
+        assert (user.picture() != pictures[-1]).any(2).sum() > 20
+    scene = user.session.scene
+    corner, root = scene.deformation_mm[scene.surface.nearest_vertices(scene.core[[54, 27]], 1)[:, 0]]
+    assert corner > 4 > 1.5 > root
+
+
+def test_a_blind_audit_hides_the_landmarks_and_ends_with_a_result(user, monkeypatch):
+    monkeypatch.setattr(QInputDialog, "getInt", lambda *_: (3, True))
+    user.window.commands["audit"].trigger()
+    user.wait()
+    user.press("S")
+    for _ in range(2):
+        assert not user.sees(SKY, user.pixel_of(30))
+        user.click(user.pixel_of(user.session.selected))
+    assert (
+        user.window.findChild(AgreementDialog).summary.text().startswith("Blind clicks against the landmarks: 2 points")
+    )
+    assert user.sees(SKY, user.pixel_of(30))
