@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from common import as_mesh, generator
@@ -47,27 +48,38 @@ def detect_take(take):
 
 
 def displaced_lip(take):
-    """The share of a 5 mm push on one side of the upper lip that the landmark there follows."""
+    """The share of a 5 mm push that landmarks follow: one spot up, one spot sideways, and the whole lip any way."""
     [frame] = take.scan()
-    mesh, point = as_mesh(frame), (49, 50, 52, 53)[take.subject % 4]
+    mesh, spot = as_mesh(frame), [(49, 50, 52, 53)[take.subject % 4]]
     angle = np.random.default_rng([take.seed, take.subject]).uniform(0, 2 * np.pi)
-    push = LIP_SHIFT_MM * np.array([np.cos(angle), np.sin(angle), 0])
-    nearness = np.exp(-((mesh.vertices - frame.ibug68[point]) ** 2).sum(1) / (2 * LIP_REACH_MM**2))
-    pushed = replace(mesh, vertices=(mesh.vertices + nearness[:, None] * push).astype(np.float32))
-    before, after = (detect_landmarks(one).points[point] for one in (mesh, pushed))
-    return (after - before) @ push / (push @ push)
+    before, shares = detect_landmarks(mesh).points, []
+    for points, way in (
+        (spot, (0, 1)),
+        (spot, (np.sign(np.cos(angle)), 0)),
+        (range(48, 55), (np.cos(angle), np.sin(angle))),
+    ):
+        push = LIP_SHIFT_MM * np.array([*way, 0])
+        distances = np.linalg.norm(mesh.vertices[:, None] - frame.ibug68[points], axis=2).min(1, keepdims=True)
+        pushed = mesh.vertices + push * np.exp(-(distances**2) / (2 * LIP_REACH_MM**2))
+        after = detect_landmarks(replace(mesh, vertices=pushed.astype(np.float32))).points
+        shares.append(np.nanmean((after - before)[points] @ push) / (push @ push))
+    return shares
 
 
 def skin_points(task):
     """A frame's detected 68, its surface, and where some vertices of the generator's model truly lie on it."""
     take, vertices = task
-    model = generator(take.cohort).model()
-    ibug68 = model["ibug68"]
-    model["ibug68"] = np.concatenate([ibug68, vertices])  # the generator reports whichever vertices it is given
-    try:
+    cohort = generator(take.cohort)
+    model, paint = cohort.model(), cohort.paint_albedo
+
+    def paint_then_extend(rng):
+        """Once the skin is painted, the generator reports whichever vertices it is given."""
+        albedo = paint(rng)
+        model["ibug68"] = np.concatenate([model["ibug68"], vertices])
+        return albedo
+
+    with patch.dict(model), patch.object(cohort, "paint_albedo", paint_then_extend):
         frames = list(take.scan())
-    finally:
-        model["ibug68"] = ibug68
     return [
         (
             completed(detect_landmarks(as_mesh(one)).points),

@@ -15,7 +15,7 @@ from facegcn_gui.core.io.scans import read_scan
 from facegcn_gui.core.landmarks import ibug
 from facegcn_gui.core.landmarks.face_model import completed
 from facegcn_gui.core.landmarks.placing import on_surface
-from facegcn_gui.core.landmarks.schemes import anchor_point
+from facegcn_gui.core.landmarks.schemes import Scheme, anchor_point
 
 WIDTHS = {"nose": (31, 35), "eye": (36, 39), "mouth": (48, 54)}
 # Places on the generator's average face, in its axes: five on each cheek and three on the chin.
@@ -94,8 +94,11 @@ def atypical(options):
         peak = survival(*moves, seen & (np.linalg.norm(moves[1], axis=-1) > 3 * changes.get("size", 1)))
         asymmetry = survival(*uneven, seen & seen[:, ibug.MIRROR[17:] - 17])
         row(f"Cohort, {title}", f"{asymmetry} of asymmetry and {peak} of peak movement survive")
-    shares = on_all_cores(displaced_lip, takes(options, 1))
-    row("Cohort, lip displaced by 5 mm", f"{np.nanmean(shares):.0%} survives")
+    across, along, whole = np.nanmean(on_all_cores(displaced_lip, takes(options, 1)), 0)
+    row(
+        "Cohort, upper lip displaced by 5 mm",
+        f"{whole:.0%} survives of the whole lip's; of one spot's, {across:.0%} across the lip and {along:.0%} along it",
+    )
 
 
 def custom(options):
@@ -105,12 +108,12 @@ def custom(options):
     errors = []
     for clicked in people[:4]:  # each of four people serves as the one clicked on, for all the others
         landmarks, _, places, _ = clicked[0]
-        weights = np.array([anchor_point("", "", place, landmarks).weights() for place in places])
+        scheme = Scheme("", tuple(anchor_point("", "", place, landmarks) for place in places))
         for landmarks, surface, truth, visible in (
             frame for other in people if other is not clicked for frame in other
         ):
             errors.append(
-                np.where(visible, np.linalg.norm(on_surface(surface, weights @ landmarks) - truth, axis=1), np.nan)
+                np.where(visible, np.linalg.norm(on_surface(surface, scheme.locate(landmarks)) - truth, axis=1), np.nan)
             )
     cheeks, chin = (np.nanmean(part) for part in np.split(np.array(errors), [len(CHEEKS)], axis=1))
     row("Cohort, custom points clicked on another person", f"cheeks {cheeks:.2f} mm, chin {chin:.2f} mm")

@@ -4,11 +4,13 @@ python scripts/fit_face_model.py ICT_MODEL.npz FACES_FOLDER
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from scipy.spatial import KDTree
-from training_faces import head_models, load_faces, photograph, random_expression, skin, template
+from sklearn.linear_model import Ridge
+from training_faces import head_models, load_faces, photograph, random_expression, random_shape, skin, template
 
 from facegcn_gui.core.geometry.alignment import UNMOVED, fit_similarity
 from facegcn_gui.core.geometry.mesh import Mesh
@@ -19,7 +21,8 @@ from facegcn_gui.core.landmarks.face_mesh import DENSE_COUNT, dense_points
 from facegcn_gui.demo.heads import SKIN
 
 OUT = Path(__file__).parent.parent / "resources/face_model.npz"
-ANCHOR_FACES, SHAPES = 1200, 1500
+ANCHOR_FACES, SHAPES, DENSE_SHAPES = 1200, 1500, 12_000
+BUMP_MM, BUMP_REACH_MM = 2.2, 12.0
 EXPRESSION_MODES = 48
 FREEDOM_MM = 0.5  # every point may differ by this much from any face that the models can make
 
@@ -76,20 +79,31 @@ def dense_vertices(ict_path):
     return np.flatnonzero(on_face)[KDTree(vertices[on_face, :2]).query(xy)[1]]
 
 
-def fit_dense_weights(ict_path, rng):
-    ict, dense = head_models(ict_path)[0], dense_vertices(ict_path)
-    shapes = (ict.person(rng) + ict.movement(random_expression(ict, rng)) for _ in range(SHAPES))
-    shapes = np.array([shape[np.concatenate([ict.ibug68, dense])] for shape in shapes], float)
-    marks, targets = shapes[:, : ibug.COUNT], shapes[:, ibug.COUNT :]
-    noise = np.where(np.isin(range(ibug.COUNT), ibug.JAW), 2.5, 0.8) ** 2
-    # Distant points are held back, so that a correction moves only the skin near it.
-    distances = np.linalg.norm(targets.mean(0)[:, None] - marks.mean(0), axis=2)
-    return np.array(
-        [
-            affine_weights(marks, targets[:, point], noise * (1 + (distances[point] / 30) ** 2))
-            for point in range(DENSE_COUNT)
-        ]
+def fit_dense_map(ict_path, rng):
+    """The dense mesh from the 68 points of a face in the head frame, as an offset and a matrix."""
+    ict, average = head_models(ict_path)[0], template(ict_path)
+    kept = np.concatenate([ict.ibug68, dense_vertices(ict_path)])
+    sparse = replace(
+        ict, mean=ict.mean[kept], identity=ict.identity[:, kept], actions=ict.actions[:, kept], ibug68=np.arange(68)
     )
+    # Detected brows and jaws stray from the skin that the model ties them to, so the map mustn't lean on them.
+    noise = np.select([np.isin(range(68), ibug.JAW), np.isin(range(68), ibug.BROWS)], [1.8, 2.5], 0.7)[:, None]
+    marks, dense = [], []
+    for _ in range(DENSE_SHAPES):
+        shape = random_shape(sparse, rng).astype(float)
+        shape[:68] += noise * rng.normal(size=(68, 3))
+        shape[ibug.BROWS] += rng.normal(0, 2, 3)
+        shape = fit_similarity(shape[:68], average, ibug.STEADINESS)(shape)
+        marks.append((shape[:68] - average).ravel())
+        dense.append(shape[68:].ravel())
+    ridge = Ridge(alpha=0.05 * DENSE_SHAPES).fit(marks, dense)
+    return {"dense_template": ridge.intercept_.reshape(-1, 3), "dense_map": ridge.coef_}
+
+
+def local_freedom(face):
+    """The covariance of smooth bumps. Without it, a face that no model can make would be drawn towards one that is."""
+    distances = np.linalg.norm(face[:, None] - face, axis=2)
+    return np.kron(BUMP_MM**2 * np.exp(-(distances**2) / (2 * BUMP_REACH_MM**2)), np.eye(3))
 
 
 def fit_expression(ict_path, rng):
@@ -122,11 +136,11 @@ def main():
     arrays = {
         "template": template(args.ict),
         "mean": shapes.mean(0),
-        "covariance": covariance(shapes) + FREEDOM_MM**2 * np.eye(3 * ibug.COUNT),
+        "covariance": covariance(shapes) + FREEDOM_MM**2 * np.eye(3 * ibug.COUNT) + local_freedom(shapes.mean(0)),
         **fit_expression(args.ict, rng),
         "anchors": anchors,
         "anchor_variance": anchor_variance,
-        "dense_weights": fit_dense_weights(args.ict, rng),
+        **fit_dense_map(args.ict, rng),
     }
     np.savez_compressed(OUT, **{name: np.array(array, np.float32) for name, array in arrays.items()})
 

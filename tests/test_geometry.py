@@ -69,7 +69,11 @@ def test_repeated_vertices_and_bad_triangles_do_not_cut_a_surface():
 
 
 def test_rings_keep_their_distance_over_a_fold():
-    x, y, _ = rings(Surface(sheet(height=lambda x, y: -abs(x))), np.array([3.3, 0.4, -3.3]), np.array([15.0])).reshape(-1, 3).T
+    x, y, _ = (
+        rings(Surface(sheet(height=lambda x, y: -abs(x))), np.array([3.3, 0.4, -3.3]), np.array([15.0]))
+        .reshape(-1, 3)
+        .T
+    )
     np.testing.assert_allclose(np.hypot((x - 3.3) * np.sqrt(2), y - 0.4), 15, atol=0.15)
     assert x.min() < -7
 

@@ -16,7 +16,7 @@ from facegcn_gui.core.landmarks.schemes import BUILT_IN, Scheme, anchor_point, b
 def test_every_point_has_a_name_a_definition_and_the_subjects_side(name, count):
     scheme = built_in_scheme(name)
     assert len({point.name for point in scheme.points if point.definition}) == count
-    for point, (x, _, _) in zip(scheme.points, scheme.weights() @ face_model().template, strict=True):
+    for point, (x, _, _) in zip(scheme.points, scheme.locate(face_model().template), strict=True):
         assert x < -1 if "right" in point.name else x > 1 if "left" in point.name else True, point.name
 
 
@@ -42,9 +42,9 @@ def test_a_point_clicked_on_one_person_is_the_same_skin_on_another(tmp_path):
     vertex = Surface(first).nearest_vertices(first_marks[[2, 31, 41, 48]].mean(0)[None], 1)[0, 0]
     point = anchor_point("dimple", "", first.vertices[vertex], first_marks)
     (tmp_path / "own.json").write_text(Scheme("own", (point,)).as_text())
-    weights = read_scheme(tmp_path / "own.json").weights()
-    assert apart(on_surface(Surface(first), weights @ first_marks), first.vertices[vertex]) < 0.5
-    assert apart(on_surface(Surface(second), weights @ second_marks), second.vertices[vertex]) < 4
+    scheme = read_scheme(tmp_path / "own.json")
+    assert apart(on_surface(Surface(first), scheme.locate(first_marks)), first.vertices[vertex]) < 0.5
+    assert apart(on_surface(Surface(second), scheme.locate(second_marks)), second.vertices[vertex]) < 4
 
 
 @pytest.mark.parametrize(

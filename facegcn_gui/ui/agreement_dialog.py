@@ -6,10 +6,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
-from ..core.landmarks import ibug
 from ..core.workflows.agreement import Agreement
 from .colour_scale import coloured
-from .locator import Locator
+from .locator import Locator, sketched_face
 from .widgets import plain_label, styled
 
 HEADINGS = ("No.", "Landmark", "Points", "Mean (mm)", "Median", "Largest")
@@ -38,7 +37,7 @@ class AgreementDialog(QDialog):
 
         indices, means = [row[0] for row in rows], np.array([row[3] for row in rows])
         face, largest = Locator(FACE_PIXELS), max(means.max(), 0.01)
-        face.show_points(np.eye(ibug.COUNT)[indices], coloured(means / largest), 3 + 6 * means / largest)
+        face.show_points(sketched_face()[indices], coloured(means / largest), 3 + 6 * means / largest)
         save = QPushButton("Export CSV…")
         save.clicked.connect(lambda: export())
         side, middle, layout = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(self)

@@ -13,13 +13,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ..core.landmarks import ibug
 from ..core.landmarks.augmentation import PAIRS
 from ..core.landmarks.marks import State
 from ..core.landmarks.schemes import BUILT_IN, built_in_scheme
 from ..core.workflows.scene import Layer, Scene
 from .editor import Editor, Reach
-from .locator import Locator
+from .locator import Locator, sketched_face
 from .markers import marker_icon
 from .session import Session
 from .widgets import button_for, plain_label, row_of, styled
@@ -112,7 +111,9 @@ class LandmarkPanel(QWidget):
             button.setVisible(failed)
 
     def _list(self, scene: Scene | None) -> None:
-        rows: list[tuple[str, State | None]] = list(zip(scene.landmarks.names, scene.landmarks.states, strict=True)) if scene else []
+        rows: list[tuple[str, State | None]] = (
+            list(zip(scene.landmarks.names, scene.landmarks.states, strict=True)) if scene else []
+        )
         if scene and scene.request.annotations.outcome is None and scene.request.annotations.is_empty:
             rows = [(name, None) for name, _ in rows]  # not yet looked for, which isn't the same as missing
         if [name for name, _ in rows] != [name for name, _ in self._listed]:
@@ -131,17 +132,17 @@ class LandmarkPanel(QWidget):
         status += f"{link} {landmarks.authors[index]}" if landmarks.authors[index] else ""
         status += ", locked" if self._editor.correction and self._editor.correction.locked else ""
         if point:
-            definition, weights = point.definition, point.weights()
+            definition, place = point.definition, point.locate(sketched_face())
             error = landmarks.expected_error_mm[index]
             status += "" if np.isnan(error) else f", expected error {error:.1f} mm"
         else:
             path = index - len(scene.request.scheme.points)
             ends = (built_in_scheme("ibug68").points[end].title for end in PAIRS[path])
-            definition, weights = (
+            definition, place = (
                 "Midway along the skin from {} to {}".format(*ends),
-                np.eye(ibug.COUNT)[PAIRS[path]].mean(0),
+                sketched_face()[PAIRS[path]].mean(0),
             )
             status += f"; its path: {scene.paths[path].flag}" if scene.paths[path].flag else ""
         self.title.setText(landmarks.names[index].replace("_", " "))
         self.details.setText(f"{definition}\n\n{status}")
-        self.locator.show_point(weights)
+        self.locator.show_point(place)

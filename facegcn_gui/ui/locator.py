@@ -12,32 +12,38 @@ from .markers import VERMILION
 SPAN_MM = 190
 
 
+def sketched_face() -> np.ndarray:
+    face = face_model().template.copy()
+    face[[*range(55, 60), 65, 66, 67], 1] -= 4  # parted lips tell the upper from the lower
+    return face
+
+
 class Locator(QWidget):
     def __init__(self, side: int = 124) -> None:
         super().__init__(toolTip="Seen from the front: the subject's right is on your left")
         self.setFixedSize(side, side)
         self._dots: list[tuple[np.ndarray, QColor, float]] = []
 
-    def show_point(self, weights: np.ndarray | None) -> None:
-        """`weights` (68,) make the point from the 68."""
-        self._dots = [] if weights is None else [(weights, QColor(VERMILION), 3.5)]
+    def show_point(self, place: np.ndarray | None) -> None:
+        """`place` (3,) is on `sketched_face`."""
+        self._dots = [] if place is None else [(place, QColor(VERMILION), 3.5)]
         self.update()
 
-    def show_points(self, weights: np.ndarray, colours: np.ndarray, radii: np.ndarray) -> None:
-        self._dots = list(zip(weights, (QColor(*colour) for colour in colours.tolist()), radii, strict=True))
+    def show_points(self, places: np.ndarray, colours: np.ndarray, radii: np.ndarray) -> None:
+        self._dots = list(zip(places, (QColor(*colour) for colour in colours.tolist()), radii, strict=True))
         self.update()
+
+    def _pixel(self, place: np.ndarray) -> QPointF:
+        return QPointF(*place[:2] * [1, -1] * self.width() / SPAN_MM + self.width() / 2)
 
     def paintEvent(self, _: QPaintEvent) -> None:
-        face = face_model().template.copy()
-        face[[*range(55, 60), 65, 66, 67], 1] -= 4  # parted lips tell the upper from the lower
-        pixels = (face[:, :2] - [0, 2]) * [1, -1] * self.width() / SPAN_MM + self.width() / 2
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(self.palette().text(), 1))
             for outline in ibug.OUTLINES:
-                painter.drawPolyline([QPointF(*pixel) for pixel in pixels[outline]])
+                painter.drawPolyline([self._pixel(place) for place in sketched_face()[outline]])
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignLeft, "R")
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, "L")
-            for weights, colour, radius in self._dots:
+            for place, colour, radius in self._dots:
                 painter.setBrush(colour)
-                painter.drawEllipse(QPointF(*weights @ pixels), radius, radius)
+                painter.drawEllipse(self._pixel(place), radius, radius)

@@ -109,7 +109,7 @@ class Overlay(QWidget):
         sequence = scene.request.sequence
         moves, here = sequence.motion.to_neutral, sequence.motion.to_neutral[scene.request.position].inverse()
         for point in self._session.selected_points:
-            places = point.weights() @ sequence.whole_faces
+            places = point.locate(sequence.whole_faces)
             trail = here(np.array([move(place) for move, place in zip(moves, places, strict=True)])) * scene.mm_per_unit
             self._segments(painter, np.stack([trail[:-1], trail[1:]], 1), QPen(QColor(ORANGE), 2), CHORD_HIDDEN_MM)
 

@@ -5,7 +5,7 @@ from scipy.spatial import KDTree
 
 from ..geometry.alignment import Similarity
 from ..geometry.surface import Surface
-from .face_model import face_model
+from .face_model import dense_mesh
 
 ON_FACE_MM = 14.0  # from the nearest point of the dense mesh
 
@@ -17,9 +17,8 @@ def deformation_mm(
 
     Skin that slides shows only in the landmarks, and a puffed cheek only in the surfaces, so the larger counts.
     """
-    vertices, weights = to_neutral(surface.mesh.vertices), face_model().dense_weights
-    dense = weights @ to_neutral(points)
-    slides = np.linalg.norm(dense - weights @ neutral_points, axis=1)
+    vertices, dense = to_neutral(surface.mesh.vertices), dense_mesh(to_neutral(points))
+    slides = np.linalg.norm(dense - dense_mesh(neutral_points), axis=1)
     distances, nearest = KDTree(dense).query(vertices, 6)
     on_face = distances[:, 0] < ON_FACE_MM
     shares = 1 / (distances[on_face] ** 2 + 4)

@@ -17,26 +17,36 @@ from .marks import Findings
 from .placing import on_surface_or_rim
 from .pose_search import candidate_poses, pose_from_features
 
-MOST_CANDIDATES = 40
-MOST_DOUBT_MM = 2.6  # the refiner's median expected error; above it, it hasn't recognised a face
+MOST_CANDIDATES, ENOUGH_DOUBTFUL = 40, 4
+# The refiner's median expected error says whether it has recognised a face: about 1.2 mm if so, and 2.6 or more if not.
+SURE_MM, MOST_DOUBT_MM = 1.6, 2.2
 
 
 @dataclass(frozen=True)
 class Detection(Findings):
     pose: Similarity  # from the scan to the head frame
 
+    @property
+    def doubt_mm(self) -> float:
+        return float(np.median(self.expected_error_mm))
+
 
 def detect_landmarks(mesh: Mesh, *, hint: Similarity | None = None) -> Detection:
     """`hint` is the pose of a neighbouring frame, which saves the search. Raises `NoFaceError`."""
+    doubtful = []
     # Colour can hide a face that the shape shows: paint, darkness, or a wrong texture.
     for shown in (mesh, mesh.without_colour()) if mesh.has_colour else (mesh,):
         for pose in chain([hint] if hint else [], islice(candidate_poses(shown), MOST_CANDIDATES)):
-            guess = first_guess(shown, pose)
-            if guess is not None:
+            if guess := first_guess(shown, pose):
                 detection = _refined(shown, guess, fresh_views=0 if pose is hint else 2)
-                if np.median(detection.expected_error_mm) < MOST_DOUBT_MM:
+                if detection.doubt_mm < (MOST_DOUBT_MM if pose is hint else SURE_MM):
                     return detection
-    raise NoFaceError("no face was found")
+                doubtful += [detection] if detection.doubt_mm < MOST_DOUBT_MM else []
+            if len(doubtful) >= ENOUGH_DOUBTFUL:
+                break
+    if not doubtful:
+        raise NoFaceError("no face was found")
+    return min(doubtful, key=lambda detection: detection.doubt_mm)
 
 
 def detect_from_clicks(mesh: Mesh, clicks: np.ndarray) -> Detection:
@@ -48,7 +58,7 @@ def detect_from_clicks(mesh: Mesh, clicks: np.ndarray) -> Detection:
         first_guess(mesh, pose) or Guess(pose, render(mesh, pose, FACE_CAMERA), face_model().template) for pose in poses
     ]
     detections = (_refined(mesh, guess, fresh_views=3) for guess in guesses)
-    return min(detections, key=lambda detection: detection.expected_error_mm.mean())
+    return min(detections, key=lambda detection: detection.doubt_mm)
 
 
 def _refined(mesh: Mesh, guess: Guess, fresh_views: int) -> Detection:

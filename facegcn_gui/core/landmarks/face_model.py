@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from ..geometry.alignment import Similarity, fit_similarity, fit_similarity_robustly
+from ..geometry.alignment import Similarity, fit_similarities, fit_similarity, fit_similarity_robustly
 from ..shipped import shipped_arrays
 from . import ibug
 
@@ -27,7 +27,8 @@ class FaceModel:
     expression_filter: np.ndarray  # (204, 204) from a face's offsets to the part of them that is expression
     anchors: np.ndarray  # (2, 68, 468) from MediaPipe's mesh to the 68, for pictures in clay and in colour
     anchor_variance: np.ndarray  # (2, 68, 3) of those estimates, once lifted to the surface
-    dense_weights: np.ndarray  # (468, 68) from the 68 to the places of MediaPipe's mesh
+    dense_template: np.ndarray  # (468, 3) MediaPipe's mesh on the average face
+    dense_map: np.ndarray  # (1404, 204) how it moves with the 68
 
 
 @cache
@@ -43,6 +44,26 @@ def head_pose(points: np.ndarray) -> Similarity:
 def rigid_head_pose(points_mm: np.ndarray) -> Similarity:
     """As `head_pose`, but keeping the face's own size."""
     return fit_similarity(points_mm, face_model().template, ibug.STEADINESS, rigid=True)
+
+
+def in_head_frame(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Many whole faces (faces, 68, 3) at once: their points, and each one's scale times its rotation."""
+    weights = np.tile(ibug.STEADINESS, (len(faces), 1))
+    rotations, scales, centres, targets = fit_similarities(faces, face_model().template, weights)
+    turns = scales[:, None, None] * rotations
+    return (faces - centres[:, None]) @ turns.transpose(0, 2, 1) + targets[:, None], turns
+
+
+def dense_mesh(faces: np.ndarray, vertices: slice | list[int] = slice(None)) -> np.ndarray:
+    """Where whole faces (..., 68, 3), in any unit and pose, put MediaPipe's mesh: (..., vertices, 3). NaN gives NaN."""
+    model, flat = face_model(), faces.reshape(-1, ibug.COUNT, 3)
+    template, moves = model.dense_template[vertices], model.dense_map.reshape(-1, 3, 3 * ibug.COUNT)[vertices]
+    known, dense = np.isfinite(flat).all((1, 2)), np.full((len(flat), *template.shape), np.nan)
+    if known.any():
+        aligned, turns = in_head_frame(flat[known])
+        placed = template + np.tensordot((aligned - model.template).reshape(len(aligned), -1), moves, (1, 2))
+        dense[known] = flat[known, :1] + (placed - aligned[:, :1]) @ np.linalg.inv(turns).transpose(0, 2, 1)
+    return dense.reshape(*faces.shape[:-2], *template.shape)
 
 
 def has_shape(points: np.ndarray) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..geometry.alignment import UNMOVED, Similarity, fit_similarities
 from . import ibug
-from .face_model import face_model
+from .face_model import face_model, in_head_frame
 
 RIGID_POINTS = (27, 28, 29, 30, 36, 39, 42, 45)
 EXPRESSIVE = np.concatenate([ibug.BROWS, ibug.NOSE, ibug.LIPS, [6, 7, 8, 9, 10]])  # a blink isn't an expression
@@ -23,7 +23,7 @@ class Motion:
 def expression_mm(points: np.ndarray) -> np.ndarray:
     """(frames,): how expressive each whole face (frames, 68, 3) looks, knowing nothing else of the person."""
     model = face_model()
-    offsets = (_in_head_frame(points)[0] - model.template).reshape(len(points), -1) @ model.expression_filter.T
+    offsets = (in_head_frame(points)[0] - model.template).reshape(len(points), -1) @ model.expression_filter.T
     return np.linalg.norm(offsets.reshape(points.shape)[:, EXPRESSIVE], axis=2).mean(1)
 
 
@@ -37,15 +37,9 @@ def find_motion(points: np.ndarray, rigid: tuple[int, ...], neutral: int | None,
         neutral = int(known.nonzero()[0][expression_mm(points[known]).argmin()])
     weights = np.tile(np.isin(range(ibug.COUNT), rigid), (known.sum(), 1)) * 1.0
     rotations, _, centres, targets = fit_similarities(points[known], points[neutral], weights)
-    scale = np.median(_in_head_frame(points[known])[1])
+    scale = np.cbrt(np.median(np.linalg.det(in_head_frame(points[known])[1])))
     for frame, rotation, centre, target in zip(known.nonzero()[0], rotations, centres, targets, strict=True):
         to_neutral[frame] = Similarity(rotation, 1.0, target - rotation @ centre)
         moves = to_neutral[frame](points[frame]) - points[neutral]
         intensity[frame] = scale * np.linalg.norm(moves[EXPRESSIVE], axis=1).mean()
     return Motion(neutral, int(np.nanargmax(intensity)) if apex is None else apex, intensity, to_neutral)
-
-
-def _in_head_frame(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    weights = np.tile(ibug.STEADINESS, (len(points), 1))
-    rotations, scales, centres, targets = fit_similarities(points, face_model().template, weights)
-    return scales[:, None, None] * (points - centres[:, None]) @ rotations.transpose(0, 2, 1) + targets[:, None], scales

@@ -13,7 +13,8 @@ from . import ibug
 from .close_ups import FACE_CAMERA
 from .detection import Detection
 from .face_mesh import dense_points, find_faces
-from .face_model import face_model, has_shape, head_pose
+from .face_model import face_model, head_pose
+from .first_guess import MOST_MISFIT_MM
 from .pose_search import feature_template
 
 SEARCH_PIXELS = 512
@@ -36,13 +37,20 @@ def detect_on_photograph(mesh: Mesh) -> Detection:
             to_head = fit_similarity(flat, _padded(model.template), ibug.STEADINESS)
         else:
             points = _lifted(mesh, mesh.texture, to_head, to_head(flat))
-            best = min(best, points, key=lambda found: np.isnan(found).sum())
-    if np.isnan(best[:, 0]).mean() > 0.5 or not has_shape(best):
+            best = min(best, points, key=_misfit_mm)
+    if _misfit_mm(best) > MOST_MISFIT_MM:
         raise NoFaceError("no whole face was found in the texture photograph")
     pose = head_pose(best)
     best[np.linalg.norm(pose(best) - model.mean, axis=1) > OFF_THE_FACE_MM] = np.nan
     unexamined = np.zeros(ibug.COUNT)
     return Detection(best, np.sqrt(model.anchor_variance[1].sum(1)), unexamined, unexamined > 0, pose)
+
+
+def _misfit_mm(points: np.ndarray) -> float:
+    """A face that MediaPipe has imagined, as it may in a picture that is upside down, lifts to no face's shape."""
+    if np.isnan(points[:, 0]).mean() > 0.5:
+        return np.inf
+    return float(np.nanmedian(np.linalg.norm(head_pose(points)(points) - face_model().mean, axis=1)))
 
 
 def _padded(points: np.ndarray) -> np.ndarray:

@@ -32,11 +32,11 @@ def scheme_landmarks(
 
     `surface` may be None where the scheme doesn't need it.
     """
-    weights, whole = scheme.weights(), completed(core_mm.points)
-    points = np.full((len(weights), 3), np.nan)
+    points, errors = np.full((len(scheme.points), 3), np.nan), np.full(len(scheme.points), np.nan)
     if surface is not None and scheme.needs_surface:
-        points = on_surface(surface, weights @ whole)
-    errors = np.sqrt(weights**2 @ np.nan_to_num(core_mm.expected_error_mm, nan=1.0) ** 2 + BETWEEN_LANDMARKS_MM**2)
+        points = on_surface(surface, scheme.locate(completed(core_mm.points)))
+        nearest = core_mm.expected_error_mm[[point.nearest_ibug for point in scheme.points]]
+        errors = np.hypot(np.nan_to_num(nearest, nan=1.0), BETWEEN_LANDMARKS_MM)
     own = {
         index: corrections_mm.get(point.key) if point.ibug is None else core_mm.entry(point.ibug)
         for index, point in enumerate(scheme.points)

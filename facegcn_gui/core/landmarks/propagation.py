@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .schemes import Point
 from .track import Track
 
 LASTING_MM, WITH_EXPRESSION_MM, WITH_TIME_MM, JITTER_MM = 0.9, 0.45, 0.25, 0.12
@@ -26,10 +27,10 @@ class Keyframes:
     reaches: np.ndarray  # (frames, keys) bool: which of them may move each frame
 
 
-def propagate(track: Track, weights: np.ndarray, keys: Keyframes) -> tuple[np.ndarray, np.ndarray]:
-    """Places (frames, 3) and expected errors (frames,) of the point that `weights` (68,) make; NaN out of reach."""
-    path = weights @ track.steady
-    trouble = np.hypot(track.misfit_mm / 2, track.doubt_mm) @ abs(weights) / abs(weights).sum()
+def propagate(track: Track, point: Point, keys: Keyframes) -> tuple[np.ndarray, np.ndarray]:
+    """Places (frames, 3) and expected errors (frames,) of a point; NaN out of reach."""
+    path = point.locate(track.steady)
+    trouble = np.hypot(track.misfit_mm / 2, track.doubt_mm)[:, point.nearest_ibug]
     offsets = track.to_head(keys.places, keys.frames) - path[keys.frames]
     carried, variance = np.full(path.shape, np.nan), np.full(len(path), np.nan)
     patterns, pattern_of = np.unique(keys.reaches, axis=0, return_inverse=True)

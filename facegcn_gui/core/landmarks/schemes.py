@@ -12,7 +12,7 @@ from ..errors import FaceGCNError
 from ..shipped import shipped_json
 from . import ibug
 from .face_mesh import DENSE_COUNT
-from .face_model import completed, face_model, has_shape, head_pose
+from .face_model import completed, dense_mesh, face_model, has_shape, head_pose
 
 BUILT_IN = ("ibug68", "bu83", "farkas", "mediapipe468")
 ANCHORS_PER_CLICK = 8
@@ -35,13 +35,17 @@ class Point:
     def title(self) -> str:
         return self.name.replace("_", " ")
 
-    def weights(self) -> np.ndarray:
-        """(68,): the point as a mixture of the 68."""
+    def locate(self, faces: np.ndarray) -> np.ndarray:
+        """(..., 3) on whole faces (..., 68, 3). It is near the surface, and not yet on it."""
         if self.ibug is not None:
-            return np.eye(ibug.COUNT)[self.ibug]
+            return faces[..., self.ibug, :]
         vertices, shares = zip(*self.dense, strict=True)
-        weights = np.array(shares) @ face_model().dense_weights[list(vertices)]
-        return weights / weights.sum()
+        return np.array(shares) / sum(shares) @ dense_mesh(faces, list(vertices))
+
+    @cached_property
+    def nearest_ibug(self) -> int:
+        template = face_model().template
+        return int(np.linalg.norm(template - self.locate(template), axis=1).argmin())
 
     def as_json(self) -> dict[str, Any]:
         place = {"dense": dict(self.dense)} if self.ibug is None else {"ibug": self.ibug}
@@ -73,17 +77,23 @@ class Scheme:
     def index_of(self) -> dict[str, int]:
         return {point.name: index for index, point in enumerate(self.points)}
 
-    def weights(self) -> np.ndarray:
-        """(points, 68)."""
-        return _weights(self.points)
+    @cached_property
+    def _mixtures(self) -> np.ndarray:
+        """(points, 68 + 468)."""
+        mixtures = np.zeros((len(self.points), ibug.COUNT + DENSE_COUNT))
+        for row, point in zip(mixtures, self.points, strict=True):
+            for vertex, share in point.dense:
+                row[ibug.COUNT + vertex] = share
+            if point.ibug is not None:
+                row[point.ibug] = 1
+        return mixtures / mixtures.sum(1, keepdims=True)
+
+    def locate(self, face: np.ndarray) -> np.ndarray:
+        """As `Point.locate`, for every point on one face: (points, 3)."""
+        return self._mixtures @ np.concatenate([face, dense_mesh(face)])
 
     def as_text(self) -> str:
         return json.dumps({"name": self.name, "points": [point.as_json() for point in self.points]}, indent=2) + "\n"
-
-
-@cache
-def _weights(points: tuple[Point, ...]) -> np.ndarray:
-    return np.array([point.weights() for point in points]).reshape(-1, ibug.COUNT)
 
 
 @cache
@@ -92,7 +102,7 @@ def built_in_scheme(name: str) -> Scheme:
         return _from_json(shipped_json(f"schemes/{name}.json"))
     template, named = face_model().template, built_in_scheme("ibug68").points
     points = []
-    for vertex, place in enumerate(face_model().dense_weights @ template):
+    for vertex, place in enumerate(face_model().dense_template):
         distances = np.linalg.norm(template - place, axis=1)
         where = f"about {distances.min():.0f} mm from the point '{named[distances.argmin()].title}'"
         points.append(
@@ -124,7 +134,7 @@ def anchor_point(name: str, definition: str, place: np.ndarray, landmarks: np.nd
     if not has_shape(landmarks):
         raise FaceGCNError("a new landmark needs a frame whose face has been found")
     whole = completed(landmarks)
-    offsets = (face_model().dense_weights @ whole - place) * head_pose(whole).scale
+    offsets = (dense_mesh(whole) - place) * head_pose(whole).scale
     distances = np.linalg.norm(offsets, axis=1)
     if distances.min() > FURTHEST_CLICK_MM:
         raise FaceGCNError("a new landmark must be on the face, between the hairline, the ears and the chin")

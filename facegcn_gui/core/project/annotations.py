@@ -159,7 +159,7 @@ class SequenceAnnotations:
             np.array([one.place for one in keys.values()]),
             (first <= numbers) & (numbers <= last),
         )
-        places, errors = propagate(self.track, point.weights(), keyframes)
+        places, errors = propagate(self.track, point, keyframes)
         authors = np.array([one.author for one in keys.values()])[abs(self.tracked[:, None] - list(keys)).argmin(1)]
         return {
             position: Correction(place, author, State.PROPAGATED, error)

@@ -74,7 +74,7 @@ def _new_place(row: ReadRow, point: Point, annotated: SequenceAnnotations, posit
     place = np.array(row.place)
     if row.unit in MM_PER_UNIT and mm_per_unit:
         place *= MM_PER_UNIT[row.unit] / mm_per_unit
-    distance = np.linalg.norm(place - point.weights() @ annotated.whole_faces[position]) * (mm_per_unit or np.nan)
+    distance = np.linalg.norm(place - point.locate(annotated.whole_faces[position])) * (mm_per_unit or np.nan)
     if distance > FURTHEST_MM:
         raise ProjectError(
             f"{point.title} is {distance:.0f} mm from where it was found: check the scheme, "

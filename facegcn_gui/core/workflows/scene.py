@@ -93,7 +93,7 @@ class SceneBuilder:
         frame = frame.settled_on(surface, mm_per_unit)
         core = frame.core().points * mm_per_unit
         landmarks = frame.landmarks_mm(request.scheme, None if frame.is_empty else surface, mm_per_unit)
-        places = np.where(np.isnan(landmarks.points), request.scheme.weights() @ completed(core), landmarks.points)
+        places = np.where(np.isnan(landmarks.points), request.scheme.locate(completed(core)), landmarks.points)
         scene = Scene(request, landmarks, places, core, surface, mm_per_unit, problem)
         if surface is None or frame.is_empty:
             return scene
