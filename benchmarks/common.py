@@ -10,7 +10,7 @@ import numpy as np
 
 from facegcn_gui.core.geometry.mesh import Mesh, Texture
 from facegcn_gui.core.workflows.jobs import Job
-from facegcn_gui.core.workflows.workers import in_parallel
+from facegcn_gui.core.workflows.workers import all_in_parallel
 
 REAL_SCANS = {
     "james": ("james/james.obj", 1),
@@ -45,11 +45,7 @@ def as_mesh(frame, coloured=True):
 
 
 def on_all_cores(function, tasks):
-    results = [result for _, result in in_parallel(function, tasks, Job())]
-    for result in results:
-        if isinstance(result, Exception):
-            raise result
-    return results
+    return all_in_parallel(function, tasks, Job())
 
 
 def row(*cells):

@@ -1,20 +1,24 @@
 """The commands as functions. Each takes a project as a path or as an open `Project`."""
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from .core.errors import FaceGCNError
 from .core.io.layouts import find_recordings
 from .core.landmarks.marks import Landmarks
 from .core.matching.methods import DEFAULT_METHOD
+from .core.project import relinking
 from .core.project.project import Project
+from .core.workflows import export_derived, forgetting, importing
 from .core.workflows import identify as identifying
-from .core.workflows import importing
 from .core.workflows import train as training
 from .core.workflows.agreement import Agreement, compare_projects, compare_with_detector
 from .core.workflows.detect import Summary, detect_frames
 from .core.workflows.export import Choice, export_landmarks, sequence_landmarks
 from .core.workflows.identify import Identification
+from .core.workflows.incoming import Source
 from .core.workflows.jobs import Job
 from .core.workflows.review import Entry, review_project
 from .core.workflows.train import TrainedModel
@@ -35,20 +39,23 @@ def detect(
     """Add a scan or a folder of scans to a project, creating it if need be, and detect what isn't detected yet."""
     recordings = find_recordings(scans)
     with _opened(project, create=True) as opened:
-        frames = [frame for sequence in opened.add(recordings) for frame in opened.frames(sequence)]
-        return detect_frames(opened, frames, again=again, on_photograph=on_photograph, job=job)
+        sequences = opened.add(recordings)
+        frames = [frame for sequence in sequences for frame in opened.frames(sequence)]
+        summary = detect_frames(opened, frames, again=again, on_photograph=on_photograph, job=job)
+        return replace(summary, warnings=summary.warnings + importing.import_bnd_files(opened, sequences, job or Job()))
 
 
 def landmarks(
     project: AnyPath | Project,
     sequence: str,
     *,
-    scheme: AnyPath = "ibug68",
+    scheme: AnyPath | None = None,
+    landmark_set: str | None = None,
     augmented: bool = False,
     still_head: bool = False,
 ) -> dict[int, Landmarks]:
     """SUBJECT/SEQUENCE's landmarks by frame number, corrections included, in the scans' own units and axes."""
-    with _opened(project) as opened:
+    with _opened(project, landmark_set) as opened:
         choice = Choice(opened.scheme(scheme), augmented, still_head)
         found = sequence_landmarks(opened, opened.sequence(sequence), choice, Job())
         return {annotated.frame.number: marks for annotated, marks in found}
@@ -58,20 +65,85 @@ def export(
     project: AnyPath | Project,
     out: AnyPath,
     *,
-    scheme: AnyPath = "ibug68",
+    scheme: AnyPath | None = None,
+    landmark_set: str | None = None,
     augmented: bool = False,
     still_head: bool = False,
+    ras: bool = False,
     job: Job | None = None,
-) -> None:
-    """Write every frame's landmarks as CSV. `still_head` cancels head motion."""
-    with _opened(project) as opened:
-        export_landmarks(opened, out, Choice(opened.scheme(scheme), augmented, still_head), job)
+) -> Path:
+    """Write every frame's landmarks in the format of the suffix. Returns the file, or the folder of files."""
+    with _opened(project, landmark_set) as opened:
+        return export_landmarks(opened, out, Choice(opened.scheme(scheme), augmented, still_head, ras), job)
 
 
-def import_corrections(project: AnyPath | Project, file: AnyPath, *, scheme: AnyPath = "ibug68") -> int:
-    """Take a CSV's points as corrections, which then propagate. Returns how many there were."""
+def export_patches(
+    project: AnyPath | Project, out: AnyPath, *, landmark_set: str | None = None, job: Job | None = None
+) -> Path:
+    """Write Face-GCN's input tensors and graph as .npz."""
+    with _opened(project, landmark_set) as opened:
+        return export_derived.export_patches(opened, Path(out), job or Job())
+
+
+def export_descriptors(
+    project: AnyPath | Project, out: AnyPath, *, landmark_set: str | None = None, job: Job | None = None
+) -> Path:
+    """Write every frame's 13 PLS ratios as .csv."""
+    with _opened(project, landmark_set) as opened:
+        return export_derived.export_descriptors(opened, Path(out), job or Job())
+
+
+def export_animation(
+    project: AnyPath | Project, out: AnyPath, sequence: str, *, landmark_set: str | None = None, job: Job | None = None
+) -> Path:
+    """Write SUBJECT/SEQUENCE with its landmarks as .gif."""
+    with _opened(project, landmark_set) as opened:
+        return export_derived.export_animation(opened, opened.sequence(sequence), Path(out), job or Job())
+
+
+def import_landmarks(
+    project: AnyPath | Project,
+    file: AnyPath,
+    *,
+    name: str = "",
+    scheme: AnyPath | None = None,
+    frame: str = "",
+    scan_is_ras: bool = False,
+    job: Job | None = None,
+) -> tuple[str, int]:
+    """Take a file, or a folder of files, as a landmark set. Returns its name and how many frames it got."""
     with _opened(project) as opened:
-        return importing.import_corrections(opened, Path(file), opened.scheme(scheme))
+        source = Source(Path(file), opened.scheme(scheme) if scheme else None, frame, scan_is_ras)
+        return importing.import_set(opened, source, name, job)
+
+
+def import_corrections(
+    project: AnyPath | Project,
+    file: AnyPath,
+    *,
+    scheme: AnyPath | None = None,
+    frame: str = "",
+    scan_is_ras: bool = False,
+    job: Job | None = None,
+) -> int:
+    """Take a file's points as corrections, which then propagate. Returns how many there were."""
+    with _opened(project) as opened:
+        source = Source(Path(file), opened.scheme(scheme) if scheme else None, frame, scan_is_ras)
+        return importing.import_corrections(opened, source, job)
+
+
+def relink(project: AnyPath | Project, folder: AnyPath) -> int:
+    """Look under a folder for the scans that a project has lost. Returns how many sequences were found."""
+    with _opened(project) as opened:
+        edit, found = relinking.relink(opened, Path(folder))
+        opened.history.apply(edit)
+        return found
+
+
+def remove_subject(project: AnyPath | Project, subject: str) -> None:
+    """Remove a person's landmarks from a project, and all that was derived from them. Scans are left alone."""
+    with _opened(project) as opened:
+        forgetting.remove_subject(opened, subject)
 
 
 def review(project: AnyPath | Project, *, job: Job | None = None) -> list[Entry]:
@@ -89,9 +161,11 @@ def compare(project: AnyPath | Project, other: AnyPath | Project | None = None) 
             return compare_projects(opened, theirs)
 
 
-def train(project: AnyPath | Project, method: str = DEFAULT_METHOD, *, job: Job | None = None) -> TrainedModel:
+def train(
+    project: AnyPath | Project, method: str = DEFAULT_METHOD, *, landmark_set: str | None = None, job: Job | None = None
+) -> TrainedModel:
     """Train a matcher on every sequence."""
-    with _opened(project) as opened:
+    with _opened(project, landmark_set) as opened:
         return training.train(opened, method, job=job)
 
 
@@ -101,10 +175,11 @@ def identify(
     method: str = DEFAULT_METHOD,
     *,
     model: TrainedModel | None = None,
+    landmark_set: str | None = None,
     job: Job | None = None,
 ) -> Identification:
     """Rank the project's people for SUBJECT/SEQUENCE, a scan or a folder of frames."""
-    with _opened(project) as opened:
+    with _opened(project, landmark_set) as opened:
         return identifying.identify(opened, probe, method, model=model, job=job)
 
 
@@ -132,5 +207,7 @@ def doctor() -> list[Check]:
     return run_checks()
 
 
-def _opened(project: AnyPath | Project, create: bool = False) -> AbstractContextManager[Project]:
-    return nullcontext(project) if isinstance(project, Project) else Project(project, create=create)
+@contextmanager
+def _opened(project: AnyPath | Project, landmark_set: str | None = None, create: bool = False) -> Iterator[Project]:
+    with nullcontext(project) if isinstance(project, Project) else Project(project, create=create) as opened:
+        yield opened.using(landmark_set) if landmark_set else opened

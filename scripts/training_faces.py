@@ -106,10 +106,10 @@ def random_expression(model, rng):
 def random_shape(model, rng):
     """A head with an expression, pushed out of the model's own range by a few smooth bumps."""
     vertices = model.person(rng) + model.movement(random_expression(model, rng))
-    for _ in range(rng.integers(4)):
+    for _ in range(rng.integers(5)):
         centre, reach = vertices[rng.choice(model.ibug68)] + rng.normal(0, 6, 3), rng.uniform(9, 30)
         nearness = np.exp(-((vertices - centre) ** 2).sum(1, keepdims=True) / (2 * reach**2))
-        vertices = vertices + nearness * rng.normal(0, 1.2 + reach / 25, 3)
+        vertices = vertices + nearness * rng.normal(0, 1.6 + reach / 25, 3)
     return vertices.astype(np.float32)
 
 
@@ -215,7 +215,21 @@ def random_face(ict_path, seed):
         view.depth[rows[:, 0] < truth[8, 1] - rng.uniform(3, 40)] = np.nan
     if rng.random() < 0.25:
         view.depth[blotches(rng, rng.uniform(4, 14)) > rng.uniform(1.5, 2.3)] = np.nan
+    for _ in range(rng.choice([0, 2], p=[0.8, 0.2])):
+        spoil(view, truth[rng.integers(ibug.COUNT)] + rng.normal(0, 6, 3), rng)
     return view, truth
+
+
+def spoil(view, centre, rng):
+    """Put something that isn't skin at a place: a spike, hair, a finger."""
+    x, y = FACE_CAMERA.from_pixels(np.arange(SIDE).repeat(2).reshape(-1, 2)).T
+    (turn, _), sizes = np.linalg.qr(rng.normal(size=(2, 2))), np.exp(rng.uniform(0.3, 2.8, 2))
+    offsets = np.stack(np.broadcast_arrays(x - centre[0], (y - centre[1])[:, None]), 2) @ turn / sizes
+    inside = (offsets**2).sum(2) < 1
+    base = view.depth if rng.random() < 0.5 else np.full_like(view.depth, centre[2] + 4)
+    view.depth[inside] = np.fmax(view.depth, base + rng.uniform(2, 15) + rng.uniform(0, 3) * blotches(rng, 2))[inside]
+    if rng.random() < 0.6:
+        view.colour[inside] = rng.uniform(20, 230) * rng.uniform(0.6, 1, 3)
 
 
 def write_faces(ict_path, folder, seeds):

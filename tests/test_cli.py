@@ -52,7 +52,10 @@ def test_identify_prints_json_or_a_table(facegcn, project_path):
 
 def test_train_writes_a_model_that_identify_uses(facegcn, project_path, tmp_path):
     assert "9 sequences of 3 people" in facegcn("train", project_path, "--method", "pls", "-o", tmp_path / "model")[1]
-    assert "PLS, against 9" in facegcn("identify", project_path, "Demo03/Happy", "--model", tmp_path / "model")[1]
+    assert (
+        "PLS on detected landmarks, against 9"
+        in facegcn("identify", project_path, "Demo03/Happy", "--model", tmp_path / "model")[1]
+    )
 
 
 @pytest.mark.parametrize(
@@ -62,7 +65,7 @@ def test_train_writes_a_model_that_identify_uses(facegcn, project_path, tmp_path
         ("detect flat.obj -p new.facegcn", "flat.obj: no face was found"),
         ("detect flat.obj -p flat.obj", "flat.obj: that is a name for a scan"),
         ("export absent.facegcn -o out.csv", "absent.facegcn: no such project"),
-        ("export PROJECT -o flat.obj", "flat.obj: landmarks can be exported as .csv"),
+        ("export PROJECT -o flat.obj", "flat.obj: the name must end in .csv"),
         ("export PROJECT -o out.csv --scheme dlib", "no scheme 'dlib'"),
         ("identify PROJECT Nobody/Happy", "no sequence 'Nobody/Happy'"),
         ("identify PROJECT Demo01/Happy --method magic", "no method 'magic'"),

@@ -46,7 +46,7 @@ def test_corrections_read_the_same_however_they_were_saved_and_propagate(invente
         ("A,take,99,31,1,-40,30", "A/take has no frame 99"),
         ("A,take,2,68,1,-40,30", "ibug68 has no point 68"),
         ("A,take,2.5,31,1,-40,30", "frame '2.5' isn't a whole number"),
-        ("A,take,2,31,1,two,30", "y 'two' isn't a number"),
+        ("A,take,2,31,1,two,30", "'two' isn't a coordinate"),
         ("A,take,2,31,1,,30", "give all of x, y and z"),
         ("A,take,2,31,1,5,-40,30", "more cells than the header"),
         ("A,take,2,31,1000,-40000,30000", "scan's own unit"),

@@ -140,7 +140,7 @@ def test_a_failed_export_leaves_the_earlier_file(project, tmp_path):
 
 
 def test_the_cache_is_private_and_drops_what_was_used_longest_ago(tmp_path):
-    folder = tmp_path / "cache"
+    folder = tmp_path / "cache/project"
     for age, key in enumerate("abc"):
         cache.remember(folder, key, {"values": np.arange(1000.0).reshape(10, 100).T})
         os.utime(folder / key, (age, age))

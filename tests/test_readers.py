@@ -1,3 +1,4 @@
+import struct
 from contextlib import suppress
 
 import numpy as np
@@ -133,6 +134,10 @@ def test_vrml_transforms_nest(tmp_path):
         ("a.ply", PLY.replace("2 0 0 0", "nan 0 0 0"), "vertex 2"),
         ("a.ply", OBJ, "not a valid .ply"),
         ("a.vtk", OBJ, "not a valid .vtk"),
+        ("a.ply", PLY.replace("vertex 4", "vertex 4000000000"), "the limit is 10,000,000"),
+        ("a.stl", OBJ, "isn't STL"),
+        ("a.bnt", OBJ, "ends before"),
+        ("a.glb", OBJ, "not a valid .glb"),
         ("a.txt", OBJ, "not a scan format"),
     ],
 )
@@ -157,3 +162,47 @@ def test_a_damaged_file_is_refused_or_is_a_sound_mesh(tmp_path, name, text):
             assert np.isfinite(mesh.vertices[mesh.triangles]).all()
 
     check()
+
+
+def as_bnt(v_rises):
+    x, y = np.meshgrid([0.0, 2, 4], [0.0, 2])
+    z = np.where(x == 4, -1e9, 0)
+    planes = np.stack([x, y, z, x / 2, y / 2 if v_rises else 1 - y / 2])
+    return struct.pack("<HHdH8sI", 2, 3, -1e9, 8, b"skin.png", planes.size) + planes.astype("<f8").tobytes()
+
+
+@pytest.mark.parametrize("v_rises", [True, False])
+def test_a_bosphorus_range_image_loses_its_background_and_keeps_its_texture_upright(tmp_path, v_rises):
+    path = save(tmp_path, "a.bnt", "")
+    path.write_bytes(as_bnt(v_rises))
+    mesh = read_scan(path)
+    assert mesh.vertices.tolist() == [[0, 0, 0], [2, 0, 0], [0, 2, 0], [2, 2, 0]]
+    assert (len(mesh.triangles), mesh.vertex_colours().tolist()) == (2, [BLUE, BLUE, RED, RED])
+
+
+def test_a_gltf_reads_its_own_files_and_no_others(tmp_path):
+    (tmp_path / "scan").mkdir()
+    trimesh.creation.box().export(tmp_path / "scan/a.gltf")
+    assert len(read_scan(tmp_path / "scan/a.gltf").triangles) == 12
+    for buffer in (tmp_path / "scan").glob("*.bin"):
+        buffer.rename(tmp_path / buffer.name)
+    (tmp_path / "scan/a.gltf").write_text(
+        (tmp_path / "scan/a.gltf").read_text().replace("gltf_buffer", "../gltf_buffer")
+    )
+    with pytest.raises(ScanError, match="is missing"):
+        read_scan(tmp_path / "scan/a.gltf")
+
+
+@pytest.mark.parametrize("suffix", [".bmp", ".tif"])
+def test_a_texture_is_found_by_its_stem_in_a_folder_with_any_name(tmp_path, suffix):
+    folder = tmp_path / "Müller 顔"
+    folder.mkdir()
+    path = save(folder, "a.obj", OBJ.replace("usemtl skin\n", ""), "/home/someone/else.jpg")
+    Image.open(folder / "skin.png").save(path.with_suffix(suffix))
+    assert read_scan(path).vertex_colours()[2].tolist() == RED
+
+
+def test_a_texture_past_the_limit_is_left_out_and_named(tmp_path):
+    path = save(tmp_path, "a.obj", OBJ)
+    Image.new("RGB", (20_000, 1)).save(tmp_path / "skin.png")
+    assert "the limit is 16,384" in read_scan(path).warning

@@ -9,6 +9,7 @@ from .. import api
 from ..core.errors import FaceGCNError
 from ..core.matching.methods import DEFAULT_METHOD, METHODS
 from ..core.project.project import Project
+from ..core.project.records import DETECTED
 from ..core.workflows.agreement import COLUMNS
 from ..core.workflows.identify import Identification
 from ..core.workflows.train import TrainedModel
@@ -56,23 +57,41 @@ def _detect(options: Namespace) -> None:
 
 
 def _export(options: Namespace) -> None:
-    with Project(options.project) as project:
-        with Progress() as job:
-            api.export(
-                project,
-                options.out,
-                scheme=options.scheme,
-                augmented=options.augmented,
-                still_head=options.still_head,
-                job=job,
-            )
-        if lacking := sum(tally.frames - tally.landmarked for tally in project.tallies().values()):
-            _warn([f"{lacking} frames have no detection, so their points are marked missing"])
+    with Project(options.project) as opened, Progress() as job:
+        project = opened.using(options.set or DETECTED)
+        if options.patches:
+            written = api.export_patches(project, options.out, job=job)
+        elif options.descriptors:
+            written = api.export_descriptors(project, options.out, job=job)
+        elif options.animation:
+            written = api.export_animation(project, options.out, options.animation, job=job)
+        else:
+            choices = {name: getattr(options, name) for name in ("scheme", "augmented", "still_head", "ras")}
+            written = api.export(project, options.out, **choices, job=job)
+        lacking = sum(tally.frames - tally.landmarked for tally in project.tallies().values())
+    if lacking and not options.set:
+        _warn([f"{lacking} frames have no detection"])
+    print(f"Wrote {written} from the landmark set '{project.landmark_set}'")
 
 
 def _import(options: Namespace) -> None:
-    count = api.import_corrections(options.project, options.file, scheme=options.scheme)
-    print(f"{options.project}: {count} points corrected and propagated")
+    choices = {name: getattr(options, name) for name in ("scheme", "frame", "scan_is_ras")}
+    with Progress() as job:
+        if options.corrections:
+            done = f"{api.import_corrections(options.project, options.file, **choices, job=job)} points corrected"
+        else:
+            name, frames = api.import_landmarks(options.project, options.file, name=options.set, **choices, job=job)
+            done = f"{frames} frames imported into the landmark set '{name}'"
+    print(f"{options.project}: {done}")
+
+
+def _relink(options: Namespace) -> None:
+    print(f"{options.project}: {api.relink(options.project, options.folder)} sequences found again")
+
+
+def _remove(options: Namespace) -> None:
+    api.remove_subject(options.project, options.subject)
+    print(f"{options.project}: {options.subject} removed; their scans are still on disk")
 
 
 def _review(options: Namespace) -> None:
@@ -97,7 +116,7 @@ def _compare(options: Namespace) -> None:
 
 def _train(options: Namespace) -> None:
     with Progress() as job:
-        model = api.train(options.project, options.method or DEFAULT_METHOD, job=job)
+        model = api.train(options.project, options.method or DEFAULT_METHOD, landmark_set=options.set, job=job)
     if options.out:
         model.save(options.out)
     print(f"Trained {METHODS[model.method].title} on {model.sequence_count} sequences of {len(model.subjects)} people.")
@@ -106,7 +125,14 @@ def _train(options: Namespace) -> None:
 def _identify(options: Namespace) -> None:
     model = TrainedModel.load(options.model) if options.model else None
     with Progress() as job:
-        match = api.identify(options.project, options.probe, options.method or DEFAULT_METHOD, model=model, job=job)
+        match = api.identify(
+            options.project,
+            options.probe,
+            options.method or DEFAULT_METHOD,
+            model=model,
+            landmark_set=options.set,
+            job=job,
+        )
     print(json.dumps(match.as_json(), indent=2) if options.json else _match_table(match))
 
 

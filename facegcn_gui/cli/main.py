@@ -8,7 +8,8 @@ from typing import NoReturn
 from ..core.errors import FaceGCNError
 
 METHOD_HELP = "facegcn (the default) or pls"
-SCHEME_HELP = "ibug68 (the default), bu83, farkas, mediapipe468, custom, or a scheme's .json file"
+FORMATS_HELP = ".csv, .npz, .mrk.json, .fcsv, .pp, .ljson, .tps, .bnd, .txt, .xyz"
+SCHEME_HELP = "ibug68, bu83, farkas, mediapipe468, custom, or a scheme's .json file"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -21,10 +22,14 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--version", action="version", version=f"FaceGCN Studio {version('facegcn-gui')}")
     commands = top.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
-    def command(name: str, summary: str, *, on_project: bool = False, as_json: bool = False) -> argparse.ArgumentParser:
+    def command(
+        name: str, summary: str, *, on_project: bool = False, as_json: bool = False, of_set: bool = False
+    ) -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=summary, description=summary)
         if on_project:
             added.add_argument("project", metavar="PROJECT")
+        if of_set:
+            added.add_argument("--set", metavar="NAME", help="an imported landmark set, in place of the detected one")
         if as_json:
             added.add_argument("--json", action="store_true", help="print JSON in place of a table")
         return added
@@ -40,18 +45,30 @@ def parser() -> argparse.ArgumentParser:
     detect.add_argument("--again", action="store_true", help="also redo finished frames; corrections are kept")
     detect.add_argument("--photograph", action="store_true", help="detect in the texture photograph, as Face-GCN does")
 
-    export = command("export", "write a project's landmarks", on_project=True)
-    export.add_argument("-o", "--out", required=True, help="a .csv file")
-    export.add_argument("--scheme", default="ibug68", help=SCHEME_HELP)
+    export = command("export", "write a project's landmarks, or what is made from them", on_project=True, of_set=True)
+    export.add_argument("-o", "--out", required=True, help=f"the suffix gives the format: {FORMATS_HELP}")
+    export.add_argument("--scheme", help=f"{SCHEME_HELP}; by default ibug68, or an imported set's own")
     export.add_argument("--augmented", action="store_true", help="add Face-GCN's augmented points")
-    export.add_argument(
-        "--still-head", action="store_true", help="cancel head motion, holding the neutral frame's pose"
-    )
+    export.add_argument("--still-head", action="store_true", help="cancel head motion")
+    export.add_argument("--ras", action="store_true", help="write 3D Slicer's formats as RAS, not LPS")
+    instead = export.add_mutually_exclusive_group()
+    instead.add_argument("--patches", action="store_true", help="write Face-GCN's tensors and graph instead (.npz)")
+    instead.add_argument("--descriptors", action="store_true", help="write the PLS ratios instead (.csv)")
+    instead.add_argument("--animation", metavar="SUBJECT/SEQUENCE", help="write an animation instead (.gif)")
 
-    taking = command("import", "take corrections from a CSV file, and propagate them", on_project=True)
-    taking.add_argument("file", metavar="FILE", help="needs the columns subject, sequence, frame, index, x, y and z")
-    taking.add_argument("--scheme", default="ibug68", help=SCHEME_HELP)
-    taking.add_argument("--corrections", action="store_true", required=True, help="treat the points as corrections")
+    taking = command("import", "take landmarks from a file or a folder of files", on_project=True)
+    taking.add_argument("file", metavar="FILE", help=f"{FORMATS_HELP}, .lm3")
+    taking.add_argument("--scheme", help=f"{SCHEME_HELP}; by default told from the points' names or number")
+    taking.add_argument("--frame", default="", help="SUBJECT/SEQUENCE/FRAME, where the file's name doesn't say")
+    taking.add_argument("--scan-is-ras", action="store_true", help="for 3D Slicer's files: the scan is RAS, not LPS")
+    role = taking.add_mutually_exclusive_group()
+    role.add_argument("--set", default="", metavar="NAME", help="the landmark set; the file's name by default")
+    role.add_argument("--corrections", action="store_true", help="take them as corrections, which propagate")
+
+    relink = command("relink", "find a project's scans after either has moved", on_project=True)
+    relink.add_argument("folder", metavar="FOLDER", help="where the scans are now")
+    remove = command("remove", "remove a person, and all derived from them, from a project", on_project=True)
+    remove.add_argument("subject", metavar="SUBJECT")
 
     command("review", "list the points most likely to be wrong, worst first", on_project=True, as_json=True)
 
@@ -60,11 +77,11 @@ def parser() -> argparse.ArgumentParser:
     )
     compare.add_argument("other", metavar="OTHER", nargs="?", help="another rater's project; the detector by default")
 
-    train = command("train", "train a matcher on every sequence", on_project=True)
+    train = command("train", "train a matcher on every sequence", on_project=True, of_set=True)
     train.add_argument("--method", help=METHOD_HELP)
     train.add_argument("-o", "--out", metavar="MODEL", help="also write the model to this .safetensors file")
 
-    identify = command("identify", "rank the project's people for a probe", on_project=True, as_json=True)
+    identify = command("identify", "rank the project's people for a probe", on_project=True, of_set=True, as_json=True)
     identify.add_argument("probe", metavar="PROBE", help="SUBJECT/SEQUENCE, a scan or a folder of frames")
     source = identify.add_mutually_exclusive_group()
     source.add_argument("--method", help=METHOD_HELP)

@@ -122,16 +122,17 @@ def _eyelids(canvas: _Canvas, marks: np.ndarray, skin: np.ndarray) -> None:
 
 def _brows(canvas: _Canvas, marks: np.ndarray, hair: np.ndarray) -> None:
     rng = canvas.rng
-    # Raters put brow points anywhere from the middle of the brow to its upper edge.
-    thickness, share_below = (
-        rng.uniform(4.5, 9) * np.interp(range(32), [0, 10, 28, 31], [0.35, 0.85, 1, 0.7]),
-        rng.uniform(0.5, 0.9),
-    )
-    strands, blur = rng.uniform(0.55, 0.95) + 0.2 * canvas.noise(1.5, 0.3), rng.uniform(0.6, 1.3)
+    outer, inner = rng.uniform([0.25, 0.5], [1.1, 1.1])  # from tapering to blunt
+    thickness = rng.uniform(4, 9) * np.interp(range(32), [0, 12, 26, 31], [outer, (1 + outer) / 2, 1, inner])
+    share_below = rng.uniform(0.45, 0.9)  # raters put brow points anywhere from the brow's middle to its upper edge
+    strands, blur = rng.uniform(0.55, 1.1) + rng.uniform(0.03, 0.25) * canvas.noise(1.5, 0.3), rng.uniform(0.5, 1.3)
     for brow in (marks[17:22], marks[26:21:-1]):
-        canvas.fill(
-            _band(_curve(brow), thickness * (1 - share_below), thickness * share_below), hair * 0.8, blur, strands
-        )
+        line = _curve(brow)
+        along = np.gradient(line, axis=0)
+        down = along[:, ::-1] * [-1, 1] * np.sign(along[16, 0]) / np.linalg.norm(along, axis=1, keepdims=True)
+        width = MM * thickness[:, None] * down
+        outline = np.concatenate([line - (1 - share_below) * width, (line + share_below * width)[::-1]])
+        canvas.fill(outline, hair * 0.8, blur, strands)
 
 
 def _tiles(canvas: _Canvas, iris: np.ndarray) -> None:

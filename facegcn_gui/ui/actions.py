@@ -13,6 +13,7 @@ from ..core.workflows.scene import Layer
 from ..demo.run import default_folder
 from .editor import Reach
 from .file_commands import FileCommands
+from .grouping_dialog import GroupingDialog
 from .landmark_commands import LandmarkCommands
 from .match_panel import MatchPanel
 from .navigation import Navigation
@@ -90,7 +91,7 @@ class Menus:
         self.actions = [action for menu in self.by_title.values() for group in menu for action in group]
 
     def _is_open(self) -> object:
-        return self._session.project
+        return self._session.sequence
 
     def _has_surface(self) -> object:
         return self._session.scene and self._session.scene.surface and not self._session.blind
@@ -110,8 +111,29 @@ class Menus:
                 Action("demo", "Open the demo", "", lambda: session.open_demo(default_folder())),
             ],
             [
+                Action(
+                    "grouping",
+                    "Scans and their grouping…",
+                    "Ctrl+G",
+                    lambda: GroupingDialog(self._window, session).show(),
+                    is_open,
+                ),
+                Action("relink", "Find lost scans…", "", files.relink, is_open),
+                Action("remove_subject", "Remove this person from the project", "", files.remove_subject, is_open),
                 Action("save_as", "Save the project as…", "Ctrl+Shift+S", files.save_as, is_open),
+            ],
+            [
+                Action("import_set", "Import a landmark set…", "", files.import_landmarks, is_open),
+                Action(
+                    "import_folder",
+                    "Import a folder of landmark files…",
+                    "",
+                    partial(files.import_landmarks, folder=True),
+                    is_open,
+                ),
                 Action("import", "Import corrections…", "", files.import_corrections, is_open),
+            ],
+            [
                 Action("export", "Export landmarks…", "Ctrl+E", files.export, is_open),
                 Action(
                     "export_all", "Export with augmented points…", "", partial(files.export, augmented=True), is_open
@@ -119,9 +141,21 @@ class Menus:
                 Action(
                     "export_still", "Export with a still head…", "", partial(files.export, still_head=True), is_open
                 ),
+                Action("export_patches", "Export Face-GCN's tensors…", "", files.export_patches, is_open),
+                Action("export_descriptors", "Export the PLS descriptors…", "", files.export_descriptors, is_open),
+                Action(
+                    "export_animation", "Export this sequence as an animation…", "", files.export_animation, is_open
+                ),
+                Action(
+                    "screenshot",
+                    "Save a screenshot…",
+                    "",
+                    partial(files.save_screenshot, self._stage.viewport),
+                    is_open,
+                ),
             ],
             [
-                Action("close", "Close the project", "Ctrl+W", session.close_project, is_open),
+                Action("close", "Close the project", "Ctrl+W", session.close_project, lambda: session.project),
                 Action("quit", "Quit", "Ctrl+Q", self._window.close),
             ],
         ]

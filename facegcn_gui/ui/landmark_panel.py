@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 from ..core.landmarks.augmentation import PAIRS
 from ..core.landmarks.marks import State
 from ..core.landmarks.schemes import BUILT_IN, built_in_scheme
+from ..core.project.records import DETECTED
 from ..core.workflows.scene import Layer, Scene
 from .editor import Editor, Reach
 from .locator import Locator, sketched_face
@@ -33,6 +34,10 @@ class LandmarkPanel(QWidget):
         self._rescue = [button_for(actions[name]) for name in ("three_clicks", "what_it_saw")]
         self.schemes, self.points, self.locator = QComboBox(), styled(QListWidget(), uniformItemSizes=True), Locator()
         self.schemes.addItems(BUILT_IN)
+        self.schemes.setPlaceholderText("the set's own")
+        self.sets, self._set_row = QComboBox(), QWidget()
+        self._set_row.setLayout(row_of(QLabel("Landmark set"), self.sets))
+        self._relink = button_for(actions["relink"])
         self.patch_points = styled(
             QSpinBox(), minimum=1, maximum=2000, value=session.patch_points, suffix=" vertices", keyboardTracking=False
         )
@@ -44,7 +49,7 @@ class LandmarkPanel(QWidget):
         selection.addWidget(self.details, 1, 0)
         selection.addWidget(self.locator, 1, 1)
         layout = QVBoxLayout(self)
-        for widget in (self.notice, self._detect, *self._rescue):
+        for widget in (self.notice, self._detect, self._relink, *self._rescue, self._set_row):
             layout.addWidget(widget)
         layout.addLayout(row_of(QLabel("Scheme"), self.schemes, button_for(actions["new_point"], "New point…")))
         layout.addWidget(self.points, stretch=1)
@@ -68,11 +73,13 @@ class LandmarkPanel(QWidget):
         self.points.currentRowChanged.connect(lambda row: session.select(row if row >= 0 else None))
         self.patch_points.valueChanged.connect(lambda count: session.set(patch_points=count))
         self.only_selected.toggled.connect(lambda only: session.set(only_selected_patch=only))
+        self.sets.textActivated.connect(session.choose_set)
         session.changed.connect(self._refresh)
+        session.project_changed.connect(self._list_sets)
 
     def _refresh(self) -> None:
         session, scene = self._session, self._session.scene
-        self.schemes.setCurrentText(session.scheme_name)
+        self.schemes.setCurrentIndex(self.schemes.findText(session.scheme.name))
         self.reach.setCurrentText(self._editor.reach.value)
         self._patch_options.setVisible(Layer.PATCHES in session.layers)
         self._show_notice(scene)
@@ -92,9 +99,20 @@ class LandmarkPanel(QWidget):
         else:
             self._describe(scene, session.selected)
 
+    def _list_sets(self) -> None:
+        project = self._session.project
+        names = project.sets.names() if project else []
+        if names != [self.sets.itemText(row) for row in range(self.sets.count())]:
+            self.sets.clear()
+            self.sets.addItems(names)
+        self.sets.setCurrentText(project.landmark_set if project else "")
+        self._set_row.setVisible(len(names) > 1)
+
     def _show_notice(self, scene: Scene | None) -> None:
         outcome = scene.request.annotations.outcome if scene else None
-        waiting = scene is not None and scene.surface is not None and outcome is None
+        detected = scene is not None and scene.request.annotations.frame.landmark_set == DETECTED
+        waiting = scene is not None and scene.surface is not None and outcome is None and detected
+        self._relink.setVisible(bool(scene and scene.problem and not scene.request.annotations.frame.path.exists()))
         failed = scene is not None and scene.surface is not None and outcome is not None and bool(outcome.failure)
         working = self._session.tasks.current is not None
         notice = scene.surface.mesh.warning if scene and scene.surface else ""

@@ -11,6 +11,7 @@ from ..core.landmarks.marks import State
 SKY, ORANGE, GREEN, YELLOW, VERMILION, PINK = "#56b4e9", "#e69f00", "#00c58e", "#f0e442", "#ff5a1f", "#e58fc0"
 COLOURS = {
     State.DETECTED: SKY,
+    State.IMPORTED: PINK,
     State.AUGMENTED: GREEN,
     State.CORRECTED: YELLOW,
     State.PROPAGATED: ORANGE,
@@ -27,6 +28,7 @@ def _polygon(corners: int, first_degrees: float, radii: tuple[float, ...]) -> QP
 
 SHAPES = {
     State.DETECTED: _polygon(20, 0, (1.0,)),
+    State.IMPORTED: _polygon(3, -90, (1.35,)),
     State.AUGMENTED: _polygon(3, 90, (1.35,)),
     State.CORRECTED: _polygon(4, 45, (1.45,)),
     State.PROPAGATED: _polygon(4, 0, (1.4,)),

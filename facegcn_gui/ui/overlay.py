@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ..core.geometry.geodesics import Geodesic
 from ..core.landmarks.marks import State
+from ..core.project.records import DETECTED
 from ..core.workflows.scene import Layer, Scene
 from .captions import close_up, draw_close_up, draw_label, draw_legend, draw_scale, draw_values
 from .markers import GREEN, ORANGE, PINK, SKY, VERMILION, YELLOW, draw_marker
@@ -15,6 +16,7 @@ from .viewport import Viewport
 
 LAYER_OF = {
     State.DETECTED: Layer.DETECTED,
+    State.IMPORTED: Layer.DETECTED,
     State.MISSING: Layer.DETECTED,
     State.CORRECTED: Layer.CORRECTED,
     State.PROPAGATED: Layer.CORRECTED,
@@ -156,8 +158,9 @@ class Overlay(QWidget):
 
     def _captions(self, painter: QPainter, scene: Scene) -> None:
         session, area = self._session, QRectF(self.rect())
+        unused = State.IMPORTED if scene.request.annotations.frame.landmark_set == DETECTED else State.DETECTED
         draw_values(painter, scene)
-        draw_legend(painter, area, [state for state in State if LAYER_OF[state] in session.layers])
+        draw_legend(painter, area, [state for state in State if LAYER_OF[state] in session.layers and state != unused])
         if scene.deformation_mm is not None:
             draw_scale(painter, area)
         if Layer.CLOSE_UP in session.layers and scene.surface and session.selected in range(len(scene.places)):

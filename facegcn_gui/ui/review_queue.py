@@ -76,6 +76,11 @@ class ReviewQueue(QObject):
         if self._session.project is not self._project:
             self._project, self._stale, self.by_sequence = self._session.project, set(), {}
             self.filter(self.reason)
+        if urgent and self._project:
+            present = {sequence.id for sequence in self._project.sequences()}
+            self.by_sequence = {id: entries for id, entries in self.by_sequence.items() if id in present}
+            self._stale &= present
+            self._list()
         self._stale |= sequence_ids
         if urgent or not self._soon.isActive():
             self._soon.start(0 if urgent else WHILE_DETECTING_MS)

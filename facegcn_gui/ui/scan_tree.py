@@ -50,7 +50,7 @@ class ScanTree(QTreeWidget):
                 self.items[id].setToolTip(1, f"{counts}; {flags} open flags")
         item = self.currentItem()
         browsing = item is not None and item.data(0, SEQUENCE) is None
-        if current and not browsing and self.currentItem() is not self.items[current.id]:
+        if current and current.id in self.items and not browsing and self.currentItem() is not self.items[current.id]:
             self.setCurrentItem(self.items[current.id])
         self.blockSignals(False)
 

@@ -29,6 +29,6 @@ def edit_sequence(parent: QWidget, session: Session) -> None:
     accepted = dialog.exec()
     dialog.deleteLater()
     if accepted:
-        parts = [edits.set_subject(project, sequence, subject.text()), edits.set_frame_rate(sequence, fps.value())]
+        parts = [edits.relabel(project, sequence, subject=subject.text()), edits.set_frame_rate(sequence, fps.value())]
         parts += [edits.set_unit(sequence, unit.currentText())] if unit.currentText() else []
         session.apply(Edit("edit the sequence", [change for part in parts for change in part.changes]))

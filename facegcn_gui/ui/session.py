@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,9 @@ from ..core.matching.patches import PATCH_POINTS
 from ..core.project.annotations import FrameAnnotations, SequenceAnnotations
 from ..core.project.history import Edit
 from ..core.project.project import Project
-from ..core.project.records import Frame, Sequence
+from ..core.project.records import DETECTED, Frame, Sequence
 from ..core.workflows.detect import detect_frames
+from ..core.workflows.importing import import_bnd_files
 from ..core.workflows.jobs import Job
 from ..core.workflows.measuring import Measurement
 from ..core.workflows.opening import open_paths
@@ -24,6 +26,7 @@ from .background import Latest, Task, Tasks
 from .drawable import Drawable, scene_drawable
 
 FIRST_LAYERS = frozenset({Layer.TEXTURE, Layer.DETECTED, Layer.CORRECTED, Layer.AUGMENTED, Layer.CLOSE_UP})
+MOST_WARNINGS = 5
 CATCH_UP_MS = 300  # with detections of frames that aren't on screen
 
 
@@ -44,7 +47,8 @@ class Session(QObject):
         self.loop: tuple[int, int] | None = None  # positions
         self.scene: Scene | None = None  # on screen; it follows `position` as fast as frames can be read
         self.drawable: Drawable | None = None
-        self.scheme_name, self.scheme = "ibug68", built_in_scheme("ibug68")
+        self.scheme_name: str | None = None  # None for the landmark set's own
+        self.scheme = built_in_scheme("ibug68")
         self.layers, self.patch_points, self.only_selected_patch = FIRST_LAYERS, PATCH_POINTS, False
         self.selected: int | None = None  # into the scene's landmarks
         self.also_selected: tuple[int, ...] = ()  # earlier ones, in order
@@ -86,7 +90,19 @@ class Session(QObject):
         return points[self.selected] if self.selected is not None and self.selected < len(points) else None
 
     def open(self, *paths: Path) -> None:
-        self._open(f"Opening {paths[0].name}", lambda: open_paths(*paths), self.detect)
+        self._open(f"Opening {paths[0].name}", lambda: open_paths(*paths), self._take_in)
+
+    def _take_in(self) -> None:
+        project = self.project
+        assert project
+
+        def warn(warnings: list[str]) -> None:
+            if warnings:
+                self.tasks.failed.emit("\n".join(warnings[:MOST_WARNINGS]))
+
+        self.detect()
+        look = partial(import_bnd_files, project, project.sequences())
+        self.tasks.start(Task("Looking for landmark files", look, warn, patient=True))
 
     def open_demo(self, folder: Path) -> None:
         def fill() -> None:
@@ -103,7 +119,7 @@ class Session(QObject):
     def _open(self, title: str, load: Callable[[], tuple[Project, Sequence]], then: Callable[[], None]) -> None:
         def adopt(opened: tuple[Project, Sequence]) -> None:
             self.close_project()
-            self.project = opened[0]
+            self.project, self.scheme_name = opened[0], None
             self.show(opened[1])
             self._touch(None)
             then()
@@ -176,6 +192,12 @@ class Session(QObject):
         self.scheme_name, self.selected = name, None
         self.reload()
 
+    def choose_set(self, name: str) -> None:
+        assert self.project
+        self.project, self.scheme_name, self.selected = self.project.using(name), None, None
+        self.reload()
+        self._touch(None)
+
     def set(self, **values: object) -> None:
         for name, value in values.items():
             setattr(self, name, value)
@@ -213,13 +235,18 @@ class Session(QObject):
         self.touched.emit({sequence.id for sequence in sequences}, True)
 
     def reload(self) -> None:
+        if self.project and self.project.landmark_set not in self.project.sets.names():  # its import was undone
+            self.project = self.project.using(DETECTED)
+        if self.project and not (self.sequence and self.project.has(self.sequence)):  # it was removed
+            self.sequence, self.position, self.loop = next(iter(self.project.sequences()), None), 0, None
+            self.annotated = self.scene = self.drawable = None
+            self.scene_changed.emit()
         if self.project and self.sequence:
             self.annotated = SequenceAnnotations(self.project, self.sequence)
-            self.sequence = self.annotated.sequence
-            base = built_in_scheme(self.scheme_name).points
-            own = tuple(point for point in self.project.custom_points() if point not in base)
-            if self.scheme.points != base + own:
-                self.scheme, self.selected = Scheme(self.scheme_name, base + own), None
+            self.sequence, base = self.annotated.sequence, self.project.scheme(self.scheme_name)
+            points = base.points + tuple(one for one in self.project.custom_points() if one.name not in base.index_of)
+            if (self.scheme.name, self.scheme.points) != (base.name, points):
+                self.scheme, self.selected = Scheme(base.name, points), None
         self.project_changed.emit()
         self.set()
 

@@ -2,10 +2,14 @@ import shutil
 
 import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
+from facegcn_gui import api
+from facegcn_gui.ui.file_commands import FileCommands
+from facegcn_gui.ui.grouping_dialog import GroupingDialog
 from facegcn_gui.ui.markers import GREEN, ORANGE, PINK, SKY
 
 
@@ -98,3 +102,36 @@ def test_a_path_that_cannot_be_opened_is_reported_as_plain_text(new_user, tmp_pa
     user = new_user()
     user.open(tmp_path / "<b>absent")
     assert user.messages() == [f"{tmp_path}/<b>absent: no such file or folder"]
+
+
+def test_the_grouping_is_corrected_in_a_table(user):
+    user.press("Ctrl+G")
+    dialog = user.window.findChild(GroupingDialog)
+    for column, text in ((0, "<b>P7"), (3, "4"), (3, "99")):
+        dialog.table.item(0, column).setText(text)
+    assert (user.session.sequence.label, user.session.sequence.neutral_frame) == ("<b>P7/Happy", 4)
+    assert (dialog.problem.text(), dialog.table.item(0, 3).text()) == ("<b>P7/Happy has no frame 99", "4")
+    dialog.close()
+
+
+def test_an_imported_set_is_shown_and_goes_with_undo(user, monkeypatch, tmp_path):
+    file = api.export(user.session.project, tmp_path / "theirs.tps")
+    monkeypatch.setattr(FileCommands, "ask_to_open", lambda *_: file)
+    monkeypatch.setattr(FileCommands, "ask_to_save", lambda *_: tmp_path / "shot.png")
+    for command in ("import_set", "screenshot"):
+        user.window.commands[command].trigger()
+        user.wait()
+    assert user.sees(PINK, user.pixel_of(30))
+    np.testing.assert_array_equal(Image.open(tmp_path / "shot.png").convert("RGB"), user.picture())
+    user.press("Ctrl+Z")
+    assert user.sees(SKY, user.pixel_of(30))
+
+
+def test_people_can_be_removed_to_the_last_and_brought_back(user):
+    for _ in range(3):
+        user.window.commands["remove_subject"].trigger()
+        user.wait()
+    assert (user.session.scene, user.window.queue.entries) == (None, [])
+    user.press("Ctrl+Z")
+    assert user.session.sequence.subject == "Demo03"
+    assert user.sees(SKY, user.pixel_of(30))

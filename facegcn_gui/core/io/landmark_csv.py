@@ -1,18 +1,18 @@
 """The landmark CSV: one row per landmark and frame."""
 
-import math
+import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import FaceGCNError
-from .tables import read_table, write_table
+from .tables import read_point, table_rows, write_table
 from .units import MM_PER_UNIT, UNKNOWN_UNIT
 
 REQUIRED = ("subject", "sequence", "frame", "index", "x", "y", "z")
-NO_VALUE = ("", "nan", "na", "n/a", "#n/a", "null", "none")
+
 WHOLE = re.compile(r"(\d{1,9})([.,]0*)?", re.ASCII)
 
 
@@ -52,20 +52,36 @@ def write_landmarks(path: Path, rows: Iterable[Row]) -> None:
     write_table(path, Row.__dataclass_fields__, (vars(row).values() for row in rows))
 
 
-def read_landmarks(path: Path) -> Iterator[ReadRow]:
-    for line, cells in read_table(path, REQUIRED):
-        try:
-            yield _row(line, cells)
-        except ValueError as error:
-            raise FaceGCNError(f"{path}: line {line}: {error}") from error
+def is_landmark_table(path: Path) -> bool:
+    """As against a .csv of bare coordinates. Anything doubtful is a table, whose reader says what is wrong with it."""
+    with suppress(OSError), path.open("rb") as file:
+        return bool(re.search(rb"subject|sequence|frame|\0", file.read(4096), re.IGNORECASE))
+    return True
+
+
+def read_landmarks(path: Path) -> list[ReadRow]:
+    try:
+        rows = table_rows(path.read_bytes().decode("utf-8-sig"), REQUIRED)
+        if rows is None:
+            raise ValueError(f"no header row with the columns {', '.join(REQUIRED)}")
+        return [_explained_row(line, cells) for line, cells in rows]
+    except OSError as error:
+        raise FaceGCNError(f"{path}: {error.strerror}") from error
+    except (UnicodeError, csv.Error) as error:
+        raise FaceGCNError(f"{path}: not a CSV file in UTF-8; save it as 'CSV UTF-8'") from error
+    except ValueError as error:
+        raise FaceGCNError(f"{path}: {error}") from error
+
+
+def _explained_row(line: int, cells: dict[str, str]) -> ReadRow:
+    try:
+        return _row(line, cells)
+    except ValueError as error:
+        raise ValueError(f"line {line}: {error}") from error
 
 
 def _row(line: int, cells: dict[str, str]) -> ReadRow:
-    if absent := [name for name in REQUIRED if name not in cells]:
-        raise ValueError(f"it has no '{absent[0]}'")
-    place = tuple(_coordinate(axis, cells[axis]) for axis in "xyz")
-    if len(set(map(math.isnan, place))) > 1:
-        raise ValueError("give all of x, y and z, or none for a missing point")
+    place = read_point(cells[axis] for axis in "xyz")
     unit, state = (cells.get(name, "").lower() for name in ("unit", "state"))
     if unit not in ("", UNKNOWN_UNIT, *MM_PER_UNIT):
         raise ValueError(f"'{unit}' isn't a unit: use {', '.join(MM_PER_UNIT)}")
@@ -78,12 +94,3 @@ def _whole(column: str, text: str) -> int:
     if match := WHOLE.fullmatch(text):
         return int(match[1])
     raise ValueError(f"{column} '{text}' isn't a whole number")
-
-
-def _coordinate(axis: str, text: str) -> float:
-    if text.lower() in NO_VALUE:
-        return math.nan
-    with suppress(ValueError):
-        if math.isfinite(value := float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))):
-            return value
-    raise ValueError(f"{axis} '{text}' isn't a number")

@@ -14,10 +14,13 @@ from .scans import READERS
 
 NUMBERED = re.compile(r"(?P<prefix>.*?)(?P<number>\d{1,9})(?P<tail>\D*)")
 NUMBERS_PEOPLE = re.compile(r"([a-z]{1,2}|.*(subject|subj|sub|patient|person|participant|case|(\b|_)id))[\W_]*", re.I)
+NUMBERS_SCANS = re.compile(r"(scan|head|face|model)[\W_]*", re.I)
 SESSION = re.compile(
     r"(visit|session|ses|day|week|month|t|v)[\W_]*\d+|\d{4}[\W_]?\d\d[\W_]?\d\d|pre|post|baseline", re.I
 )
 BU3DFE = re.compile(r"(?P<subject>[FM]\d{4})_(?P<expression>[A-Z]{2}\d\d)[A-Z]{2}_(?P<kind>F3D|RAW)")
+BOSPHORUS = re.compile(r"(?P<subject>bs\d{3})_(?P<pose>\w+_\d+)")
+MESH_FOLDERS = ("meshes", "mesh", "frames", "obj", "ply")  # where exporters put a take's frames
 NOT_SCANS = ("__MACOSX", "BU_WrlViewer_V2")
 
 
@@ -68,7 +71,7 @@ def _group(files: list[Path], folder: Path, root: Path, top: Path) -> Iterator[R
     singles = []
     for file in files:
         match = NUMBERED.fullmatch(file.stem)
-        if match and not NUMBERS_PEOPLE.fullmatch(match["prefix"]) and not BU3DFE.fullmatch(file.stem):
+        if match and _numbers_frames(match):
             series[match["prefix"], match["tail"]].append((int(match["number"]), file))
         else:
             singles.append(file)
@@ -76,19 +79,28 @@ def _group(files: list[Path], folder: Path, root: Path, top: Path) -> Iterator[R
         if (len(frames) == 1 and (prefix or tail)) or len(dict(frames)) < len(frames):
             singles += [file for _, file in series.pop((prefix, tail))]
 
+    home = folder.parent if folder.name.lower() in MESH_FOLDERS else folder
     for (prefix, tail), frames in series.items():
         shares_folder = len(series) > 1
-        name = ((prefix + tail).strip("._- ") if shares_folder else "") or folder.name
-        subject, session = _owner(folder if shares_folder else folder.parent, top)
+        name = ((prefix + tail).strip("._- ") if shares_folder else "") or home.name
+        subject, session = _owner(home if shares_folder else home.parent, top)
         yield Recording(subject, session, name, dict(sorted(frames)), folder / f"{prefix}*{tail}")
     for file in singles:
         yield _single(file, *((file.stem, "") if folder == root else _owner(folder, top)))
+
+
+def _numbers_frames(name: re.Match[str]) -> bool:
+    if BU3DFE.fullmatch(name[0]) or BOSPHORUS.fullmatch(name[0]) or NUMBERS_PEOPLE.fullmatch(name["prefix"]):
+        return False
+    return not (NUMBERS_SCANS.fullmatch(name["prefix"]) and len(name["number"]) < 3)
 
 
 def _single(file: Path, subject: str, session: str) -> Recording:
     if match := BU3DFE.fullmatch(file.stem):
         name = match["expression"] + ("_RAW" if match["kind"] == "RAW" else "")
         return Recording(match["subject"], "", name, {0: file}, file)
+    if match := BOSPHORUS.fullmatch(file.stem):
+        return Recording(match["subject"], "", match["pose"], {0: file}, file)
     return Recording(subject, session, file.stem, {0: file}, file)
 
 

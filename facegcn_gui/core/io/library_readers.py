@@ -2,12 +2,14 @@
 
 import re
 from pathlib import Path
+from urllib.parse import unquote
 
 import numpy as np
 
 from ..errors import ScanError
+from .limits import check_size
 from .parts import Part, fan_corners
-from .textures import as_pixels, load_image
+from .textures import as_pixels, find_beside, load_image
 
 
 def read_ply(path: Path) -> list[Part]:
@@ -16,6 +18,8 @@ def read_ply(path: Path) -> list[Part]:
 
     with path.open("rb") as file:
         header = file.read(4096).partition(b"end_header")[0]
+        counts = {name: int(count) for name, count in re.findall(rb"element (vertex|face) (\d+)", header)}
+        check_size(counts.get(b"vertex", 0), counts.get(b"face", 0))
         file.seek(0)
         found = load_ply(file, fix_texture=False, skip_materials=True)
     if found.get("faces") is None:
@@ -40,19 +44,52 @@ def read_ply(path: Path) -> list[Part]:
     return [Part(vertices, triangles, colours, uv, uv_triangles, [image])]
 
 
-def read_stl_or_glb(path: Path) -> list[Part]:
-    import trimesh
+def read_stl(path: Path) -> list[Part]:
+    from trimesh.exchange.stl import load_stl
 
     with path.open("rb") as file:
-        # An empty resolver keeps trimesh from opening files that the scan names.
-        scene = trimesh.load_scene(file, path.suffix[1:].lower(), resolver={}, process=False)
+        header = file.read(84)
+        faces = int.from_bytes(header[80:], "little")
+        if not header.lstrip().startswith(b"solid"):
+            if path.stat().st_size < 84 + 50 * faces:
+                raise ScanError("it isn't STL, or ends before the data that its header announces")
+            check_size(0, faces)
+        file.seek(0)
+        found = load_stl(file)
+    parts = []
+    for solid in found["geometry"].values() if "geometry" in found else [found]:
+        # STL repeats each vertex for every triangle that has it.
+        vertices, corners = np.unique(solid["vertices"], axis=0, return_inverse=True)
+        parts.append(Part(vertices, corners.reshape(-1, 3)))
+    return parts
+
+
+class _Beside(dict[str, bytes]):
+    """The files that a glTF names, from its own folder and nowhere else."""
+
+    def __init__(self, scan: Path) -> None:
+        self.scan, self.absent = scan, ""
+
+    def __missing__(self, name: str) -> bytes:
+        if found := find_beside(self.scan, [unquote(name)]):
+            return found.read_bytes()
+        self.absent = f"the file {name} is missing"
+        raise ScanError(self.absent)
+
+
+def read_gltf(path: Path) -> list[Part]:
+    import trimesh
+
+    beside = _Beside(path)
+    with path.open("rb") as file:
+        scene = trimesh.load_scene(file, path.suffix[1:].lower(), resolver=beside, process=False)
     parts = []
     for mesh in scene.dump():
         if isinstance(mesh, trimesh.Trimesh):
             visual = mesh.visual
             image = getattr(getattr(visual, "material", None), "baseColorTexture", None)
             colours = getattr(visual, "vertex_colors")[:, :3] if getattr(visual, "kind") == "vertex" else None  # noqa: B009
-            images = [(as_pixels(image) if image else None, "")]
+            images = [(as_pixels(image) if image else None, beside.absent)]
             parts.append(Part(mesh.vertices, mesh.faces, colours, getattr(visual, "uv", None), images=images))
     return parts
 
@@ -60,6 +97,9 @@ def read_stl_or_glb(path: Path) -> list[Part]:
 def read_vtk(path: Path) -> list[Part]:
     import pyvista
 
+    with path.open("rb") as file:
+        announced = re.search(rb'(?:^POINTS |NumberOfPoints=")(\d+)', file.read(4096), re.MULTILINE)
+    check_size(int(announced[1]) if announced else 0)
     with pyvista.VtkErrorCatcher(raise_errors=True, send_to_logging=False), pyvista.vtk_verbosity("off"):
         surface = pyvista.read(path)
     if not isinstance(surface, pyvista.PolyData):

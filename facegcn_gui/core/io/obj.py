@@ -7,6 +7,7 @@ import numpy as np
 
 from ..errors import ScanError
 from ..geometry.compiled import compiled
+from .limits import check_size
 from .numbers import HASH, NEWLINE, RETURN, SLASH, SPACE, as_codes, end_of_line, read_number
 from .parts import Part
 from .textures import find_beside, load_image
@@ -18,7 +19,9 @@ MAP_OPTIONS = re.compile(r"^(?:-[a-z]+(?:\s+(?:on|off|[-+.\d]+)(?=\s))+\s+)*")
 def read_obj(path: Path) -> list[Part]:
     data = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
     text = as_codes(data)
-    rows, uv, corners, statements, fault = _parse(text)
+    room = _room(text)
+    check_size(room[0], room[2])
+    rows, uv, corners, statements, fault = _parse(text, *room)
     if fault >= 0:
         line = data[fault : end_of_line(text, fault)][:60].decode(errors="replace")
         raise ScanError(f"line {len(data[: fault + 1].splitlines())} is incomplete or not valid OBJ: {line!r}")
@@ -82,11 +85,29 @@ def _index(number: float, count: int) -> int:
 
 
 @compiled
-def _parse(text: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[tuple[int, int]], int]:
+def _room(text: np.ndarray) -> tuple[int, int, int]:
+    """At least as many vertices, texture coordinates and triangles as the text has."""
+    vertices = coordinates = triangles = place = 0
+    while place < len(text) - 1:
+        start = _skip_blanks(text, place)
+        place = end_of_line(text, start) + 1
+        if text[start] == V:
+            vertices, coordinates = vertices + (text[start + 1] <= SPACE), coordinates + (text[start + 1] == T)
+        elif text[start] == F:
+            corners = 0
+            for at in range(start + 1, place):
+                corners += (text[at - 1] <= SPACE) & (text[at] > SPACE)
+            triangles += max(corners - 2, 0)
+    return vertices, coordinates, triangles
+
+
+@compiled
+def _parse(
+    text: np.ndarray, vertices: int, coordinates: int, triangles: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[tuple[int, int]], int]:
     """Vertex rows (xyz, rgb), uv, corners (vertex, uv), where materials are named, and where a bad line starts."""
-    # Sized for the densest possible file; pages that are never written cost no memory.
-    rows, uv = np.empty((len(text) // 6 + 1, 6), np.float32), np.empty((len(text) // 4 + 1, 2), np.float32)
-    corners = np.empty((len(text) // 2 + 3, 3, 2), np.int32)
+    rows, uv = np.empty((vertices, 6), np.float32), np.empty((coordinates, 2), np.float32)
+    corners = np.empty((triangles + 1, 3, 2), np.int32)
     statements = [(0, 0) for _ in range(0)]
     row_count = uv_count = triangle_count = place = 0
     fault = -1
@@ -112,7 +133,7 @@ def _parse(text: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[t
             place, needed = _skip_blanks(text, start + 1), 3
             while True:
                 value, after = read_number(text, place)
-                if after == place:
+                if after == place or text[place - 1] > SPACE:  # `_room` counts only corners that follow a blank
                     break
                 vertex, coordinate = _index(value, row_count), -1
                 if text[after] == SLASH:
@@ -132,4 +153,4 @@ def _parse(text: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[t
         if needed and (count < needed or (text[place] > SPACE and text[place] != HASH)):
             fault = start
         place = end_of_line(text, place) + 1
-    return rows[:row_count].copy(), uv[:uv_count].copy(), corners[:triangle_count].copy(), statements, fault
+    return rows[:row_count], uv[:uv_count], corners[:triangle_count], statements, fault

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..errors import ScanError
 from ..geometry.mesh import Mesh
+from .limits import check_size
 from .textures import join_images
 
 
@@ -22,6 +23,7 @@ class Part:
 
 
 def assemble(parts: Sequence[Part]) -> Mesh:
+    check_size(sum(len(part.vertices) for part in parts), sum(len(part.triangles) for part in parts))
     parts = [part for part in parts if len(part.triangles)]
     if not parts:
         raise ScanError("it holds no triangles (point clouds must be meshed first)")
@@ -41,7 +43,7 @@ def assemble(parts: Sequence[Part]) -> Mesh:
         uv.append(own_uv)
         uv_triangles.append(corners + uv_count)
         image_of_triangle.append(np.broadcast_to(part.image_of_triangle, len(part.triangles)) + len(images))
-        images += part.images if mapped else [(None, "")]
+        images += part.images if mapped else [(None, part.images[0][1])]
         vertex_count, uv_count = vertex_count + len(part.vertices), uv_count + len(own_uv)
 
     with np.errstate(over="ignore"):

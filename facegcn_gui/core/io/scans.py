@@ -6,7 +6,9 @@ from pathlib import Path
 
 from ..errors import ScanError
 from ..geometry.mesh import Mesh
-from .library_readers import read_ply, read_stl_or_glb, read_vtk
+from .bosphorus import read_bnt
+from .library_readers import read_gltf, read_ply, read_stl, read_vtk
+from .limits import LARGEST_FILE_MB
 from .obj import read_obj
 from .parts import Part, assemble
 from .vrml import read_vrml
@@ -16,12 +18,13 @@ READERS: dict[str, Callable[[Path], list[Part]]] = {
     ".obj": read_obj,
     ".wrl": read_vrml,
     ".ply": read_ply,
-    ".glb": read_stl_or_glb,
+    ".bnt": read_bnt,
+    ".glb": read_gltf,
+    ".gltf": read_gltf,
     ".vtp": read_vtk,
     ".vtk": read_vtk,
-    ".stl": read_stl_or_glb,
+    ".stl": read_stl,
 }
-LARGEST_FILE_MB = 1000
 
 
 def read_scan(path: str | Path) -> Mesh:

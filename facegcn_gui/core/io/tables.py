@@ -2,16 +2,18 @@
 
 import csv
 import io
+import math
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
-import numpy as np
-
-from ..errors import FaceGCNError
 from .atomic import replacing
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 SEPARATORS = ",;\t"
+NO_VALUE = ("", "nan", "na", "n/a", "#n/a", "null", "none")
+LARGEST_COORDINATE = 1e15
 MOST_TITLE_ROWS = 20
 
 
@@ -28,39 +30,55 @@ def _cell(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
-        return "" if np.isnan(value) else f"{value:.9g}"
+        return "" if math.isnan(value) else f"{value:.9g}"
     return value
 
 
-def read_table(path: Path, required: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line number, and its cells by lower-case column name. Title rows and blank rows are passed over."""
-    try:
-        text = path.read_bytes().decode("utf-8-sig")
-        for separator in SEPARATORS:
-            reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-            for cells in reader:
-                header = [cell.strip().lower() for cell in cells]
-                if set(required) <= set(header):
-                    yield from _rows(path, reader, header)
-                    return
-                if reader.line_num > MOST_TITLE_ROWS:
-                    break
-    except OSError as error:
-        raise FaceGCNError(f"{path}: {error.strerror}") from error
-    except (UnicodeError, csv.Error) as error:
-        raise FaceGCNError(f"{path}: not a CSV file in UTF-8; save it as 'CSV UTF-8'") from error
-    raise FaceGCNError(f"{path}: no header row with the columns {', '.join(required)}")
+def table_rows(text: str, required: Collection[str]) -> Iterator[tuple[int, dict[str, str]]] | None:
+    """Each row's line number, and its cells by lower-case column name; None if no header has the `required` columns.
+
+    Title rows and blank rows are passed over. The rows raise ValueError where they don't fit the header.
+    """
+    for separator in SEPARATORS:
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+        lines = ((reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
+        for _, cells in islice(lines, MOST_TITLE_ROWS):
+            header = [cell.lower() for cell in cells]
+            if set(required) <= set(header):
+                return _rows(lines, header, required)
+    return None
 
 
-def _rows(path: Path, reader: "csv.Reader", header: list[str]) -> Iterator[tuple[int, dict[str, str]]]:  # type: ignore[name-defined]
+def _rows(
+    lines: Iterator[tuple[int, list[str]]], header: list[str], required: Collection[str]
+) -> Iterator[tuple[int, dict[str, str]]]:
     if repeated := [name for name in header if name and header.count(name) > 1]:
-        raise FaceGCNError(f"{path}: there are two columns called '{repeated[0]}'")
-    for cells in reader:
-        cells = [cell.strip() for cell in cells]
+        raise ValueError(f"there are two columns called '{repeated[0]}'")
+    for line, cells in lines:
         if any(cells[len(header) :]):
-            raise FaceGCNError(f"{path}: line {reader.line_num} has more cells than the header")
+            raise ValueError(f"line {line} has more cells than the header")
         if any(cells) and [cell.lower() for cell in cells] != header:
-            yield reader.line_num, dict(zip(header, map(_unguarded, cells), strict=False))
+            row = dict(zip(header, map(_unguarded, cells), strict=False))
+            if absent := [name for name in required if name not in row]:
+                raise ValueError(f"line {line} has no '{absent[0]}'")
+            yield line, row
+
+
+def read_point(cells: Iterable[object]) -> tuple[float, ...]:
+    """Numbers as people and spreadsheets write them; all NaN for a missing point. Raises ValueError."""
+    point = tuple(_number(str(cell).strip()) for cell in cells)
+    if len(set(map(math.isnan, point))) > 1:
+        raise ValueError("give all of x, y and z, or none for a missing point")
+    return point
+
+
+def _number(text: str) -> float:
+    if text.lower() in NO_VALUE:
+        return math.nan
+    with suppress(ValueError):
+        if abs(value := float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))) < LARGEST_COORDINATE:
+            return value
+    raise ValueError(f"'{text[:30]}' isn't a coordinate")
 
 
 def _unguarded(cell: str) -> str:

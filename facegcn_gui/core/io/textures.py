@@ -8,10 +8,14 @@ import numpy as np
 from PIL import Image
 
 from ..geometry.mesh import Texture
+from .limits import LARGEST_TEXTURE
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".tga")
+IMAGE_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "TGA")  # Pillow would hand some others to outside programs
 LARGEST_SIDE = 4096  # larger images are reduced: at this size a pixel on a face is under 0.2 mm
 BLANK = np.full((1, 1, 3), 190, np.uint8)
+
+Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, LARGEST_TEXTURE**2)  # Pillow's own limit is below ours
 
 
 def find_beside(scan: Path, names: Sequence[str]) -> Path | None:
@@ -35,13 +39,17 @@ def load_image(scan: Path, name: str) -> tuple[np.ndarray | None, str]:
     if not path:
         return None, f"the texture {name} is missing" if name else ""
     try:
-        with Image.open(path) as image:
+        with Image.open(path, formats=IMAGE_FORMATS) as image:
             return as_pixels(image), ""
     except (OSError, ValueError, Image.DecompressionBombError) as error:
         return None, f"the texture {path.name} can't be read ({error})"
 
 
 def as_pixels(image: Image.Image) -> np.ndarray:
+    if max(image.size) > LARGEST_TEXTURE:
+        raise ValueError(f"it is {max(image.size):,} pixels across, and the limit is {LARGEST_TEXTURE:,}")
+    if image.mode.startswith("I;16"):  # converting would clip it to white
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     image.thumbnail((LARGEST_SIDE, LARGEST_SIDE))
     return np.asarray(image.convert("RGB"))
 

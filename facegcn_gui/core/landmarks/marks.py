@@ -11,6 +11,7 @@ EVERY_FRAME = (0, 2**62)
 
 class State(StrEnum):
     DETECTED = "detected"
+    IMPORTED = "imported"
     CORRECTED = "corrected"
     PROPAGATED = "propagated"
     AUGMENTED = "augmented"

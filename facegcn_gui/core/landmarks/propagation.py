@@ -27,9 +27,12 @@ class Keyframes:
     reaches: np.ndarray  # (frames, keys) bool: which of them may move each frame
 
 
-def propagate(track: Track, point: Point, keys: Keyframes) -> tuple[np.ndarray, np.ndarray]:
-    """Places (frames, 3) and expected errors (frames,) of a point; NaN out of reach."""
-    path = point.locate(track.steady)
+def propagate(track: Track, point: Point, keys: Keyframes, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Places (frames, 3) and expected errors (frames,) of a point; NaN out of reach.
+
+    `own` (frames, 3) is where an imported point lies before correction, and NaN where the track must say.
+    """
+    path = np.where(np.isnan(own), point.locate(track.steady), track.to_head(own, np.arange(len(own))))
     trouble = np.hypot(track.misfit_mm / 2, track.doubt_mm)[:, point.nearest_ibug]
     offsets = track.to_head(keys.places, keys.frames) - path[keys.frames]
     carried, variance = np.full(path.shape, np.nan), np.full(len(path), np.nan)

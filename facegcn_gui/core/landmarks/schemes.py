@@ -92,6 +92,14 @@ class Scheme:
         """As `Point.locate`, for every point on one face: (points, 3)."""
         return self._mixtures @ np.concatenate([face, dense_mesh(face)])
 
+    def core_of(self, points: np.ndarray) -> np.ndarray:
+        """(68, 3) from this scheme's `points`; NaN for those of the 68 that it lacks."""
+        core = np.full((ibug.COUNT, 3), np.nan)
+        for point, place in zip(self.points, points, strict=True):
+            if point.ibug is not None:
+                core[point.ibug] = place
+        return core
+
     def as_text(self) -> str:
         return json.dumps({"name": self.name, "points": [point.as_json() for point in self.points]}, indent=2) + "\n"
 
@@ -99,7 +107,7 @@ class Scheme:
 @cache
 def built_in_scheme(name: str) -> Scheme:
     if name != "mediapipe468":
-        return _from_json(shipped_json(f"schemes/{name}.json"))
+        return scheme_from_json(shipped_json(f"schemes/{name}.json"))
     template, named = face_model().template, built_in_scheme("ibug68").points
     points = []
     for vertex, place in enumerate(face_model().dense_template):
@@ -113,7 +121,7 @@ def built_in_scheme(name: str) -> Scheme:
 
 def read_scheme(path: Path) -> Scheme:
     try:
-        return _from_json(json.loads(path.read_bytes()))
+        return scheme_from_json(json.loads(path.read_bytes()))
     except OSError as error:
         raise FaceGCNError(f"{path}: {error.strerror}") from error
     except KeyError as error:
@@ -122,21 +130,23 @@ def read_scheme(path: Path) -> Scheme:
         raise FaceGCNError(f"{path}: not a landmark scheme ({error})") from error
 
 
-def _from_json(fields: dict[str, Any]) -> Scheme:
+def scheme_from_json(fields: dict[str, Any]) -> Scheme:
     points = tuple(Point.from_json(point) for point in fields["points"])
     if not points or len({point.name for point in points}) < len(points):
         raise ValueError("it needs at least one point, and a different name for each")
     return Scheme(str(fields["name"]), points)
 
 
-def anchor_point(name: str, definition: str, place: np.ndarray, landmarks: np.ndarray) -> Point:
+def anchor_point(
+    name: str, definition: str, place: np.ndarray, landmarks: np.ndarray, furthest_mm: float = FURTHEST_CLICK_MM
+) -> Point:
     """A new point that lies at `place` on the face with these 68 `landmarks`, and at the same spot on any other."""
     if not has_shape(landmarks):
         raise FaceGCNError("a new landmark needs a frame whose face has been found")
     whole = completed(landmarks)
     offsets = (dense_mesh(whole) - place) * head_pose(whole).scale
     distances = np.linalg.norm(offsets, axis=1)
-    if distances.min() > FURTHEST_CLICK_MM:
+    if distances.min() > furthest_mm:
         raise FaceGCNError("a new landmark must be on the face, between the hairline, the ears and the chin")
     nearest = distances.argsort()[:ANCHORS_PER_CLICK]
     ridge = np.diag(0.5 + distances[nearest] ** 2 / 100)

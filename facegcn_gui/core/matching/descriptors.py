@@ -13,6 +13,7 @@ from ..shipped import shipped_json
 
 # In each list the first entry is the length that the others are divided by.
 DEFINITIONS = shipped_json("descriptors.json")
+RATIO_NAMES = [f"{one['name']} / {unit['name']}" for unit, *others in DEFINITIONS.values() for one in others]
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """Copy the work done on some sequences from one project into another."""
 
 from ..io.layouts import Recording
+from .database import FRAME_TABLES
 from .project import Project
 
-FRAME_TABLES = ("detections", "corrections", "accepted", "audit_clicks")
 SEQUENCE_COLUMNS = ("fps", "unit", "found_unit", "found_mm_per_unit", "neutral_frame", "apex_frame")
 
 
@@ -13,6 +13,9 @@ def adopt(project: Project, other: Project, recordings: list[Recording]) -> None
         return
     read, write = other.database.rows, project.database.rows
     with project.database.transaction():
+        for table in ("custom_points", "landmark_sets"):
+            for row in read(f"SELECT * FROM {table}"):
+                write(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
         for recording, sequence in zip(recordings, project.add(recordings), strict=True):
             theirs = other.sequence_for(recording)
             assert theirs
@@ -24,5 +27,3 @@ def adopt(project: Project, other: Project, recordings: list[Recording]) -> None
                 for number, _, *values in read(query, [theirs.id]):
                     if number in ids:
                         write(f"INSERT INTO {table} VALUES (?{', ?' * len(values)})", [ids[number], *values])
-        for row in read("SELECT * FROM custom_points"):
-            write("INSERT OR IGNORE INTO custom_points VALUES (?, ?, ?)", row)

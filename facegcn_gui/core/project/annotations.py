@@ -15,15 +15,18 @@ from ..geometry.surface import Surface
 from ..io.scans import read_scan
 from ..io.units import guess_mm_per_unit
 from ..landmarks import ibug
-from ..landmarks.face_model import completed
-from ..landmarks.marks import Correction, Landmarks, State, automatic, with_corrections
+from ..landmarks.face_model import completed, has_shape
+from ..landmarks.marks import Correction, Findings, Landmarks, State, automatic, with_corrections
 from ..landmarks.motion import Motion, find_motion
 from ..landmarks.placing import on_surface, scheme_landmarks
 from ..landmarks.propagation import Keyframes, propagate
 from ..landmarks.schemes import Point, Scheme, built_in_scheme
 from ..landmarks.track import Track, fit_track
 from .project import Project
-from .records import Frame, Outcome, Sequence
+from .records import DETECTED, Frame, Outcome, Sequence
+
+RATER_MM = 1.0  # the error assumed of imported points
+NOWHERE = Correction(np.full(3, np.nan))
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class FrameAnnotations:
     frame: Frame
     mm_per_unit: float | None
     outcome: Outcome | None
-    corrections: dict[str, Correction]  # by point key; people's own and propagated ones
+    corrections: dict[str, Correction]  # by point key; imported, placed by people, and propagated
     accepted: frozenset[str] = frozenset()
 
     @property
@@ -89,9 +92,12 @@ class SequenceAnnotations:
     def __init__(self, project: Project, sequence: Sequence) -> None:
         self.sequence = project.sequence(sequence.id)  # its unit may have been found since
         self._rigid = project.rigid_points()
-        outcomes, accepted = project.outcomes(sequence), project.accepted(sequence)
+        detected, accepted = project.landmark_set == DETECTED, project.accepted(sequence)
+        outcomes, imported = (project.outcomes(sequence), {}) if detected else _imported(project, sequence)
         self.frames = [
-            FrameAnnotations(frame, self.sequence.mm_per_unit, outcomes.get(frame.id), {}, accepted[frame.id])
+            FrameAnnotations(
+                frame, self.sequence.mm_per_unit, outcomes.get(frame.id), imported.get(frame.id, {}), accepted[frame.id]
+            )
             for frame in project.frames(sequence)
         ]
         self._numbers = np.array([one.frame.number for one in self.frames])
@@ -159,7 +165,8 @@ class SequenceAnnotations:
             np.array([one.place for one in keys.values()]),
             (first <= numbers) & (numbers <= last),
         )
-        places, errors = propagate(self.track, point, keyframes)
+        imported = [self.frames[place].corrections.get(point.key, NOWHERE).place for place in self.tracked]
+        places, errors = propagate(self.track, point, keyframes, np.array(imported))
         authors = np.array([one.author for one in keys.values()])[abs(self.tracked[:, None] - list(keys)).argmin(1)]
         return {
             position: Correction(place, author, State.PROPAGATED, error)
@@ -168,6 +175,19 @@ class SequenceAnnotations:
             )
             if np.isfinite(error)
         }
+
+
+def _imported(project: Project, sequence: Sequence) -> tuple[dict[int, Outcome], dict[int, dict[str, Correction]]]:
+    """By frame id: those of the 68 that a set has, standing in for a detection; and all of its points by key."""
+    scheme, outcomes, by_key = project.scheme(), {}, {}
+    for id, points in project.sets.points(project.landmark_set, sequence).items():
+        by_key[id] = {
+            one.key: Correction(place, state=State.IMPORTED) for one, place in zip(scheme.points, points, strict=True)
+        }
+        if has_shape(core := scheme.core_of(points)):
+            nothing = np.zeros(ibug.COUNT)
+            outcomes[id] = Outcome("", Findings(core, nothing + RATER_MM, nothing, nothing > 0))
+    return outcomes, by_key
 
 
 @lru_cache(8)

@@ -17,8 +17,9 @@ LARGEST_CACHE_GB = 4
 REVISION = 1  # raise it when the code changes what any cached array would hold
 
 
-def cache_folder() -> Path:
-    return user_cache_path("facegcn") / "derived"
+def cache_folder(project: Path) -> Path:
+    """Each project has its own, so that what was derived from a person can be removed with them."""
+    return user_cache_path("facegcn") / hashlib.sha256(bytes(project)).hexdigest()[:16]
 
 
 def digest(*inputs: object) -> str:
@@ -48,10 +49,12 @@ def as_bytes(arrays: dict[str, np.ndarray], metadata: dict[str, str] | None = No
 
 
 def trim(folder: Path, largest_bytes: float = LARGEST_CACHE_GB * 1e9) -> None:
-    """Drop what was used longest ago."""
+    """Drop what was used longest ago, from this folder and those beside it."""
     with suppress(OSError):
         total = 0
-        for path, status in sorted(((path, path.stat()) for path in folder.iterdir()), key=lambda x: -x[1].st_mtime):
+        for path, status in sorted(
+            ((path, path.stat()) for path in folder.parent.glob("*/*")), key=lambda x: -x[1].st_mtime
+        ):
             total += status.st_size
             if total > largest_bytes:
                 path.unlink()

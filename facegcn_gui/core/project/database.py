@@ -12,11 +12,17 @@ from ..errors import ProjectError
 SUFFIX = ".facegcn"
 APPLICATION_ID = int.from_bytes(b"FGCN")
 FORMAT_VERSION = 1
+CAUSES = {
+    "SQLITE_NOTADB": "not a FaceGCN Studio project",
+    "SQLITE_FULL": "the disk is full, so the last change wasn't made; everything before it is safe",
+    "SQLITE_READONLY": "it is read-only; save the project elsewhere to edit it",
+    "SQLITE_BUSY": "another program is writing to it; try again in a moment",
+}
 
 # Coordinates are in each scan file's own units and axes. Paths are relative to the project file, with slashes.
 TABLES = """
 CREATE TABLE sequences (
-    id INTEGER PRIMARY KEY, source TEXT NOT NULL UNIQUE,
+    id INTEGER PRIMARY KEY AUTOINCREMENT, source TEXT NOT NULL UNIQUE,
     subject TEXT NOT NULL, session TEXT NOT NULL, name TEXT NOT NULL,
     fps REAL,  -- NULL until the user gives one
     unit TEXT,  -- NULL until the user gives one
@@ -25,7 +31,7 @@ CREATE TABLE sequences (
     UNIQUE (subject, session, name)
 );
 CREATE TABLE frames (
-    id INTEGER PRIMARY KEY, sequence_id INTEGER NOT NULL REFERENCES sequences,
+    id INTEGER PRIMARY KEY AUTOINCREMENT, sequence_id INTEGER NOT NULL REFERENCES sequences,
     number INTEGER NOT NULL, path TEXT NOT NULL,
     UNIQUE (sequence_id, number)
 );
@@ -38,25 +44,39 @@ CREATE TABLE detections (
 );
 CREATE INDEX detection_outcomes ON detections (frame_id, failure);
 CREATE TABLE corrections (
-    frame_id INTEGER NOT NULL REFERENCES frames, point TEXT NOT NULL,
+    frame_id INTEGER NOT NULL REFERENCES frames, landmark_set TEXT NOT NULL, point TEXT NOT NULL,
     x REAL, y REAL, z REAL,  -- NULL marks the point as missing
     author TEXT NOT NULL,
     first_frame INTEGER NOT NULL, last_frame INTEGER NOT NULL,  -- the frame numbers that it may be carried to
     locked INTEGER NOT NULL,
     exempt INTEGER NOT NULL,  -- 1: no correction, but the detection is kept here whatever other frames say
-    PRIMARY KEY (frame_id, point)
+    PRIMARY KEY (frame_id, landmark_set, point)
 );
 CREATE TABLE accepted (
-    frame_id INTEGER NOT NULL REFERENCES frames, point TEXT NOT NULL, author TEXT NOT NULL,
-    PRIMARY KEY (frame_id, point)
+    frame_id INTEGER NOT NULL REFERENCES frames, landmark_set TEXT NOT NULL, point TEXT NOT NULL, author TEXT NOT NULL,
+    PRIMARY KEY (frame_id, landmark_set, point)
 );
 CREATE TABLE audit_clicks (
     frame_id INTEGER NOT NULL REFERENCES frames, ibug INTEGER NOT NULL, x REAL, y REAL, z REAL, author TEXT NOT NULL,
     PRIMARY KEY (frame_id, ibug)
 );
+CREATE TABLE landmark_sets (name TEXT PRIMARY KEY, scheme TEXT NOT NULL);  -- the imported ones
+CREATE TABLE imported (
+    frame_id INTEGER NOT NULL REFERENCES frames, landmark_set TEXT NOT NULL REFERENCES landmark_sets,
+    points BLOB NOT NULL,  -- x, y, z of each of the scheme's points, as little-endian float64
+    PRIMARY KEY (frame_id, landmark_set)
+);
 CREATE TABLE settings (name TEXT PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE custom_points (name TEXT PRIMARY KEY, position INTEGER NOT NULL, fields TEXT NOT NULL);
 """
+# The tables with rows for frames, and their keys.
+FRAME_TABLES = {
+    "detections": ("frame_id",),
+    "imported": ("frame_id", "landmark_set"),
+    "corrections": ("frame_id", "landmark_set", "point"),
+    "accepted": ("frame_id", "landmark_set", "point"),
+    "audit_clicks": ("frame_id", "ibug"),
+}
 
 
 class Database:
@@ -87,6 +107,7 @@ class Database:
         elif version > FORMAT_VERSION:
             raise ProjectError(f"{self.path}: written by a newer FaceGCN Studio (format {version}); upgrade to open it")
         self.rows("PRAGMA foreign_keys = ON")
+        self.rows("PRAGMA secure_delete = ON")  # what is removed mustn't linger in the file
 
     def rows(self, statement: str, values: Sequence[Any] = ()) -> list[sqlite3.Row]:
         with self._lock, self._explained():
@@ -116,5 +137,4 @@ class Database:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            foreign = getattr(error, "sqlite_errorname", "") == "SQLITE_NOTADB"
-            raise ProjectError(f"{self.path}: {'not a FaceGCN Studio project' if foreign else error}") from error
+            raise ProjectError(f"{self.path}: {CAUSES.get(getattr(error, 'sqlite_errorname', ''), error)}") from error

@@ -4,7 +4,7 @@ import getpass
 import json
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from ..landmarks.marks import EVERY_FRAME, Correction, State
 from ..landmarks.schemes import BUILT_IN, Point, built_in_scheme
 from .history import Change, Edit
 from .project import Project, outcome_columns
-from .records import Frame, Outcome, Sequence
+from .records import DETECTED, Frame, Outcome, Sequence
 
 LEAST_BREADTH_MM = 5.0
 
@@ -46,7 +46,7 @@ def move_point(
         "exempt": False,
     }
     title = f"mark {point.title} as missing" if place is None else f"move {point.title}"
-    return Edit(title, [Change("corrections", {"frame_id": frame.id, "point": point.key}, values)], frame.id)
+    return Edit(title, [Change("corrections", _key(frame, point), values)], frame.id)
 
 
 def exempt_point(frame: Frame, point: Point, author: str) -> Edit:
@@ -65,7 +65,7 @@ def toggle_lock(frame: Frame, point: Point, current: Correction, author: str) ->
 
 
 def accept(frames: Iterable[Frame], point: Point, author: str, seen_on: Frame) -> Edit:
-    changes = [Change("accepted", {"frame_id": frame.id, "point": point.key}, {"author": author}) for frame in frames]
+    changes = [Change("accepted", _key(frame, point), {"author": author}) for frame in frames]
     return Edit(f"accept {point.title}", changes, seen_on.id)
 
 
@@ -94,12 +94,16 @@ def set_rigid_points(points: Iterable[Point]) -> Edit:
     )
 
 
+def _key(frame: Frame, point: Point) -> dict[str, object]:
+    return {"frame_id": frame.id, "landmark_set": frame.landmark_set, "point": point.key}
+
+
 def _coordinates(place: np.ndarray | None) -> dict[str, float | None]:
     return dict.fromkeys("xyz") if place is None else dict(zip("xyz", map(float, place), strict=True))
 
 
 def reset_point(frame: Frame, point: Point) -> Edit:
-    change = Change("corrections", {"frame_id": frame.id, "point": point.key}, None)
+    change = Change("corrections", _key(frame, point), None)
     return Edit(f"reset {point.title}", [change], frame.id)
 
 
@@ -120,14 +124,15 @@ def set_frame_rate(sequence: Sequence, fps: float) -> Edit:
     return Edit("set the frame rate", [Change("sequences", {"id": sequence.id}, {"fps": fps})])
 
 
-def set_subject(project: Project, sequence: Sequence, subject: str) -> Edit:
-    subject = subject.strip()
-    if not subject:
-        raise ProjectError("a subject needs a name")
-    taken = {(other.subject, other.session, other.name) for other in project.sequences() if other.id != sequence.id}
-    if (subject, sequence.session, sequence.name) in taken:
-        raise ProjectError(f"{subject} already has a sequence called {sequence.name}")
-    return Edit("set the subject", [Change("sequences", {"id": sequence.id}, {"subject": subject})])
+def relabel(project: Project, sequence: Sequence, **labels: str) -> Edit:
+    """Change any of `subject`, `session` and `name`."""
+    values: dict[str, Any] = {field: text.strip() for field, text in labels.items()}
+    new = replace(sequence, **values)
+    if not new.subject or not new.name:
+        raise ProjectError("a subject and a sequence each need a name")
+    if any(other.label == new.label and other.id != sequence.id for other in project.sequences()):
+        raise ProjectError(f"there is already a sequence {new.label}")
+    return Edit(f"relabel {sequence.label}", [Change("sequences", {"id": sequence.id}, values)])
 
 
 def add_custom_points(project: Project, points: Iterable[Point]) -> Edit:
@@ -151,6 +156,7 @@ def add_custom_points(project: Project, points: Iterable[Point]) -> Edit:
 def remove_custom_point(project: Project, point: Point) -> Edit:
     changes = [Change("custom_points", {"name": point.name}, None)]
     if not any(point in built_in_scheme(name).points for name in BUILT_IN) and point.ibug is None:
-        rows = project.database.rows("SELECT frame_id, point FROM corrections WHERE point = ?", [point.key])
+        query = "SELECT frame_id, landmark_set, point FROM corrections WHERE point = ? AND landmark_set = ?"
+        rows = project.database.rows(query, [point.key, DETECTED])
         changes += [Change("corrections", dict(row), None) for row in rows]
     return Edit(f"remove {point.title}", changes)

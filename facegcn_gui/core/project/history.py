@@ -4,7 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..errors import ProjectError
 from .database import Database
+
+
+class OvertakenError(ProjectError):
+    """Another window, or another detection, has changed what an undo would put back."""
 
 
 @dataclass(frozen=True)
@@ -14,6 +19,7 @@ class Change:
     table: str
     key: dict[str, Any]
     values: dict[str, Any] | None
+    reverts: "Change | None" = None  # what must still be in place for this change to make sense
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,11 @@ class History:
     def _move(self, source: list[Edit], target: list[Edit]) -> Edit | None:
         if not source:
             return None
-        target.append(self._write(source[-1]))
+        try:
+            target.append(self._write(source[-1]))
+        except OvertakenError:
+            source.pop()  # it would block every edit before it
+            raise
         return source.pop()
 
     def _write(self, edit: Edit) -> Edit:
@@ -55,6 +65,8 @@ class History:
         run, table, key = self._database.rows, change.table, list(change.key.values())
         where = " AND ".join(f"{column} = ?" for column in change.key)
         before = next(map(dict, run(f"SELECT * FROM {table} WHERE {where}", key)), None)
+        if change.reverts and not _holds(before, change.reverts):
+            raise OvertakenError(f"{self._database.path}: that has since been changed elsewhere, so is left alone")
         if change.values is None:
             run(f"DELETE FROM {table} WHERE {where}", key)
         elif before is None:
@@ -64,4 +76,10 @@ class History:
             settings = ", ".join(f"{column} = ?" for column in change.values)
             run(f"UPDATE {table} SET {settings} WHERE {where}", [*change.values.values(), *key])
             before = {column: before[column] for column in change.values}
-        return replace(change, values=before)
+        return Change(table, change.key, before, replace(change, reverts=None))
+
+
+def _holds(row: dict[str, Any] | None, change: Change) -> bool:
+    if row is None or change.values is None:
+        return row is change.values
+    return all(row[column] == value for column, value in change.values.items())

@@ -5,6 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import closing
+from copy import copy
 from itertools import count
 from pathlib import Path
 from sqlite3 import Row
@@ -23,7 +24,8 @@ from ..landmarks.motion import RIGID_POINTS
 from ..landmarks.schemes import BUILT_IN, Point, Scheme, built_in_scheme, read_scheme
 from .database import SUFFIX, Database
 from .history import History
-from .records import ASSUMED_FPS, Frame, Outcome, Sequence, Tally
+from .records import ASSUMED_FPS, DETECTED, Frame, Outcome, Sequence, Tally
+from .sets import LandmarkSets
 
 CUSTOM = "custom"
 
@@ -36,7 +38,16 @@ class Project:
             raise ProjectError(f"{path}: that is a name for a scan; end a project's in {SUFFIX}")
         self.database = Database(Path(path), create=create)
         self.path = Path(path).resolve()
-        self.history = History(self.database)
+        self.history, self.sets = History(self.database), LandmarkSets(self.database)
+        self.landmark_set = DETECTED
+
+    def using(self, landmark_set: str) -> "Project":
+        """The same open project, reading and correcting another landmark set."""
+        if landmark_set != DETECTED:
+            self.sets.scheme(landmark_set)  # raises if there is none
+        view = copy(self)
+        view.landmark_set = landmark_set
+        return view
 
     def __enter__(self) -> Self:
         return self
@@ -52,7 +63,7 @@ class Project:
         run, ids = self.database.rows, []
         with self.database.transaction():
             for recording in recordings:
-                source = self._stored(recording.source)
+                source = self.stored(recording.source)
                 known = run("SELECT id FROM sequences WHERE source = ?", [source]) or run(
                     "INSERT INTO sequences (source, subject, session, name) VALUES (?, ?, ?, ?) RETURNING id",
                     [source, recording.subject, recording.session, self._free_name(recording)],
@@ -66,15 +77,18 @@ class Project:
     def _free_name(self, recording: Recording) -> str:
         query = "SELECT name FROM sequences WHERE subject = ? AND session = ?"
         taken = {row["name"] for row in self.database.rows(query, [recording.subject, recording.session])}
-        names = (f"{recording.name} ({copy})" if copy > 1 else recording.name for copy in count(1))
+        names = (f"{recording.name} ({nth})" if nth > 1 else recording.name for nth in count(1))
         return next(name for name in names if name not in taken)
 
     def sequence_for(self, recording: Recording) -> Sequence | None:
-        rows = self.database.rows("SELECT * FROM sequences WHERE source = ?", [self._stored(recording.source)])
+        rows = self.database.rows("SELECT * FROM sequences WHERE source = ?", [self.stored(recording.source)])
         return _sequence(rows[0]) if rows else None
 
     def holds(self, recording: Recording) -> bool:
         return self.sequence_for(recording) is not None
+
+    def has(self, sequence: Sequence) -> bool:
+        return bool(self.database.rows("SELECT 1 FROM sequences WHERE id = ?", [sequence.id]))
 
     def sequences(self) -> list[Sequence]:
         return [_sequence(row) for row in self.database.rows("SELECT * FROM sequences ORDER BY id")]
@@ -82,7 +96,8 @@ class Project:
     def sequence(self, which: int | str) -> Sequence:
         """By its id, or as SUBJECT/SEQUENCE or SUBJECT/SESSION/SEQUENCE."""
         if isinstance(which, int):
-            return _sequence(self.database.rows("SELECT * FROM sequences WHERE id = ?", [which])[0])
+            for row in self.database.rows("SELECT * FROM sequences WHERE id = ?", [which]):
+                return _sequence(row)
         found = [one for one in self.sequences() if which in (one.label, f"{one.subject}/{one.name}")]
         found = [one for one in found if one.label == which] or found
         if len(found) > 1:
@@ -93,7 +108,9 @@ class Project:
 
     def frames(self, sequence: Sequence) -> list[Frame]:
         rows = self.database.rows("SELECT * FROM frames WHERE sequence_id = ? ORDER BY number", [sequence.id])
-        return [Frame(row["id"], sequence.id, row["number"], self._absolute(row["path"])) for row in rows]
+        return [
+            Frame(row["id"], sequence.id, row["number"], self._absolute(row["path"]), self.landmark_set) for row in rows
+        ]
 
     def sequence_of(self, frame_id: int) -> Sequence:
         return self.sequence(self.database.rows("SELECT sequence_id FROM frames WHERE id = ?", [frame_id])[0][0])
@@ -131,13 +148,14 @@ class Project:
     def corrections(self, sequence: Sequence) -> dict[tuple[int, str], Correction]:
         """By frame id and point key."""
         query = "SELECT corrections.* FROM corrections JOIN frames ON frame_id = id WHERE sequence_id = ?"
-        return {(row["frame_id"], row["point"]): _correction(row) for row in self.database.rows(query, [sequence.id])}
+        rows = self.database.rows(f"{query} AND landmark_set = ?", [sequence.id, self.landmark_set])
+        return {(row["frame_id"], row["point"]): _correction(row) for row in rows}
 
     def accepted(self, sequence: Sequence) -> dict[int, frozenset[str]]:
         """By frame id: the keys of the points that someone has looked at and left."""
         keys = defaultdict[int, frozenset[str]](frozenset)
         query = "SELECT frame_id, point FROM accepted JOIN frames ON frame_id = id WHERE sequence_id = ?"
-        for frame_id, key in self.database.rows(query, [sequence.id]):
+        for frame_id, key in self.database.rows(f"{query} AND landmark_set = ?", [sequence.id, self.landmark_set]):
             keys[frame_id] |= {key}
         return keys
 
@@ -154,16 +172,18 @@ class Project:
         return tuple(json.loads(rows[0][0])) if rows else RIGID_POINTS
 
     def known_points(self) -> dict[str, Point]:
-        """Every built-in and custom point, by key."""
+        """Every built-in and custom point, and those of the set in use, by key."""
         built_in = (point for name in reversed(BUILT_IN) for point in built_in_scheme(name).points)
-        return {point.key: point for point in (*self.custom_points(), *built_in)}
+        return {point.key: point for point in (*self.custom_points(), *built_in, *self.scheme().points)}
 
     def custom_points(self) -> tuple[Point, ...]:
         rows = self.database.rows("SELECT fields FROM custom_points ORDER BY position")
         return tuple(Point.from_json(json.loads(row["fields"])) for row in rows)
 
-    def scheme(self, name: str | Path) -> Scheme:
-        """A built-in scheme, this project's own points as 'custom', or the path of a scheme file."""
+    def scheme(self, name: str | Path | None = None) -> Scheme:
+        """A built-in scheme, this project's own points as 'custom', a scheme file, or by default the set's own."""
+        if name is None:
+            return built_in_scheme("ibug68") if self.landmark_set == DETECTED else self.sets.scheme(self.landmark_set)
         if name in BUILT_IN:
             return built_in_scheme(name)
         if name == CUSTOM:
@@ -181,13 +201,14 @@ class Project:
             return
         with replacing(path) as temporary:
             self.database.copy_to(temporary)
-            with closing(Project(temporary)) as copy, copy.database.transaction():
+            with closing(Project(temporary)) as saved, saved.database.transaction():
                 for table, column in (("sequences", "source"), ("frames", "path")):
-                    for id, stored in copy.database.rows(f"SELECT id, {column} FROM {table}"):
-                        moved = copy._stored(self._absolute(stored))
-                        copy.database.rows(f"UPDATE {table} SET {column} = ? WHERE id = ?", [moved, id])
+                    for id, stored in saved.database.rows(f"SELECT id, {column} FROM {table}"):
+                        moved = saved.stored(self._absolute(stored))
+                        saved.database.rows(f"UPDATE {table} SET {column} = ? WHERE id = ?", [moved, id])
 
-    def _stored(self, path: Path) -> str:
+    def stored(self, path: Path) -> str:
+        """A path as the project file holds it."""
         same_drive = path.anchor == self.path.anchor
         return Path(os.path.relpath(path, self.path.parent) if same_drive else path).as_posix()
 

@@ -1,11 +1,12 @@
 """What a project holds, as values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..landmarks.marks import Findings
 
 ASSUMED_FPS = 25.0
+DETECTED = "detected"  # the landmark set that every project has
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Frame:
     sequence_id: int
     number: int  # as in the file's name
     path: Path
+    landmark_set: str = field(default=DETECTED, compare=False)  # the one that edits of this frame go to
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Write a project's landmarks for other programs."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -7,15 +8,21 @@ from pathlib import Path
 
 from ..errors import FaceGCNError
 from ..io.landmark_csv import Row, write_landmarks
+from ..io.landmark_files.formats import FORMATS, suffix_of, write_specimens
+from ..io.landmark_files.specimen import BETWEEN_SPACES, Specimen
 from ..io.units import UNKNOWN_UNIT
 from ..landmarks.augmentation import augmented_landmarks, skin_paths
 from ..landmarks.marks import Landmarks
 from ..landmarks.schemes import Scheme
 from ..project.annotations import FrameAnnotations, SequenceAnnotations
 from ..project.project import Project
-from ..project.records import Sequence
+from ..project.records import Frame, Sequence
+from .frame_finder import frame_label
 from .jobs import Job
 from .workers import in_parallel
+
+UNSAFE_IN_NAMES = re.compile(r'[\\/:*?"<>|%\x00-\x1f]|^\.')
+WRITABLE = (".csv", *(suffix for suffix, format in FORMATS.items() if format.write))
 
 
 @dataclass(frozen=True)
@@ -25,13 +32,50 @@ class Choice:
     scheme: Scheme
     augmented: bool = False
     still_head: bool = False  # move every frame's points as if the head had stayed as in the neutral frame
+    ras: bool = False  # for 3D Slicer's formats, which are LPS otherwise
 
 
-def export_landmarks(project: Project, out: str | Path, choice: Choice, job: Job | None = None) -> None:
-    """Write every frame's landmarks as CSV, in the scans' own units and axes."""
-    if Path(out).suffix.lower() != ".csv":
-        raise FaceGCNError(f"{out}: landmarks can be exported as .csv")
-    write_landmarks(Path(out), _rows(project, choice, job or Job()))
+def export_landmarks(project: Project, out: str | Path, choice: Choice, job: Job | None = None) -> Path:
+    """Write every frame's landmarks in the scans' own units and axes, in the format of the suffix.
+
+    A format that holds one frame gets a folder of files unless there is only one. Returns where they are.
+    """
+    out, job = Path(out), job or Job()
+    suffix = require_suffix(out, *WRITABLE)
+    if suffix == ".csv":
+        write_landmarks(out, _rows(project, choice, job))
+        return out
+    format, specimens = FORMATS[suffix], {}
+    space = "RAS" if choice.ras else "LPS"
+    for sequence, _, annotated, landmarks in _everything(project, choice, job):
+        points = landmarks.points * BETWEEN_SPACES if format.has_space and choice.ras else landmarks.points
+        specimen = Specimen(points, landmarks.names, frame_label(sequence, annotated.frame), space)
+        specimens[file_for(out, sequence, annotated.frame)] = specimen
+    if format.holds_many or len(specimens) == 1:
+        write_specimens(out, list(specimens.values()))
+        return out
+    for path, specimen in specimens.items():
+        write_specimens(path, [specimen])
+    return _folder_for(out)
+
+
+def require_suffix(out: Path, *suffixes: str) -> str:
+    """No scan or project ends in one of these, so none is ever written over."""
+    suffix = next((suffix for suffix in suffixes if out.name.lower().endswith(suffix)), "")
+    if not suffix:
+        raise FaceGCNError(f"{out}: the name must end in {', '.join(suffixes)}")
+    return suffix
+
+
+def file_for(out: Path, sequence: Sequence, frame: Frame | None = None) -> Path:
+    """OUT/SUBJECT/SEQUENCE/SCAN.suffix, or without a frame OUT/SUBJECT/SEQUENCE.suffix."""
+    names = [sequence.subject, sequence.session, sequence.name, frame.path.stem if frame else ""]
+    *folders, stem = (UNSAFE_IN_NAMES.sub(lambda found: f"%{ord(found[0]):02X}", name) for name in names if name)
+    return _folder_for(out).joinpath(*folders, stem + suffix_of(out))
+
+
+def _folder_for(out: Path) -> Path:
+    return out.with_name(out.name[: -len(suffix_of(out))] or "landmarks")
 
 
 def sequence_landmarks(
@@ -52,7 +96,8 @@ def sequence_landmarks(
 
 
 def _needs_surface(frame: FrameAnnotations, choice: Choice) -> bool:
-    return not frame.is_empty and (choice.augmented or choice.scheme.needs_surface or frame.has_propagated)
+    derived = any(point.ibug is None and point.key not in frame.corrections for point in choice.scheme.points)
+    return not frame.is_empty and (choice.augmented or derived or frame.has_propagated)
 
 
 def _landmarks(frame: FrameAnnotations, choice: Choice) -> Landmarks:
@@ -64,31 +109,38 @@ def _landmarks(frame: FrameAnnotations, choice: Choice) -> Landmarks:
     return landmarks.scaled(1 / mm_per_unit)
 
 
-def _rows(project: Project, choice: Choice, job: Job) -> Iterator[Row]:
-    keys = [point.key for point in choice.scheme.points]
-    tallies = project.tallies().values()
-    done, total = 0, sum(tally.frames for tally in tallies)
+def _everything(
+    project: Project, choice: Choice, job: Job
+) -> Iterator[tuple[Sequence, float, FrameAnnotations, Landmarks]]:
+    """With each frame's time in seconds."""
+    done, total = 0, sum(tally.frames for tally in project.tallies().values())
     for sequence in project.sequences():
         first = project.frames(sequence)[0].number
         for annotated, landmarks in sequence_landmarks(project, sequence, choice, job):
             job.report("Exporting", done := done + 1, total)
-            number, confidence = annotated.frame.number, landmarks.confidence.round(3).tolist()
-            reviewed = annotated.accepted | set(filter(annotated.is_placed, annotated.corrections))
-            for index, (x, y, z) in enumerate(landmarks.points.tolist()):
-                yield Row(
-                    sequence.subject,
-                    sequence.session,
-                    sequence.name,
-                    number,
-                    round((number - first) / sequence.fps, 6),
-                    index,
-                    landmarks.names[index],
-                    x,
-                    y,
-                    z,
-                    sequence.unit or UNKNOWN_UNIT,
-                    landmarks.states[index],
-                    confidence[index],
-                    landmarks.authors[index],
-                    reviewed=index < len(keys) and keys[index] in reviewed,
-                )
+            yield sequence, round((annotated.frame.number - first) / sequence.fps, 6), annotated, landmarks
+
+
+def _rows(project: Project, choice: Choice, job: Job) -> Iterator[Row]:
+    keys = [point.key for point in choice.scheme.points]
+    for sequence, time_s, annotated, landmarks in _everything(project, choice, job):
+        confidence = landmarks.confidence.round(3).tolist()
+        reviewed = annotated.accepted | set(filter(annotated.is_placed, annotated.corrections))
+        for index, (x, y, z) in enumerate(landmarks.points.tolist()):
+            yield Row(
+                sequence.subject,
+                sequence.session,
+                sequence.name,
+                annotated.frame.number,
+                time_s,
+                index,
+                landmarks.names[index],
+                x,
+                y,
+                z,
+                sequence.unit or UNKNOWN_UNIT,
+                landmarks.states[index],
+                confidence[index],
+                landmarks.authors[index],
+                reviewed=index < len(keys) and keys[index] in reviewed,
+            )

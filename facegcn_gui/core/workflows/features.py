@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -12,9 +13,9 @@ from ..landmarks.motion import expression_mm
 from ..matching.matcher import Sample
 from ..matching.methods import METHODS
 from ..project.annotations import FrameAnnotations, annotations
-from ..project.cache import cache_folder, digest, recall, remember, trim
+from ..project.cache import digest, recall, remember, trim
 from ..project.project import Project
-from ..project.records import Sequence, scan_stamp
+from ..project.records import DETECTED, Sequence, scan_stamp
 from .detect import detect_frames
 from .jobs import Job
 from .workers import in_parallel
@@ -33,7 +34,8 @@ class Excerpt:
 
 def excerpts(project: Project, sequences: list[Sequence], job: Job) -> list[Excerpt]:
     """For those sequences that show a face. Detects first where that hasn't been done."""
-    detect_frames(project, [frame for one in sequences for frame in _spread(project.frames(one))], job=job)
+    if project.landmark_set == DETECTED:
+        detect_frames(project, [frame for one in sequences for frame in _spread(project.frames(one))], job=job)
     found = []
     for sequence in sequences:
         everything = annotations(project, sequence)
@@ -48,18 +50,19 @@ def excerpts(project: Project, sequences: list[Sequence], job: Job) -> list[Exce
     return found
 
 
-def samples(chosen: list[Excerpt], method: str, job: Job) -> list[Sample]:
-    folder = cache_folder()
+def samples(chosen: list[Excerpt], method: str, folder: Path, job: Job) -> list[Sample]:
+    """`folder` is the cache's."""
     frames = {digest(method, key): frame for one in chosen for key, frame in zip(one.keys, one.frames, strict=True)}
     known = {key: stored for key in frames if (stored := recall(folder, key))}
-    tasks = [(key, frame) for key, frame in frames.items() if key not in known]
-    for done, ((key, _), arrays) in enumerate(in_parallel(partial(_describe, method=method), tasks, job), 1):
-        if isinstance(arrays, FaceGCNError):
-            raise arrays
-        known[key] = arrays
-        remember(folder, key, arrays)
-        job.report("Measuring faces", done, len(tasks))
-    if tasks:
+    lacking = [key for key in frames if key not in known]
+    described = in_parallel(partial(describe, method=method), (frames[key] for key in lacking), job)
+    for done, (key, (_, features)) in enumerate(zip(lacking, described, strict=True), 1):
+        if isinstance(features, FaceGCNError):
+            raise features
+        known[key] = {"features": features}
+        remember(folder, key, known[key])
+        job.report("Measuring faces", done, len(lacking))
+    if lacking:
         trim(folder)
 
     def sample(excerpt: Excerpt) -> Sample:
@@ -80,8 +83,7 @@ def _with_faces(frames: Iterable[FrameAnnotations]) -> list[FrameAnnotations]:
     return [frame for frame in frames if has_shape(frame.core().points)]
 
 
-def _describe(task: tuple[str, FrameAnnotations], method: str) -> dict[str, np.ndarray]:
-    _, frame = task
+def describe(frame: FrameAnnotations, method: str) -> np.ndarray:
     surface, mm_per_unit = frame.load()
     points = completed(frame.settled_on(surface, mm_per_unit).core().points * mm_per_unit)
-    return {"features": METHODS[method].describe(surface, points)}
+    return METHODS[method].describe(surface, points)

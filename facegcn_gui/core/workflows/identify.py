@@ -12,8 +12,9 @@ from ..io.layouts import find_recordings
 from ..io.scans import READERS
 from ..matching.matcher import Model, Sample
 from ..matching.methods import DEFAULT_METHOD, method_named
+from ..project.cache import cache_folder
 from ..project.project import Project
-from ..project.records import Sequence
+from ..project.records import DETECTED, Sequence
 from .features import excerpts, samples
 from .jobs import Job
 from .train import TrainedModel, fingerprint, train
@@ -32,6 +33,7 @@ class Identification:
     method: str
     candidates: list[Candidate]  # best first
     gallery_sequences: int
+    landmark_set: str
     notes: list[str]  # what a reader of the result must know
 
     @property
@@ -42,7 +44,7 @@ class Identification:
     @property
     def basis(self) -> str:
         gallery = f"{self.gallery_sequences} sequences of {len(self.candidates)} people"
-        return f"{method_named(self.method).title}, against {gallery}"
+        return f"{method_named(self.method).title} on {self.landmark_set} landmarks, against {gallery}"
 
     def as_json(self) -> dict[str, object]:
         return {"decision": self.decision, **vars(self), "candidates": [vars(one) for one in self.candidates]}
@@ -69,19 +71,22 @@ def identify(
         if not chosen:
             failures = (outcome.failure for outcome in home.outcomes(sequence).values() if outcome.failure)
             raise FaceGCNError(next(failures, f"{sequence.label}: too few landmarks to match"))
-        [sample] = samples(chosen, method, job)
+        folder = cache_folder(home.path) if home is project else home.path.parent / "cache/probe"
+        [sample] = samples(chosen, method, folder, job)
     if model is None:
         others = [one for one in project.sequences() if scans.isdisjoint(frame.path for frame in project.frames(one))]
         model = train(project, method, gallery=others, job=job)
 
     notes = []
+    if home is not project and project.landmark_set != DETECTED:
+        notes.append("The probe's landmarks were detected, while the gallery's were imported.")
     if not set(model.scans).isdisjoint(map(fingerprint, scans)):
         notes.append("The model was trained on this probe, so its score says little.")
     if home is project and sequence.subject not in model.subjects:
         notes.append(f"{sequence.subject} has no other sequence in the gallery, so can't be the answer.")
     scores = in_worker(_scores, method, model.arrays, sample, job=job)
     candidates = [Candidate(model.subjects[place], float(scores[place])) for place in np.argsort(-scores)]
-    return Identification(sequence.label, method, candidates, model.sequence_count, notes)
+    return Identification(sequence.label, method, candidates, model.sequence_count, project.landmark_set, notes)
 
 
 def _find_probe(project: Project, probe: Sequence | str | Path, stack: ExitStack) -> tuple[Project, Sequence]:

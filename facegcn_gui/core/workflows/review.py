@@ -107,9 +107,9 @@ def sequence_evidence(annotated: SequenceAnnotations) -> tuple[dict[Reason, np.n
     for row, place in enumerate(annotated.tracked):
         frame = annotated.frames[place]
         for key in (frame.accepted | frame.corrections.keys()) & index_of.keys():
-            if key in frame.accepted or frame.corrections[key].state != State.PROPAGATED:
+            if key in frame.accepted or frame.is_placed(key):
                 settled[row, index_of[key]] = True
-            else:
+            elif frame.corrections[key].state == State.PROPAGATED:
                 carried[row, index_of[key]] = frame.corrections[key].expected_error_mm
     # Propagation has mended the detector's glitches and taken out its bias, so less is left to fear.
     moved = np.isfinite(carried)

@@ -69,10 +69,13 @@ def train(
             f"{project.path}: matching needs at least 2 people with a face in the gallery, and it has {len(subjects)}"
         )
     key = digest("model", method, people, [(one.keys, one.sequence.neutral_frame) for one in chosen])
-    arrays = recall(cache_folder(), key)
+    folder = cache_folder(project.path)
+    arrays = recall(folder, key)
     if arrays is None:
-        arrays = in_worker(_fit, method, samples(chosen, method, job), people, job=job, stage=f"Training {title}")
-        remember(cache_folder(), key, arrays)
+        arrays = in_worker(
+            _fit, method, samples(chosen, method, folder, job), people, job=job, stage=f"Training {title}"
+        )
+        remember(folder, key, arrays)
     scans = [fingerprint(frame.frame.path) for excerpt in chosen for frame in excerpt.frames]
     return TrainedModel(method, subjects.tolist(), len(chosen), scans, arrays)
 

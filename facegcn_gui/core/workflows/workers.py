@@ -59,6 +59,18 @@ def in_parallel(
             future.cancel()
 
 
+def all_in_parallel(function: Callable[[Task], Result], tasks: list[Task], job: Job, stage: str = "") -> list[Result]:
+    """Every result, in order. The first error is raised."""
+    results = []
+    for _, result in in_parallel(function, tasks, job):
+        if isinstance(result, FaceGCNError):
+            raise result
+        results.append(result)
+        if stage:
+            job.report(stage, len(results), len(tasks))
+    return results
+
+
 def in_worker(function: Callable[..., Result], *arguments: object, job: Job, stage: str = "") -> Result:
     """One call. With a `stage`, the function's last argument is a callback for (done, total) that can cancel it."""
     if not stage:

@@ -1,0 +1,64 @@
+"""Export what is made from the landmarks: Face-GCN's tensors, the PLS descriptors and an animation."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ..io.atomic import replacing
+from ..io.tables import write_table
+from ..landmarks.augmentation import NAMES, graph_edges
+from ..landmarks.face_model import has_shape
+from ..landmarks.schemes import built_in_scheme
+from ..matching.descriptors import RATIO_NAMES
+from ..project.annotations import annotations
+from ..project.project import Project
+from ..project.records import Sequence
+from .export import file_for, require_suffix
+from .features import describe
+from .jobs import Job
+from .portraits import portrait, portrait_pose
+from .workers import all_in_parallel
+
+ANIMATION_PIXELS = 480
+
+
+def export_patches(project: Project, out: Path, job: Job) -> Path:
+    """One .npz for each sequence, in a folder unless there is only one. Returns where they are."""
+    require_suffix(out, ".npz")
+    sequences, names = project.sequences(), [*built_in_scheme("ibug68").index_of, *NAMES]
+    for done, sequence in enumerate(sequences):
+        job.report("Exporting patches", done, len(sequences))
+        frames, patches = _described(project, sequence, "facegcn", job)
+        with replacing(out if len(sequences) == 1 else file_for(out, sequence)) as temporary:
+            np.savez(temporary, patches=patches, frames=frames, names=names, edges=graph_edges())
+    return out if len(sequences) == 1 else out.with_suffix("")
+
+
+def export_descriptors(project: Project, out: Path, job: Job) -> Path:
+    require_suffix(out, ".csv")
+    sequences, rows = project.sequences(), []
+    for done, sequence in enumerate(sequences):
+        job.report("Exporting descriptors", done, len(sequences))
+        for number, ratios in zip(*_described(project, sequence, "pls", job), strict=True):
+            rows.append([sequence.subject, sequence.session, sequence.name, number, *ratios.tolist()])
+    write_table(out, ["subject", "session", "sequence", "frame", *RATIO_NAMES], rows)
+    return out
+
+
+def export_animation(project: Project, sequence: Sequence, out: Path, job: Job) -> Path:
+    """A GIF at the sequence's rate, from a camera that faces its first face and then stays still."""
+    require_suffix(out, ".gif")
+    frames = annotations(project, sequence)
+    faces = [frame for frame in frames if has_shape(frame.core().points)]
+    pose = portrait_pose(faces[0]) if faces else None
+    draw = partial(portrait, pixels=ANIMATION_PIXELS, with_landmarks=True, pose=pose)
+    first, *rest = all_in_parallel(draw, frames, job, "Drawing frames")
+    with replacing(out) as temporary:
+        first.save(temporary, save_all=True, append_images=rest, duration=max(1000 / sequence.fps, 20), loop=0)
+    return out
+
+
+def _described(project: Project, sequence: Sequence, method: str, job: Job) -> tuple[list[int], list[np.ndarray]]:
+    frames = [one for one in annotations(project, sequence) if has_shape(one.core().points)]
+    return [one.frame.number for one in frames], all_in_parallel(partial(describe, method=method), frames, job)

@@ -1,0 +1,134 @@
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from facegcn_gui import api
+from facegcn_gui.core.errors import ProjectError
+from facegcn_gui.core.project import edits
+from facegcn_gui.core.project.cache import cache_folder
+from facegcn_gui.core.project.project import Project
+
+
+def correct(project, index, x):
+    frame = project.frames(project.sequence("Demo01/Neutral"))[0]
+    project.history.apply(edits.move_point(frame, project.scheme().points[index], np.array([x, 0, 0]), "rater" * 200))
+
+
+def corrected_x(project):
+    return {key: one.place[0] for (_, key), one in project.corrections(project.sequence("Demo01/Neutral")).items()}
+
+
+def test_a_full_disk_refuses_the_edit_and_keeps_the_earlier_ones(project):
+    correct(project, 0, 0)
+    project.database.rows("PRAGMA max_page_count = 1")  # the file may no longer grow
+    with pytest.raises(ProjectError, match="the disk is full"):
+        for index in range(1, 68):
+            correct(project, index, index)
+    with Project(project.path) as reopened:
+        assert list(corrected_x(reopened).values()) == list(range(len(project.history.done)))
+
+
+def test_two_windows_share_a_project_and_an_undo_never_wipes_the_others_edit(project):
+    with Project(project.path) as other:
+        correct(project, 1, 1)
+        correct(project, 2, 2)
+        correct(other, 2, 22)
+    with pytest.raises(ProjectError, match="changed elsewhere"):
+        project.history.undo()
+    project.history.undo()
+    assert corrected_x(project) == {"ibug68:2": 22}
+
+
+def test_a_project_moves_with_its_scans_or_is_relinked_and_never_writes_beside_them(study, tmp_path):
+    for person in ("Demo01", "Demo02"):
+        shutil.copytree(study / "scans" / person / "Neutral", tmp_path / "old/scans" / person / "Neutral")
+    before = {path: path.stat().st_mtime_ns for path in (tmp_path / "old/scans").rglob("*")}
+    api.detect(tmp_path / "old/scans", tmp_path / "old/p.facegcn")
+    assert {path: path.stat().st_mtime_ns for path in (tmp_path / "old/scans").rglob("*")} == before
+    (tmp_path / "old").rename(tmp_path / "new")
+    assert api.detect(tmp_path / "new/scans", tmp_path / "new/p.facegcn").detected == 0
+
+    with Project(tmp_path / "new/p.facegcn") as project:
+        correct(project, 30, 5)
+        (tmp_path / "new/scans").rename(tmp_path / "elsewhere")
+        assert api.landmarks(project, "Demo01/Neutral")[0].points[30, 0] == 5
+        with pytest.raises(ProjectError, match="none of the lost scans"):
+            api.relink(project, tmp_path / "elsewhere/Demo02/Neutral")
+        assert api.relink(project, tmp_path / "elsewhere") == 2
+        assert api.detect(tmp_path / "elsewhere", project).detected == 0
+        assert (len(project.sequences()), corrected_x(project)) == (2, {"ibug68:30": 5})
+
+
+def test_removing_a_person_leaves_nothing_of_them_and_can_be_undone(project):
+    api.train(project, "pls")
+    points = api.landmarks(project, "Demo02/Neutral")[0].points
+    assert points[30].tobytes() in project.path.read_bytes()
+    assert any(cache_folder(project.path).iterdir())
+    api.remove_subject(project, "Demo02")
+    assert points[30].tobytes() not in project.path.read_bytes()
+    assert b"Demo02" not in project.path.read_bytes()
+    assert not cache_folder(project.path).exists()
+    project.history.undo()
+    np.testing.assert_array_equal(api.landmarks(project, "Demo02/Neutral")[0].points, points)
+
+
+def test_a_format_1_project_opens_whole(tmp_path):
+    with Project(shutil.copy(Path(__file__).parent / "fixtures/format-1.facegcn", tmp_path)) as project:
+        [sequence] = project.sequences()
+        assert (sequence.label, sequence.fps, sequence.unit, sequence.neutral_frame) == ("P1/visit1/smile", 60, "mm", 2)
+        frames = {frame.number: frame for frame in project.frames(sequence)}
+        corrections, outcomes = project.corrections(sequence), project.outcomes(sequence)
+        nose = corrections[frames[0].id, "ibug68:30"]
+        assert (nose.place.tolist(), nose.author, nose.reach, nose.locked) == ([1, -35, 41], "rater", (0, 1), True)
+        assert np.isnan(corrections[frames[1].id, "ibug68:8"].place).all()
+        assert (outcomes[frames[0].id].findings.points.shape, outcomes[frames[3].id].failure) == (
+            (68, 3),
+            "003.ply: the file is empty",
+        )
+        assert project.accepted(sequence)[frames[2].id] == {"ibug68:17"}
+        assert project.audit_clicks()[frames[0].id][36].tolist() == [-40, 0, 10]
+        assert (project.rigid_points(), project.custom_points()[0].name) == ((30, 36, 45), "dimple")
+        assert api.landmarks(project, sequence.label, landmark_set="theirs")[0].states[30] == "imported"
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="strace, which sees native code's system calls, isn't installed")
+def test_nothing_opens_a_network_socket(study, tmp_path):
+    def sockets(program):
+        command = [
+            "strace",
+            "--seccomp-bpf",
+            "-f",
+            "-qq",
+            "-e",
+            "trace=socket",
+            "-o",
+            tmp_path / "calls",
+            sys.executable,
+            "-c",
+            program,
+        ]
+        subprocess.run(command, cwd=tmp_path, check=True)
+        return set(re.findall(r"socket\((\w+)", (tmp_path / "calls").read_text()))
+
+    assert "AF_INET" in sockets("import socket; socket.socket().close()")
+    for person in ("Demo01", "Demo02"):
+        shutil.copytree(study / "scans" / person / "Neutral", tmp_path / "scans" / person / "Neutral")
+    scan = tmp_path / "scans/Demo02/Neutral/000.ply"
+    scan.write_bytes(scan.read_bytes().replace(b"skin.jpg", b"http://localhost/skin.jpg"))
+    everything = """
+import facegcn_gui as facegcn
+from PySide6.QtWidgets import QApplication
+assert facegcn.detect("scans", "p.facegcn").landmarked == 2
+facegcn.train("p.facegcn", "facegcn"), facegcn.train("p.facegcn", "pls"), facegcn.export("p.facegcn", "out.mrk.json")
+from facegcn_gui.ui.app import run_window
+def start(session):
+    session.scene_changed.connect(lambda: session.scene and QApplication.quit())
+    session.open(facegcn.Project("p.facegcn").path)
+run_window(start)
+"""
+    assert sockets(everything) == {"AF_UNIX"}
