@@ -46,6 +46,7 @@ end_header
 3 0 1 2
 3 0 2 3
 """
+VTK_THAT_CRASHES_ITS_READER = "# vtk DataFile Version 5.1\nx\nASCII\nDATASET POLYDATA\nFIELD F 2\na 1 1 s4\n5 7tring\n"
 MESHLAB_PLY = (
     PLY.replace("ascii 1.0\n", "ascii 1.0\ncomment TextureFile skin.png\n")
     .replace("end_header", "property list uchar float texcoord\nend_header")
@@ -135,6 +136,11 @@ def test_vrml_transforms_nest(tmp_path):
         ("a.ply", OBJ, "not a valid .ply"),
         ("a.vtk", OBJ, "not a valid .vtk"),
         ("a.ply", PLY.replace("vertex 4", "vertex 4000000000"), "the limit is 10,000,000"),
+        (
+            "a.vtk",
+            "# vtk DataFile Version 5.1\nx\nASCII\nDATASET POLYDATA\nFIELD F 2\na 1 1 s4\n5 7tring\n",
+            "not a valid .vtk",
+        ),
         ("a.stl", OBJ, "isn't STL"),
         ("a.bnt", OBJ, "ends before"),
         ("a.glb", OBJ, "not a valid .glb"),

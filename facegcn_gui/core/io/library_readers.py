@@ -1,4 +1,4 @@
-"""Formats that trimesh and VTK read well. Each is imported only when a file needs it."""
+"""Formats that trimesh reads well. It is imported only when a file needs it."""
 
 import re
 from pathlib import Path
@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import ScanError
 from .limits import check_size
-from .parts import Part, fan_corners
+from .parts import Part
 from .textures import as_pixels, find_beside, load_image
 
 
@@ -92,26 +92,3 @@ def read_gltf(path: Path) -> list[Part]:
             images = [(as_pixels(image) if image else None, beside.absent)]
             parts.append(Part(mesh.vertices, mesh.faces, colours, getattr(visual, "uv", None), images=images))
     return parts
-
-
-def read_vtk(path: Path) -> list[Part]:
-    import pyvista
-
-    with path.open("rb") as file:
-        announced = re.search(rb'(?:^POINTS |NumberOfPoints=")(\d+)', file.read(4096), re.MULTILINE)
-    check_size(int(announced[1]) if announced else 0)
-    with pyvista.VtkErrorCatcher(raise_errors=True, send_to_logging=False), pyvista.vtk_verbosity("off"):
-        surface = pyvista.read(path)
-    if not isinstance(surface, pyvista.PolyData):
-        raise ScanError("it holds a VTK grid, not a surface")
-    surface = surface.triangulate() if surface.n_strips else surface
-    offsets, indices = map(
-        pyvista.convert_array, (surface.GetPolys().GetOffsetsArray(), surface.GetPolys().GetConnectivityArray())
-    )
-    triangles = indices[fan_corners(offsets[:-1], np.diff(offsets))]
-    arrays = (np.asarray(values) for values in surface.point_data.values())
-    colours = next((rgb[:, :3] for rgb in arrays if rgb.dtype == np.uint8 and rgb.shape[1:] in ((3,), (4,))), None)
-    uv = surface.active_texture_coordinates
-    if uv is None:
-        return [Part(np.array(surface.points), triangles, colours)]
-    return [Part(np.array(surface.points), triangles, colours, np.array(uv)[:, :2], images=[load_image(path, "")])]

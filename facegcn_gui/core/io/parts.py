@@ -46,8 +46,7 @@ def assemble(parts: Sequence[Part]) -> Mesh:
         images += part.images if mapped else [(None, part.images[0][1])]
         vertex_count, uv_count = vertex_count + len(part.vertices), uv_count + len(own_uv)
 
-    with np.errstate(over="ignore"):
-        points = np.concatenate(vertices).astype(np.float32)
+    points = np.concatenate(vertices).astype(np.float32)
     if not np.isfinite(points).all():
         raise ScanError(f"vertex {np.argwhere(~np.isfinite(points))[0, 0] + 1} has a coordinate that isn't a number")
     texture = join_images(

@@ -4,14 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from ..errors import ScanError
 from ..geometry.mesh import Mesh
 from .bosphorus import read_bnt
-from .library_readers import read_gltf, read_ply, read_stl, read_vtk
+from .library_readers import read_gltf, read_ply, read_stl
 from .limits import LARGEST_FILE_MB
 from .obj import read_obj
 from .parts import Part, assemble
 from .vrml import read_vrml
+from .vtk_files import read_vtk
 
 # Where one scan is there in several formats, the first in this table is used.
 READERS: dict[str, Callable[[Path], list[Part]]] = {
@@ -31,7 +34,8 @@ def read_scan(path: str | Path) -> Mesh:
     """The mesh in a file, in the file's own units and axes. Raises `ScanError`, naming the file and the cause."""
     path = Path(path)
     try:
-        mesh = assemble(_parts(path))
+        with np.errstate(all="ignore"):  # a damaged file's overflows end as one error about its coordinates
+            mesh = assemble(_parts(path))
     except ScanError as error:
         raise ScanError(f"{path}: {error}") from None
     except OSError as error:

@@ -1,0 +1,198 @@
+"""Print the table for killed processes, damaged files and large inputs. Linux only.
+
+python benchmarks/robustness.py
+"""
+
+import argparse
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pyvista
+import trimesh
+from common import header, row
+from PIL import Image
+
+from facegcn_gui import api
+from facegcn_gui.core.errors import FaceGCNError
+from facegcn_gui.core.geometry.mesh import Mesh
+from facegcn_gui.core.io.landmark_csv import read_landmarks
+from facegcn_gui.core.io.landmark_files.formats import FORMATS, read_specimens, write_specimens
+from facegcn_gui.core.io.landmark_files.specimen import Specimen
+from facegcn_gui.core.io.scans import read_scan
+from facegcn_gui.core.project.project import Project
+from facegcn_gui.core.workflows.workers import stop_workers
+from facegcn_gui.demo.cohort import Take, perform, write_take
+from facegcn_gui.demo.heads import makehuman
+
+KILLS = {"edit": 150, "detect": 35, "train": 15}
+MUTATIONS = 1000
+# Edits without end on one thread, printing each once it is acknowledged, while the named job runs on another.
+VICTIM = """
+import itertools, sys, threading, numpy as np
+from facegcn_gui import api
+from facegcn_gui.core.project import edits
+project, job, count = api.Project("p.facegcn"), sys.argv[1], itertools.count(int(sys.argv[2]))
+frame, nose = project.frames(project.sequence("Demo01/Neutral"))[0], project.scheme().points[30]
+def edit():
+    for number in count:
+        project.history.apply(edits.move_point(frame, nose, np.array([number / 1e6, -35, 40]), str(number)))
+        print(number, flush=True)
+def report(stage, done, total):
+    if done and not editor.ident and stage.startswith(("Detect", "Train")):
+        editor.start()
+editor = threading.Thread(target=edit)
+if job == "detect":
+    api.detect("scans", project, again=True, job=api.Job(report))
+elif job == "train":
+    api.train(project, job=api.Job(report))
+else:
+    edit()
+"""
+
+
+def kills(folder, rng):
+    for person in range(2):
+        for expression, frames in (("Neutral", 1), ("Happy", 12)):
+            write_take(Take(folder / "scans", person, expression, frames))
+    api.detect(folder / "scans", folder / "p.facegcn")
+    stop_workers()
+    kept, latest = Counter(), 0
+    for job in rng.permutation(np.repeat(list(KILLS), list(KILLS.values()))):
+        command = [sys.executable, "-c", VICTIM, job, str(latest + 2)]
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True, start_new_session=True) as victim:
+            printed = victim.stdout.readline()
+            time.sleep(rng.uniform(0, 0.3))
+            os.killpg(victim.pid, signal.SIGKILL)
+            latest = int((printed + victim.stdout.read()).rpartition("\n")[0].split()[-1])
+        with Project(folder / "p.facegcn") as project:
+            [stored] = project.corrections(project.sequence("Demo01/Neutral")).values()
+            sound = project.database.rows("PRAGMA integrity_check")[0][0] == "ok"
+            detected = sum(tally.landmarked for tally in project.tallies().values())
+            kept[job] += sound and int(stored.author) >= latest and detected == 26
+    row(
+        "Killed at random: the project opens with every acknowledged edit",
+        ", ".join(f"{kept[job]} of {KILLS[job]} during {job}" for job in KILLS),
+    )
+
+
+def samples(folder):
+    """Small sound files, and the function that reads each."""
+    box = trimesh.creation.box()
+    for suffix in (".obj", ".ply", ".stl", ".glb"):
+        box.export(folder / f"box{suffix}")
+    for suffix in (".vtk", ".vtp"):
+        pyvista.wrap(box).save(folder / f"box{suffix}", binary=False)
+    (folder / "box.wrl").write_text(
+        "#VRML V2.0 utf8\nTransform { rotation 0 1 0 1 children [ Shape { geometry IndexedFaceSet { coord DEF a\n"
+        "Coordinate { point [ 0 0 0, 1 0 0, 1 1 0 ] } texCoord TextureCoordinate { point [ 0 0, 1 0, 1 1 ] }\n"
+        "coordIndex [ 0, 1, 2, -1 ] } } ] }"
+    )
+    (folder / "box.bnt").write_bytes(bytes([2, 0, 2, 0]) + bytes(14) + np.arange(1.0, 21).tobytes())
+    yield from ((path, read_scan) for path in sorted(folder.glob("box.*")))
+    for suffix, format in FORMATS.items():
+        path = folder / f"points{suffix}"
+        if format.write:
+            write_specimens(path, [Specimen(np.array([(1.5, -2, 3), (np.nan,) * 3]), ("a", "b"), "s/t/0", "LPS")])
+        else:
+            path.write_text("2 landmarks\na\n1 2 3\nb\n4 5 6\n")
+        yield path, read_specimens
+    (folder / "points.csv").write_text("subject,sequence,frame,index,x,y,z\nA,b,0,30,1.5,2,3\nA,b,1,8,,,\n")
+    yield folder / "points.csv", read_landmarks
+
+
+def fuzz(folder, rng):
+    outcomes, slowest, files = Counter(), 0, list(samples(folder))
+    for path, read in files:
+        clean = path.read_bytes()
+        read(path)
+        for _ in range(MUTATIONS):
+            data = bytearray(clean)
+            for _ in range(rng.integers(1, 4)):
+                start, source = rng.integers(len(clean), size=2)
+                noise = [rng.bytes(rng.integers(4)), clean[source : source + rng.integers(30)], b"-9e99", b"99999"][
+                    rng.integers(4)
+                ]
+                data[start : start + rng.choice([0, 1, 4, 10_000], p=[0.3, 0.4, 0.25, 0.05])] = noise
+            path.write_bytes(data)
+            start = time.perf_counter()
+            try:
+                read(path)
+                outcomes["read"] += 1
+            except FaceGCNError as error:
+                outcomes[
+                    "refused in one line" if "\n" not in str(error) and path.name in str(error) else "refused badly"
+                ] += 1
+            except Exception as error:
+                outcomes[f"{type(error).__name__} from {path.suffix}"] += 1
+            slowest = max(slowest, time.perf_counter() - start)
+    counts = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.most_common())
+    row(f"{MUTATIONS:,} damaged copies of each of {len(files)} formats", f"{counts}; slowest {slowest:.1f} s")
+
+
+def peak_memory(command, folder):
+    """Seconds, and the most gigabytes that a command and its workers held at once."""
+    start, peak = time.perf_counter(), 0
+    with subprocess.Popen([sys.executable, "-c", command], cwd=folder, start_new_session=True) as process:
+        while process.poll() is None:
+            sizes = subprocess.run(["ps", "-o", "rss=", "-s", str(process.pid)], capture_output=True).stdout.split()
+            peak = max(peak, sum(map(int, sizes)))
+            time.sleep(0.1)
+    return f"{peak / 1e6:.1f} GB at most, {time.perf_counter() - start:.0f} s" if process.returncode == 0 else "failed"
+
+
+def large(folder, _):
+    [vertices], skin = perform(Take(folder, 0, "Neutral", 1))
+    mesh = Mesh(vertices, makehuman().triangles, texture=skin).split_at_seams()
+    points, triangles = np.hstack([mesh.vertices, mesh.texture.uv]), mesh.triangles
+    while len(points) < 2e6:
+        some = np.arange(min(len(triangles), int(2.02e6 - len(points)) * 2 // 3))
+        points, triangles = trimesh.remesh.subdivide(points, triangles, None if len(points) < 5e5 else some)
+    (folder / "huge").mkdir()
+    with (folder / "huge/huge.obj").open("w") as file:
+        np.savetxt(file, points[:, :3], "v %.4f %.4f %.4f")
+        np.savetxt(file, points[:, 3:], "vt %.6f %.6f")
+        np.savetxt(file, triangles.repeat(2, axis=1) + 1, "f %d/%d %d/%d %d/%d")
+    Image.fromarray(skin.image).resize((8192, 8192)).save(folder / "huge/huge.jpg")
+    write_take(Take(folder, 0, "Happy", 50))
+    for number in range(50, 1000):
+        shutil.copy(folder / f"Demo01/Happy/{number % 50:03d}.ply", folder / f"Demo01/Happy/{number:03d}.ply")
+    in_window = """
+from pathlib import Path
+from PySide6.QtWidgets import QApplication
+from facegcn_gui.ui.app import run_window
+def start(session):
+    def step():
+        if session.frame and not session.tasks.pending and not session.loader.busy:
+            assert session.scene.paths
+            QApplication.quit() if session.position + 3 >= len(session.frames) else session.seek(session.position + 3)
+    session.scene_changed.connect(step)
+    session.open(Path({!r}))
+run_window(start)
+"""
+    for title, scans in ((f"{len(points):,} vertices with an 8k texture", "huge"), ("1,000 frames", "Demo01")):
+        row(f"{title}, opened in the window, detected and scrubbed", peak_memory(in_window.format(scans), folder))
+
+
+def main():
+    cases = {case.__name__: case for case in (kills, fuzz, large)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=cases, default=list(cases))
+    parser.add_argument("--seed", type=int, default=2027)
+    options = parser.parse_args()
+    header("Case", "Result")
+    for name in options.only:
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ.update(XDG_CACHE_HOME=f"{folder}/.cache", XDG_DATA_HOME=f"{folder}/.data")
+            cases[name](Path(folder), np.random.default_rng(options.seed))
+
+
+if __name__ == "__main__":
+    main()
