@@ -8,7 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 from sklearn.linear_model import Ridge
 from training_faces import head_models, load_faces, photograph, random_expression, random_shape, skin, template
 
@@ -22,6 +24,7 @@ from facegcn_gui.demo.heads import SKIN
 
 OUT = Path(__file__).parent.parent / "resources/face_model.npz"
 ANCHOR_FACES, SHAPES, DENSE_SHAPES = 1200, 1500, 12_000
+BROW_REACH_MM = 13.0
 BUMP_MM, BUMP_REACH_MM = 2.2, 12.0
 EXPRESSION_MODES = 48
 FREEDOM_MM = 0.5  # every point may differ by this much from any face that the models can make
@@ -74,6 +77,8 @@ def dense_vertices(ict_path):
         for view in views
     )
     xy = np.mean([points for points in map(dense_points, pictures) if points is not None], 0)
+    mirrored = xy * [-1, 1]
+    xy = (xy + mirrored[linear_sum_assignment(cdist(xy, mirrored, "sqeuclidean"))[1]]) / 2  # MediaPipe leans a little
     on_face = (ict.part == SKIN) & ~(views[0].lift(vertices)[:, 2] - vertices[:, 2] > 3)
     on_face &= vertices[:, 2] > np.interp(vertices[:, 1], *vertices[ict.ibug68[8::-1], 1:].T) - 8
     return np.flatnonzero(on_face)[KDTree(vertices[on_face, :2]).query(xy)[1]]
@@ -88,11 +93,12 @@ def fit_dense_map(ict_path, rng):
     )
     # Detected brows and jaws stray from the skin that the model ties them to, so the map mustn't lean on them.
     noise = np.select([np.isin(range(68), ibug.JAW), np.isin(range(68), ibug.BROWS)], [1.8, 2.5], 0.7)[:, None]
+    on_brow = np.exp(-((cdist(sparse.mean, average[ibug.BROWS]).min(1, keepdims=True) / BROW_REACH_MM) ** 4))
     marks, dense = [], []
     for _ in range(DENSE_SHAPES):
         shape = random_shape(sparse, rng).astype(float)
         shape[:68] += noise * rng.normal(size=(68, 3))
-        shape[ibug.BROWS] += rng.normal(0, 2, 3)
+        shape += on_brow * rng.normal(0, [0, 3, 0])  # brows lie higher or lower on the skin, and their points with them
         shape = fit_similarity(shape[:68], average, ibug.STEADINESS)(shape)
         marks.append((shape[:68] - average).ravel())
         dense.append(shape[68:].ravel())

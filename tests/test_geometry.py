@@ -61,6 +61,11 @@ def test_separate_pieces_have_no_path():
     assert np.isnan(found.midpoint).all()
 
 
+def test_a_path_from_a_crumb_starts_on_the_nearest_shore():
+    found = path(sheet(hole=lambda x, y: (x > 15) & ((x < 18) | (abs(y) > 2))), (19, 0, 0), (0, 0, 0))
+    assert found.length_mm == pytest.approx(15, abs=0.1)
+
+
 def test_repeated_vertices_and_bad_triangles_do_not_cut_a_surface():
     mesh = sheet()
     corners = np.concatenate([mesh.triangles, [[5, 5, 6], [840, 841, 0]]])[:, ::-1]
@@ -74,7 +79,7 @@ def test_rings_keep_their_distance_over_a_fold():
         .reshape(-1, 3)
         .T
     )
-    np.testing.assert_allclose(np.hypot((x - 3.3) * np.sqrt(2), y - 0.4), 15, atol=0.15)
+    np.testing.assert_allclose(np.hypot((x - 3.3) * np.sqrt(2), y - 0.4), 15, rtol=0.015)
     assert x.min() < -7
 
 

@@ -5,10 +5,12 @@ from scipy.sparse.csgraph import connected_components
 from shapes import apart, head, sheet
 
 from facegcn_gui.core.errors import FaceGCNError
+from facegcn_gui.core.geometry.render import cast_ray
 from facegcn_gui.core.geometry.surface import Surface
 from facegcn_gui.core.landmarks import augmentation, ibug
 from facegcn_gui.core.landmarks.face_model import completed, face_model
 from facegcn_gui.core.landmarks.placing import on_surface
+from facegcn_gui.core.landmarks.recognition import other_side
 from facegcn_gui.core.landmarks.schemes import BUILT_IN, Scheme, anchor_point, built_in_scheme, read_scheme
 
 
@@ -18,6 +20,13 @@ def test_every_point_has_a_name_a_definition_and_the_subjects_side(name, count):
     assert len({point.name for point in scheme.points if point.definition}) == count
     for point, (x, _, _) in zip(scheme.points, scheme.locate(face_model().template), strict=True):
         assert x < -1 if "right" in point.name else x > 1 if "left" in point.name else True, point.name
+
+
+@pytest.mark.parametrize("name", ["bu83", "farkas"])
+def test_the_average_face_has_its_points_in_mirror_pairs(name):
+    points = built_in_scheme(name).locate(face_model().template)
+    assert apart(points[other_side(built_in_scheme(name))] * [-1, 1, 1], points).max() < 1
+    assert sorted(other_side(built_in_scheme(name))) == list(range(len(points)))
 
 
 def test_one_name_means_one_point_in_every_scheme():
@@ -39,7 +48,9 @@ def test_missing_points_are_estimated_and_known_ones_are_untouched():
 
 def test_a_point_clicked_on_one_person_is_the_same_skin_on_another(tmp_path):
     (first, first_marks), (second, second_marks) = head(0), head(1)
-    vertex = Surface(first).nearest_vertices(first_marks[[2, 31, 41, 48]].mean(0)[None], 1)[0, 0]
+    vertex = Surface(first).nearest_vertices(cast_ray(first, first_marks[[2, 31, 41, 48]].mean(0), np.eye(3))[None], 1)[
+        0, 0
+    ]
     point = anchor_point("dimple", "", first.vertices[vertex], first_marks)
     (tmp_path / "own.json").write_text(Scheme("own", (point,)).as_text())
     scheme = read_scheme(tmp_path / "own.json")
@@ -68,6 +79,15 @@ def test_augmented_points_lie_on_the_skin_and_cover_the_cheeks():
     assert (
         apart(cheek[:, None], truth).min(1).max() > 20 > apart(cheek[:, None], np.vstack([truth, points])).min(1).max()
     )
+
+
+def test_a_missing_jaw_point_flags_its_cheek_points_and_any_other_loses_its_own():
+    mesh, truth = head()
+    truth[[1, 19]] = np.nan
+    paths = dict(zip(augmentation.NAMES, augmentation.skin_paths(Surface(mesh), truth), strict=True))
+    assert "jaw point is missing" in paths["right_cheek"].flag
+    assert np.isfinite(paths["right_cheek"].midpoint).all()
+    assert np.isnan(paths["right_eye_fold"].midpoint).all()
 
 
 def test_a_path_through_the_open_mouth_is_flagged():

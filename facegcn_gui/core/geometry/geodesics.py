@@ -11,6 +11,7 @@ from .surface import Surface
 LONGEST_DETOUR = 2.0  # times the straight distance; beyond it a path says nothing about the skin between its ends
 DETOUR_ALLOWANCE_MM = 10.0
 MOST_KNOWN_PATHS = 2000
+RAGGED_EDGE_MM = 8.0  # a path that starts at a scan's edge brushes it for about this far
 ROUND_A_HOLE = 1.05  # a path along a rim was forced there if it is this much longer than the straight distance
 
 
@@ -36,7 +37,7 @@ class Geodesic:
 
 def geodesics(surface: Surface, points: np.ndarray, pairs: np.ndarray) -> list[Geodesic]:
     """The shortest surface path for each pair (pairs, 2) of `points` (points, 3). Small holes are crossed."""
-    ends, triangles = surface.closest(points)
+    ends, triangles = surface.closest_ashore(points)
     if len(surface.known_paths) > MOST_KNOWN_PATHS:
         surface.known_paths = {}
     known, paths = surface.known_paths, []
@@ -57,6 +58,8 @@ def _geodesic(surface: Surface, start: np.ndarray, first: int, end: np.ndarray, 
     if not len(points):
         return Geodesic(points, "a hole cuts the path")
     path = Geodesic(points)
-    if surface.on_large_rim[turns].any() and path.length_mm > ROUND_A_HOLE * straight:
+    at_rim = surface.mended.vertices[turns[surface.on_large_rim[turns]]]
+    from_ends = np.minimum(np.linalg.norm(at_rim - start, axis=1), np.linalg.norm(at_rim - end, axis=1))
+    if (from_ends > RAGGED_EDGE_MM).any() and path.length_mm > ROUND_A_HOLE * straight:
         return Geodesic(points, "forced round a hole")
     return path

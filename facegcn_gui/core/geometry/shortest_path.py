@@ -14,7 +14,7 @@ from .topology import Topology
 from .vectors import Vector, advance, apart, at, dot, minus
 
 NOT_FOUND = -2
-SLACK = 0.03  # a window must beat the way round a vertex by this share of its edge
+SLACK = 0.1  # a window must beat the way round a vertex by this share of its edge
 GREED = 1.05  # weight of the distance still to go; above 1 it narrows the search and costs a little length
 
 

@@ -8,11 +8,12 @@ from scipy.spatial import KDTree
 
 from .compiled import compiled
 from .mesh import Mesh
-from .topology import Topology, connect, fill_holes, rim_vertices
+from .topology import Topology, connect, fill_holes, piece_sizes, rim_vertices
 from .vectors import apart, at, closest_on_triangle
 
 SMALL_HOLE_MM = 20.0  # a nostril or a patch of glare; less than an eye or an open mouth
 NEARBY_VERTICES = 12
+CRUMB_VERTICES = 200
 
 
 class Surface:
@@ -58,6 +59,19 @@ class Surface:
         wanted = points[known].astype(np.float64)
         closest[known], triangles[known] = _closest(self.topology, wanted, self.nearest_vertices(wanted, nearby))
         return closest, triangles
+
+    def closest_ashore(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """As `closest`, passing over the crumbs that scanners leave at an outline, from which no path leads."""
+        closest, triangles = self.closest(points)
+        for index in np.flatnonzero((triangles >= 0) & self._on_crumb[self.topology.triangles[triangles, 0]]):
+            around = self.nearest_vertices(points[index : index + 1], 2 * CRUMB_VERTICES)
+            if (ashore := around[~self._on_crumb[around]][None, :NEARBY_VERTICES]).size:
+                [closest[index]], [triangles[index]] = _closest(self.topology, closest[index : index + 1], ashore)
+        return closest, triangles
+
+    @cached_property
+    def _on_crumb(self) -> np.ndarray:
+        return piece_sizes(self.topology) < CRUMB_VERTICES
 
 
 @compiled

@@ -42,6 +42,16 @@ def rim_vertices(topology: Topology) -> np.ndarray:
     return on_rim
 
 
+def piece_sizes(topology: Topology) -> np.ndarray:
+    """(vertices,): how many vertices are in the connected piece that each is part of."""
+    triangles, count = topology.triangles, len(topology.vertices)
+    links = coo_array(
+        (np.ones(2 * len(triangles), bool), (triangles[:, :2].ravel(), triangles[:, 1:].ravel())), (count, count)
+    )
+    pieces = connected_components(links, directed=False)[1]
+    return np.bincount(pieces)[pieces]
+
+
 def fill_holes(topology: Topology, widest: float) -> Topology:
     """Cap each hole up to `widest` across with a fan. Existing triangles keep their numbers."""
     edges = rim_edges(topology)

@@ -25,10 +25,16 @@ FLAGGED_ERROR_MM = 8.0
 
 def skin_paths(surface: Surface, points_mm: np.ndarray, pairs: np.ndarray = PAIRS) -> list[Geodesic]:
     """Geodesics between pairs of the 68 points, flagged also where they dip into the open mouth."""
-    paths = geodesics(surface, points_mm, pairs)
     if not has_shape(points_mm):
-        return paths
+        return geodesics(surface, points_mm, pairs)
     whole = completed(points_mm)
+    # Scans often stop short of the jaw line, which mustn't leave a whole cheek bare.
+    beyond_scan = np.isnan(points_mm[:, 0]) & np.isin(range(ibug.COUNT), ibug.JAW)
+    paths = geodesics(surface, np.where(beyond_scan[:, None], whole, points_mm), pairs)
+    paths = [
+        replace(path, flag=path.flag or "starts at the scan's edge, as its jaw point is missing") if short else path
+        for path, short in zip(paths, beyond_scan[pairs].any(1), strict=True)
+    ]
     pose = rigid_head_pose(whole)
     lips = pose(whole)
     upper, lower = lips[60:65], lips[[60, 67, 66, 65, 64]]
