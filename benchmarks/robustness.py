@@ -56,6 +56,18 @@ elif job == "train":
 else:
     edit()
 """
+SCRUBBER = """
+from pathlib import Path
+from PySide6.QtWidgets import QApplication
+from facegcn_gui.ui.app import run_window
+def start(session):
+    def step():
+        if session.frame and not session.tasks.pending and not session.loader.busy and session.scene.paths:
+            QApplication.quit() if session.position + 3 >= len(session.frames) else session.seek(session.position + 3)
+    session.scene_changed.connect(step)
+    session.open(Path({!r}))
+run_window(start)
+"""
 
 
 def kills(folder, rng):
@@ -148,7 +160,7 @@ def peak_memory(command, folder):
     return f"{peak / 1e6:.1f} GB at most, {time.perf_counter() - start:.0f} s" if process.returncode == 0 else "failed"
 
 
-def large(folder, _):
+def dense(folder, _):
     [vertices], skin = perform(Take(folder, 0, "Neutral", 1))
     mesh = Mesh(vertices, makehuman().triangles, texture=skin).split_at_seams()
     points, triangles = np.hstack([mesh.vertices, mesh.texture.uv]), mesh.triangles
@@ -161,28 +173,22 @@ def large(folder, _):
         np.savetxt(file, points[:, 3:], "vt %.6f %.6f")
         np.savetxt(file, triangles.repeat(2, axis=1) + 1, "f %d/%d %d/%d %d/%d")
     Image.fromarray(skin.image).resize((8192, 8192)).save(folder / "huge/huge.jpg")
+    in_window(f"{len(points):,} vertices with an 8k texture", folder, "huge")
+
+
+def long(folder, _):
     write_take(Take(folder, 0, "Happy", 50))
     for number in range(50, 1000):
         shutil.copy(folder / f"Demo01/Happy/{number % 50:03d}.ply", folder / f"Demo01/Happy/{number:03d}.ply")
-    in_window = """
-from pathlib import Path
-from PySide6.QtWidgets import QApplication
-from facegcn_gui.ui.app import run_window
-def start(session):
-    def step():
-        if session.frame and not session.tasks.pending and not session.loader.busy:
-            assert session.scene.paths
-            QApplication.quit() if session.position + 3 >= len(session.frames) else session.seek(session.position + 3)
-    session.scene_changed.connect(step)
-    session.open(Path({!r}))
-run_window(start)
-"""
-    for title, scans in ((f"{len(points):,} vertices with an 8k texture", "huge"), ("1,000 frames", "Demo01")):
-        row(f"{title}, opened in the window, detected and scrubbed", peak_memory(in_window.format(scans), folder))
+    in_window("1,000 frames", folder, "Demo01")
+
+
+def in_window(title, folder, scans):
+    row(f"{title}, opened in the window, detected and scrubbed", peak_memory(SCRUBBER.format(scans), folder))
 
 
 def main():
-    cases = {case.__name__: case for case in (kills, fuzz, large)}
+    cases = {case.__name__: case for case in (kills, fuzz, dense, long)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=cases, default=list(cases))
     parser.add_argument("--seed", type=int, default=2027)

@@ -44,6 +44,12 @@ def test_geodesics_on_a_noisy_dome_are_within_one_percent_of_exact():
     assert ratios.max() < 1.01
 
 
+def test_a_very_dense_mesh_gives_the_same_length():
+    dome = sheet(500, lambda x, y: np.sqrt(400**2 - x**2 - y**2)).scaled(0.1)
+    found = path(dome, (-20, 0, np.sqrt(1200)), (20, 0, np.sqrt(1200)))
+    assert found.length_mm == pytest.approx(40 * np.pi / 3, rel=0.01)
+
+
 def test_a_path_crosses_a_small_hole():
     found = path(sheet(hole=lambda x, y: np.hypot(x, y) < 6), (-8, 0, 0), (8, 0, 0))
     assert (found.flag, found.length_mm) == ("", pytest.approx(16, rel=0.005))

@@ -37,6 +37,7 @@ class Geodesic:
 
 def geodesics(surface: Surface, points: np.ndarray, pairs: np.ndarray) -> list[Geodesic]:
     """The shortest surface path for each pair (pairs, 2) of `points` (points, 3). Small holes are crossed."""
+    surface = surface.for_paths
     ends, triangles = surface.closest_ashore(points)
     if len(surface.known_paths) > MOST_KNOWN_PATHS:
         surface.known_paths = {}

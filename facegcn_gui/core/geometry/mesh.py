@@ -32,6 +32,16 @@ class Mesh:
     def without_colour(self) -> "Mesh":
         return Mesh(self.vertices, self.triangles)
 
+    def coarsened(self, cell: float) -> "Mesh":
+        """The shape alone, with the vertices in each cube of that size merged."""
+        cells = np.floor((self.vertices - self.vertices.min(0)) / cell).astype(np.int64)
+        _, merged = np.unique(np.ravel_multi_index(cells.T, cells.max(0) + 1), return_inverse=True)
+        vertices = (
+            np.column_stack([np.bincount(merged, axis) for axis in self.vertices.T]) / np.bincount(merged)[:, None]
+        )
+        triangles = merged.astype(np.int32)[self.triangles]
+        return Mesh(vertices.astype(np.float32), triangles[(triangles != np.roll(triangles, 1, axis=1)).all(1)])
+
     def vertex_colours(self) -> np.ndarray | None:
         """(vertices, 3) uint8, from the texture where there is one."""
         if self.texture is None:

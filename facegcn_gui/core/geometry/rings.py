@@ -8,6 +8,7 @@ from .surface import Surface
 
 def rings(surface: Surface, centre: np.ndarray, radii_mm: np.ndarray) -> np.ndarray:
     """(segments, 2, 3)."""
+    surface = surface.for_paths
     [start], [triangle] = surface.closest(centre[None])
     mended = surface.mended
     distances = distances_from(mended, tuple(start), triangle, radii_mm.max() + 8)[mended.triangles]

@@ -14,6 +14,7 @@ from .vectors import apart, at, closest_on_triangle
 SMALL_HOLE_MM = 20.0  # a nostril or a patch of glare; less than an eye or an open mouth
 NEARBY_VERTICES = 12
 CRUMB_VERTICES = 200
+MOST_VERTICES_FOR_PATHS, PATH_DETAIL_MM = 150_000, 1.0
 
 
 class Surface:
@@ -22,6 +23,16 @@ class Surface:
     def __init__(self, mesh: Mesh) -> None:
         self.mesh = mesh
         self.known_paths: dict[bytes, Any] = {}  # by their ends, so that moving one point redoes only its own paths
+
+    @cached_property
+    def _coarse(self) -> "Surface | None":
+        dense = len(self.mesh.vertices) > MOST_VERTICES_FOR_PATHS
+        return Surface(self.mesh.coarsened(PATH_DETAIL_MM)) if dense else None
+
+    @property
+    def for_paths(self) -> "Surface":
+        """Itself, unless it is so dense that a search across it would take minutes."""
+        return self._coarse or self
 
     @cached_property
     def topology(self) -> Topology:
