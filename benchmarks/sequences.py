@@ -13,6 +13,7 @@ from common import arguments, generator, header, on_all_cores, row
 from faults import with_faults
 
 from facegcn_gui import api
+from facegcn_gui.core.landmarks import ibug
 from facegcn_gui.core.landmarks.marks import EVERY_FRAME
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.annotations import SequenceAnnotations
@@ -71,7 +72,8 @@ def propagation(options):
     before, after, peaks, blinks, seconds = [], [], [], [], []
     with fresh(options, "clean") as (project, sequences):
         for sequence, truth in sequences:
-            before.append(errors(exported(project, sequence), truth)[1:])
+            detected = exported(project, sequence)
+            before.append(errors(detected, truth)[1:])
             for point in project.scheme("ibug68").points:
                 project.history.apply(
                     edits.move_point(project.frames(sequence)[0], point, truth["points"][0, point.ibug], "")
@@ -81,11 +83,17 @@ def propagation(options):
             seconds.append(perf_counter() - start)
             points = exported(project, sequence)
             after.append(errors(points, truth)[1:])
-            for shares, pairs in ((peaks, ((48, 54), (51, 57), (19, 36))), (blinks, ((37, 41), (44, 46)))):
-                for a, b in pairs:
-                    found, true = (np.linalg.norm(one[:, a] - one[:, b], axis=1) for one in (points, truth["points"]))
-                    peak = true.argmin() if shares is blinks else abs(true - true[0]).argmax()
-                    shares += [(found[peak] - found[0]) / (true[peak] - true[0])] * int(abs(true[peak] - true[0]) > 3)
+            for a, b in ((48, 54), (51, 57), (19, 36)):
+                found, true = (np.linalg.norm(one[:, a] - one[:, b], axis=1) for one in (points, truth["points"]))
+                peak = abs(true - true[0]).argmax()
+                peaks += [(found[peak] - found[0]) / (true[peak] - true[0])] * int(abs(true[peak] - true[0]) > 3)
+            for lid in ibug.UPPER_LIDS:
+                *found, true = (
+                    (one - one[0])[:, lid] - (one - one[0])[:, 28:31].mean(1)
+                    for one in (detected, points, truth["points"])
+                )
+                shut = np.where(truth["visible"][:, lid], true[:, 1], np.inf).argmin()
+                blinks.append([one[shut] @ true[shut] / (true[shut] @ true[shut]) for one in found])
     for title, distances in (("Detection alone", np.array(before)), ("Frame 0 set to the truth", np.array(after))):
         spread = f"95th percentile {np.percentile(distances[np.isfinite(distances)], 95):.2f}"
         row(f"{title}, other frames", f"{mean(distances):.2f} mm, {spread}; {np.isinf(distances).mean():.2%} missing")
@@ -93,7 +101,11 @@ def propagation(options):
         f"{one.name} {mean(a):.2f} to {mean(b):.2f}" for (one, _), a, b in zip(sequences, before, after, strict=True)
     )
     row("By expression", ", ".join(gains))
-    row("Movement kept", f"{np.nanmean(peaks):.0%} of peaks, {np.nanmean(blinks):.0%} of blinks")
+    seen, kept = np.nanmean(blinks, 0)
+    row(
+        "Movement kept",
+        f"{np.nanmean(peaks):.0%} of peaks; {kept:.0%} of a blink, of which detection alone has {seen:.0%}",
+    )
     row("Propagating all 68 points over 100 frames", f"{1000 * np.median(seconds):.0f} ms")
 
 
@@ -112,6 +124,8 @@ def review(options):
         ranked, wrong = np.array(scores)[..., first:].ravel(), np.array(distances)[..., first:].ravel() > WRONG_MM
         top = np.argsort(-ranked, kind="stable")[: len(ranked) // 10]
         found = f"{(wrong & (ranked > 0))[top].sum() / wrong.sum():.0%} of {wrong.sum()} errors above 3 mm"
+        caused = wrong & np.array(touched)[..., first:].ravel()
+        found += f", and {(caused & (ranked > 0))[top].sum() / caused.sum():.0%} of the {caused.sum()} at faults"
         row(f"Top tenth of the queue, {title}, faults on {np.mean(touched):.1%} of points", found)
 
 

@@ -10,8 +10,8 @@ from . import ibug
 from .track import Track
 
 WORTH_A_LOOK_MM = 1.1
-FLAGGED_MM = 3.0
-RUN_SHARE = 0.55  # a run is the frames that are at least this share as bad as its worst
+FLAGGED_MM = 4.0
+RUN_SHARE = 0.7  # a run is the frames that are at least this share as bad as its worst
 LENIENCE = np.where(np.isin(range(ibug.COUNT), ibug.JAW), 2.5, 1.0)  # nothing on the skin marks a jaw point
 SHORTEST_FOR_JUMPS = 12  # in fewer frames an expression is all jumps
 
@@ -25,6 +25,9 @@ class Reason(StrEnum):
     NO_FACE = "no-face"
 
 
+# Chosen on generated sequences with planted faults, of other seeds than the benchmark's.
+ALLOWANCE_MM = {Reason.JUMP: 0.4, Reason.SHAPE: 0.5, Reason.VIEWS: 1.2}
+WEIGHT = {Reason.JUMP: 1.6, Reason.SHAPE: 1.0, Reason.VIEWS: 0.5}
 WORDS = {
     Reason.JUMP: "jumped {:.0f} mm",
     Reason.SHAPE: "{:.0f} mm from where this face's shape puts it",
@@ -67,10 +70,8 @@ def evidence_mm(
 
 def feared_errors_mm(evidence: dict[Reason, np.ndarray]) -> np.ndarray:
     """(reasons, frames, 68): each reason's part. What sound detections also show is discounted."""
-    allowance = {Reason.JUMP: 0.6, Reason.SHAPE: 0.5, Reason.VIEWS: 3.0}
-    weight = {Reason.JUMP: 1.2, Reason.SHAPE: 1.2, Reason.VIEWS: 0.5}
     parts = [
-        weight.get(why, 1) * np.maximum(seen / LENIENCE - allowance.get(why, 0), 0) for why, seen in evidence.items()
+        WEIGHT.get(why, 1) * np.maximum(seen / LENIENCE - ALLOWANCE_MM.get(why, 0), 0) for why, seen in evidence.items()
     ]
     return np.array(parts)
 

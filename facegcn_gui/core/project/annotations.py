@@ -154,7 +154,9 @@ class SequenceAnnotations:
 
     def _carried(self, point: Point, corrections: dict[int, Correction]) -> dict[int, Correction]:
         keys = {
-            place: one for place, one in corrections.items() if place in self.findings and np.isfinite(one.place[0])
+            place: one
+            for place, one in corrections.items()
+            if place in self.findings and np.isfinite(one.place[0]) and one.reach[0] < one.reach[1]
         }
         if not keys or len(self.tracked) < 2:
             return {}
