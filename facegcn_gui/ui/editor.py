@@ -39,7 +39,10 @@ class Editor:
     @property
     def can_move(self) -> bool:
         session, locked = self._session, self.correction is not None and self.correction.locked
-        return bool(session.scene and session.scene.surface and session.point) and not locked and not session.blind
+        scene, frame = session.scene, session.frame
+        # Just after a change of sequence, the mesh on screen is still the last one's.
+        shown = scene and frame and scene.request.annotations.frame.sequence_id == frame.frame.sequence_id
+        return bool(shown and scene and scene.surface and session.point) and not locked and not session.blind
 
     def configure(self, **values: object) -> None:
         for name, value in values.items():
