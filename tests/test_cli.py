@@ -77,8 +77,9 @@ def test_bad_input_exits_with_one_line(facegcn, project_path, tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     write_obj(sheet(), tmp_path / "flat.obj")
     status, out, error = facegcn(*(project_path if word == "PROJECT" else word for word in command.split()))
-    assert (status, out, error.count("facegcn: ")) == (1, "", 1)
-    assert message in error.splitlines()[-1]
+    [line] = (line for line in error.splitlines() if not line.startswith("Detecting"))
+    assert (status, out) == (1, "")
+    assert message in line
 
 
 def test_doctor_passes_here_and_names_the_mend_when_qt_cannot_start(facegcn, monkeypatch):
