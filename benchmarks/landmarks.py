@@ -68,7 +68,9 @@ def photograph(options):
 
 def still(options):
     found, _, visible, _ = detected(takes(options, 25, people=6, still=True))
-    jitter = np.linalg.norm(found - np.nanmean(found, 1, keepdims=True), axis=-1)[..., 17:][visible[..., 17:]]
+    jitter = np.linalg.norm(found - np.ma.masked_invalid(found).mean(1, keepdims=True).filled(np.nan), axis=-1)[
+        ..., 17:
+    ][visible[..., 17:]]
     row("Cohort held still, 17-67, distance from each point's mean", f"{np.nanmean(jitter):.2f} mm")
 
 

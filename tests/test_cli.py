@@ -126,7 +126,7 @@ def test_import_review_and_compare(facegcn, invented, tmp_path):
         "subject,sequence,frame,index,x,y,z\nA,take,10,30,{},{},{}".format(*invented.truth[10, 30])
     )
     assert facegcn("import", path, tmp_path / "in.csv", "--corrections")[0] == 0
-    assert "jumped" not in facegcn("review", path)[1]
+    assert max((entry["score_mm"] for entry in json.loads(facegcn("review", path, "--json")[1])), default=0) < 2
     assert json.loads(facegcn("compare", path, "--json")[1])[0]["mean_mm"] == pytest.approx(9, abs=0.5)
 
 

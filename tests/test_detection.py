@@ -9,7 +9,7 @@ from shapes import apart, head, sheet
 from facegcn_gui.core.errors import NoFaceError
 from facegcn_gui.core.geometry.alignment import UNMOVED
 from facegcn_gui.core.geometry.mesh import Mesh, Texture
-from facegcn_gui.core.geometry.render import Camera, render
+from facegcn_gui.core.geometry.render import Camera, rasterise, render
 from facegcn_gui.core.geometry.surface import Surface
 from facegcn_gui.core.io.scans import read_scan
 from facegcn_gui.core.io.units import unit_from_face
@@ -81,7 +81,7 @@ def test_three_rough_clicks_start_the_detector(order):
 @pytest.mark.parametrize("quarter_turns", [0, 1])
 def test_points_found_in_the_photograph_are_lifted_through_its_mapping(quarter_turns):
     mesh, truth = head()
-    front = mesh.triangles[(mesh.vertices[mesh.triangles, 2] > -5).all(1)]
+    front = mesh.triangles[np.unique(rasterise(mesh.vertices, mesh.triangles, Camera(2000, 300))[1])[1:]]
     picture = np.rot90(render(mesh, UNMOVED, Camera(600, 300)).picture(), quarter_turns)
     uv = Rotation.from_euler("z", 90 * quarter_turns, degrees=True).apply(mesh.vertices)[:, :2] / 300 + 0.5
     found = detect_on_photograph(Mesh(mesh.vertices, front, texture=Texture(picture.copy(), uv, front)))

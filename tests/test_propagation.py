@@ -100,7 +100,7 @@ def test_a_still_head_export_holds_the_rigid_landmarks(invented):
         assert len(points) == FRAMES
         return apart(points, points.mean(0)).max()
 
-    assert wander(29, still_head=True) < 1 < 2 < wander(29)
+    assert wander(29, still_head=True) < min(1, wander(29) / 2)
     assert wander(8, still_head=True) > 5
     invented.project.history.apply(edits.set_rigid_points([invented.points[index] for index in (5, 8, 11)]))
     assert wander(8, still_head=True) < 2

@@ -21,7 +21,7 @@ def test_a_sound_sequence_with_a_blink_has_no_flags(invented):
 def test_faults_come_worst_first_as_runs_with_their_reasons(invented):
     invented.detected[10, 30] += (0, 9, 0)
     invented.detected[20:30, 48] += (6, 0, 0)
-    invented.expected[40:44, 19], invented.at_rim[40:44, 19] = 2.5, True
+    invented.expected[40:44, 19], invented.at_rim[40:44, 19] = 2.8, True
     invented.store()
     invented.project.record(invented.frames[59], Outcome("", failure="59.obj: no face was found"))
     assert queue(invented) == [

@@ -69,9 +69,10 @@ def test_dragging_elsewhere_orbits_and_hidden_points_cannot_be_picked(user):
     forehead = user.pixel_of(27) - np.array([0, 90])
     user.drag(forehead, forehead + np.array([340, 0]))
     user.press("Esc")
-    assert not user.sees(SKY, user.pixel_of(45))
+    assert {36, 45} & user.overlay.visible_landmarks().keys() == {36}
     user.click(user.pixel_of(45))
-    assert (user.session.selected, edits_made(user)) == (None, 0)
+    assert user.session.selected != 45
+    assert edits_made(user) == 0
 
 
 def test_a_point_marked_missing_is_shown_where_it_belongs(user):

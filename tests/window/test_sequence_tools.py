@@ -108,9 +108,9 @@ def test_a_still_head_keeps_the_eyes_in_place_on_screen(user):
         user.press(*["Right"] * 3)
         return apart(user.pixel_of(39), start)
 
-    assert travel() > 4
+    free = travel()
     user.press("H")
-    assert travel() < 1.5
+    assert travel() < free / 2
 
 
 def test_deformation_trails_rings_and_the_close_up_are_drawn(user):

@@ -57,7 +57,9 @@ def evidence_mm(
     jumps = np.zeros(expected_error_mm.shape)
     if len(jumps) >= SHORTEST_FOR_JUMPS:
         places = np.where(np.isnan(track.detected), track.steady, track.detected)
-        jumps = np.linalg.norm(places - median_filter(places, (5, 1, 1), mode="mirror"), axis=2)
+        steps = places - median_filter(places, (5, 1, 1), mode="mirror")
+        # One wild point pulls its frame's alignment, and so seems to move all the others.
+        jumps = np.linalg.norm(steps - np.median(steps, axis=1, keepdims=True), axis=2)
         jumps[:, ibug.UPPER_LIDS] = np.minimum(jumps, track.misfit_mm)[:, ibug.UPPER_LIDS]  # a blink is no fault
     return {
         Reason.JUMP: jumps,
