@@ -5,6 +5,8 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable
 
+from threadpoolctl import threadpool_limits
+
 from .. import api
 from ..core.errors import FaceGCNError
 from ..core.matching.methods import DEFAULT_METHOD, METHODS
@@ -23,7 +25,8 @@ MOST_CANDIDATES = 10
 
 def run(options: Namespace) -> int:
     try:
-        return globals()[f"_{options.command}"](options) or 0
+        with threadpool_limits(1, "blas"):  # the workers have the cores
+            return globals()[f"_{options.command}"](options) or 0
     finally:
         stop_workers()
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
 
 from ..core.errors import FaceGCNError
 from ..core.workflows.workers import log_path, stop_workers
@@ -18,6 +19,7 @@ from .window import MainWindow
 
 
 def application() -> QApplication:
+    threadpool_limits(1, "blas")  # the matrices here are small, and waking threads for them takes far longer
     existing = QApplication.instance()
     return (
         existing

@@ -53,8 +53,8 @@ class Overlay(QWidget):
         if scene is None or scene.surface is None or session.blind:
             return {}
         places = scene.places.copy()
-        if session.dragged is not None and session.selected in range(len(places)):
-            places[session.selected] = session.dragged
+        if session.held_place is not None and session.selected in range(len(places)):
+            places[session.selected] = session.held_place
         projected = self._viewport.view.project(places)
         seen = self._viewport.hidden_by_mm(projected[:, None] + AROUND).min(1) < HIDDEN_MM
         return {
@@ -164,7 +164,7 @@ class Overlay(QWidget):
         if scene.deformation_mm is not None:
             draw_scale(painter, area)
         if Layer.CLOSE_UP in session.layers and scene.surface and session.selected in range(len(scene.places)):
-            place = scene.places[session.selected] if session.dragged is None else session.dragged
+            place = scene.places[session.selected] if session.held_place is None else session.held_place
             if np.isfinite(place[0]):
                 draw_close_up(painter, area, close_up(scene.surface.mesh, place, self._viewport.view.rotation))
 

@@ -8,7 +8,6 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 
 from ..core.geometry.render import cast_ray
-from ..core.landmarks.marks import State
 from .editor import Editor
 from .overlay import Overlay
 from .session import Session
@@ -88,11 +87,9 @@ class Pointer(QObject):
     def nudge(self, right: int, up: int) -> None:
         """Move the selected point a little way across the screen."""
         session, view = self._session, self._viewport.view
-        scene, own = session.scene, self._editor.correction
+        scene = session.scene
         assert scene and session.selected is not None
-        # Keys may repeat faster than scenes arrive, so a placed point is taken from the project.
-        placed = own and own.state == State.CORRECTED and np.isfinite(own.place[0])
-        start = own.place * scene.mm_per_unit if own and placed else scene.places[session.selected]
+        start = scene.places[session.selected] if session.held_place is None else session.held_place
         if scene.surface and np.isfinite(start[0]):
             target = start + NUDGE_MM * (right * view.rotation[0] + up * view.rotation[1])
             self._editor.place(scene.surface.closest(target[None])[0][0], advance=False)

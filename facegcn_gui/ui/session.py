@@ -89,6 +89,15 @@ class Session(QObject):
         points = self.scheme.points
         return points[self.selected] if self.selected is not None and self.selected < len(points) else None
 
+    @property
+    def held_place(self) -> np.ndarray | None:
+        """Where the user is holding or has put the selected point, which shows before its dependents have followed."""
+        frame, point, scene = self.frame, self.point, self.scene
+        if self.dragged is None and frame and point and scene and scene.request.annotations.frame == frame.frame:
+            placed = frame.is_placed(point.key) and np.isfinite(frame.corrections[point.key].place[0])
+            return frame.corrections[point.key].place * scene.mm_per_unit if placed else None
+        return self.dragged
+
     def open(self, *paths: Path) -> None:
         self._open(f"Opening {paths[0].name}", lambda: open_paths(*paths), self._take_in)
 

@@ -28,9 +28,10 @@ def skin_paths(surface: Surface, points_mm: np.ndarray, pairs: np.ndarray = PAIR
     if not has_shape(points_mm):
         return geodesics(surface, points_mm, pairs)
     whole = completed(points_mm)
-    # Scans often stop short of the jaw line, which mustn't leave a whole cheek bare.
+    # Scans often stop short of the jaw line, which mustn't leave a whole cheek bare. The estimates are rounded
+    # so that a correction elsewhere seldom moves them, and their paths needn't be found again.
     beyond_scan = np.isnan(points_mm[:, 0]) & np.isin(range(ibug.COUNT), ibug.JAW)
-    paths = geodesics(surface, np.where(beyond_scan[:, None], whole, points_mm), pairs)
+    paths = geodesics(surface, np.where(beyond_scan[:, None], whole.round(), points_mm), pairs)
     paths = [
         replace(path, flag=path.flag or "starts at the scan's edge, as its jaw point is missing") if short else path
         for path, short in zip(paths, beyond_scan[pairs].any(1), strict=True)

@@ -14,6 +14,8 @@ from .face_mesh import find_faces
 from .face_model import face_model
 
 WIDE_CAMERA = Camera(pixels=192, span=2.0)
+# Tilt in degrees, and the share of the picture filled: a tightly cropped face may be found only from further off.
+SWEEPS = ((0, 0.9), (45, 0.9), (22, 0.55), (67, 0.55))
 SAMPLES = 20_000
 DIRECTIONS = np.array([way for way in product((0, 1, -1), repeat=3) if any(way)], float)
 DIRECTIONS /= np.linalg.norm(DIRECTIONS, axis=1, keepdims=True)
@@ -21,8 +23,8 @@ DIRECTIONS /= np.linalg.norm(DIRECTIONS, axis=1, keepdims=True)
 
 def candidate_poses(mesh: Mesh) -> Iterator[Similarity]:
     """Rough maps into the head frame, the likeliest first."""
-    for tilt_degrees in (0, 45):
-        for wide in wide_poses(mesh, tilt_degrees):
+    for tilt_degrees, fill in SWEEPS:
+        for wide in wide_poses(mesh, tilt_degrees, fill):
             view = render(mesh, wide, WIDE_CAMERA)
             picture = view.picture()
             for quarter_turns in range(4):
@@ -44,7 +46,7 @@ def pose_from_features(features: np.ndarray) -> Similarity:
     return fit_similarity(features, feature_template()[: len(features)])
 
 
-def wide_poses(mesh: Mesh, tilt_degrees: float = 0) -> Iterator[Similarity]:
+def wide_poses(mesh: Mesh, tilt_degrees: float = 0, fill: float = 0.9) -> Iterator[Similarity]:
     """Views of the whole scan for `WIDE_CAMERA`: the usual front, then by how much the scan faces each way."""
     corners = mesh.vertices[mesh.triangles[:: len(mesh.triangles) // SAMPLES + 1]].astype(float)
     facing = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).sum(0)
@@ -56,7 +58,7 @@ def wide_poses(mesh: Mesh, tilt_degrees: float = 0) -> Iterator[Similarity]:
     for direction in [DIRECTIONS[0], *DIRECTIONS[1:][np.argsort(-DIRECTIONS[1:] @ facing)]]:
         rotation = tilt @ looking_from(direction, np.array([0, 1, 0] if abs(direction[1]) < 0.9 else [0, 0, 1]))
         low, high = (bound(points @ rotation.T, axis=0) for bound in (np.min, np.max))
-        scale = 1.8 / ((high - low)[:2].max() or 1)
+        scale = fill * WIDE_CAMERA.span / ((high - low)[:2].max() or 1)
         yield Similarity(rotation, scale, -scale * (low + high) / 2)
 
 
