@@ -41,7 +41,11 @@ def detect_take(take):
     rows, pose = [], None
     for frame in take.scan():
         mesh = as_mesh(frame, coloured=False).scaled(take.size)
-        found = detect_on_photograph(mesh) if take.look == "photograph" else detect_landmarks(mesh, hint=pose)
+        try:
+            found = detect_on_photograph(mesh) if take.look == "photograph" else detect_landmarks(mesh, hint=pose)
+        except NoFaceError:  # all its points count as missing
+            rows.append((np.full((68, 3), np.nan), frame.ibug68 * take.size, frame.visible, np.full(68, np.nan)))
+            continue
         rows.append((found.points, frame.ibug68 * take.size, frame.visible, found.expected_error_mm))
         pose = found.pose
     return [np.array(column) for column in zip(*rows, strict=True)]

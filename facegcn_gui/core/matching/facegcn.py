@@ -13,8 +13,8 @@ from .st_gcn import FaceGCN
 LEARNING_RATE = 0.01
 BATCH, CLIP_FRAMES = 16, 3
 EPOCHS, FEWEST_STEPS = 40, 200
-SPREADS = torch.tensor([2.5, 2.5, 2.5, 40.0, 40.0, 40.0])  # typical differences between people, in mm and in RGB
-DETAIL = 0.15  # which vertex comes where in a patch is mostly chance, so the patch's mean should lead
+SPREADS = torch.tensor([2.5, 2.5, 2.5, 200.0, 200.0, 200.0])  # mm and RGB; wide for colour, which light changes
+DETAIL = 0.05  # which vertex comes where in a patch is mostly chance, so the patch's mean should lead
 LIGHT_JITTER, BALANCE_JITTER = 0.12, 0.04
 
 

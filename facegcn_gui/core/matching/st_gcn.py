@@ -6,6 +6,7 @@ from torch import nn
 
 WIDTHS = (32, 32, 32)
 TEMPORAL_KERNEL = 3
+HEAD_SCALE = 0.15  # the head sums thousands of inputs, so unscaled it overshoots at the paper's learning rate
 
 
 def normalised_adjacency(edges: np.ndarray, nodes: int) -> torch.Tensor:
@@ -58,4 +59,4 @@ class FaceGCN(nn.Module):
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         """From (sequences, frames, nodes, channels) to logits (sequences, people)."""
-        return self.head(self.dropout(self.blocks(features).flatten(2))).mean(1)
+        return HEAD_SCALE * self.head(self.dropout(self.blocks(features).flatten(2))).mean(1)
