@@ -1,38 +1,82 @@
-"""Print rank-1 identification across expressions, with detected landmarks.
+"""Print each matcher's figures on 101 synthetic people, with 6 expressions of 8 frames.
 
 python benchmarks/matching.py COHORT.py FOLDER
 """
 
-import subprocess
-import sys
+import time
 from pathlib import Path
 
+from cohorts import TRUE, Cohort
 from common import arguments, header, row
 
 from facegcn_gui import api
-from facegcn_gui.core.matching.methods import METHODS
-from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.workflows.train import train
+from facegcn_gui.core.workflows.evaluation import percent
 
-ENROLLED = ("Angry", "Disgust", "Fear")
+GRAPH = ("", "+shape-only", "+texture-only", "+no-augmentation", "+k100", "+one-frame")
+REGRESSIONS = ("", "+invariant", "+chords", "+equal-weights", "+per-expression", "+t-profiles", "+extended")
+STANDARD = [
+    *((method, "cross-emotion", None) for method in ("baseline", "best", "surface")),
+    ("baseline", "subject-split", None),
+    *((f"pls{variant}", "subject-split", None) for variant in REGRESSIONS),
+    *((method, "subject-split", None) for method in ("mlr", "mlp")),
+    *((method, "subject-split", TRUE) for method in ("pls", "pls+extended")),
+    *((f"facegcn{variant}", "cross-emotion", None) for variant in GRAPH),
+]
+NOISY = [(method, "one-shot", None) for method in ("baseline", "best", "surface")]
 
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument("folder", type=Path, help="where the scans are written; use one for each seed")
-    parser.add_argument("--people", type=int, default=20)
+    parser.add_argument("folder", type=Path, help="for 13 GB of scans; use one for each seed")
+    parser.add_argument("--people", type=int, default=101)
+    parser.add_argument("--only", default="", help="the rows whose method starts so")
     options = parser.parse_args()
-    if not (options.folder / "scans").exists():
-        choices = f"--subjects {options.people} --frames 4 --format ply --seed {options.seed}".split()
-        subprocess.run([sys.executable, "-B", options.cohort, options.folder, *choices], check=True, stdout=sys.stderr)
-    api.detect(options.folder / "scans", options.folder / "matching.facegcn")
-    header("Method", "Probes ranked first")
-    with Project(options.folder / "matching.facegcn") as project:
-        probes = [sequence for sequence in project.sequences() if sequence.name not in ENROLLED]
-        for name, method in METHODS.items():
-            model = train(project, name, gallery=[one for one in project.sequences() if one not in probes])
-            right = sum(api.identify(project, probe.label, model=model).decision == probe.subject for probe in probes)
-            row(method.title, f"{right} of {len(probes)}, among {len(model.subjects)} people")
+    cohorts = {
+        Cohort(options.cohort, options.folder / "standard", options.seed, options.people): STANDARD,
+        Cohort(
+            options.cohort, options.folder / "noisy", options.seed + 1, options.people, noise=0.5, coloured=False
+        ): NOISY,
+    }
+    header(
+        "Method",
+        "Protocol",
+        "Landmarks",
+        "Gallery",
+        "Rank-1",
+        "95%",
+        "Strong frames",
+        "EER",
+        "At 1% false",
+        "Seconds",
+        "Notes",
+    )
+    for cohort, rows in cohorts.items():
+        with cohort.project() as project:
+            for method, protocol, landmark_set in (one for one in rows if one[0].startswith(options.only)):
+                started = time.monotonic()
+                found = api.evaluate(project, method, protocol, landmark_set=landmark_set).record
+                notes = [
+                    f"{name} {percent(rate)}"
+                    for name, rate in (
+                        ("strong frames at 1% false:", found["strong"]["identified"]),
+                        ("named at the threshold:", found["accepted_rightly"]),
+                        ("strangers named:", found["strangers_accepted"]),
+                    )
+                    if rate is not None
+                ]
+                row(
+                    method,
+                    protocol,
+                    found["landmark_set"],
+                    str(found["gallery_people"]),
+                    percent(found["rank1"]),
+                    " to ".join(map(percent, found["rank1_interval"])),
+                    percent(found["strong"]["rank1"]),
+                    f"{found['eer']:.2%}",
+                    percent(found["identified"]),
+                    f"{time.monotonic() - started:.0f}",
+                    "; ".join(notes),
+                )
 
 
 if __name__ == "__main__":

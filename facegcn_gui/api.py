@@ -1,6 +1,6 @@
 """The commands as functions. Each takes a project as a path or as an open `Project`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -8,20 +8,33 @@ from pathlib import Path
 from .core.errors import FaceGCNError
 from .core.io.layouts import find_recordings
 from .core.landmarks.marks import Landmarks
-from .core.matching.methods import DEFAULT_METHOD
+from .core.matching.calibration import DEFAULT_FALSE_ACCEPTS
+from .core.matching.methods import DEFAULT_METHOD, method_named
+from .core.matching.protocols import NEUTRAL, Options, Pick
 from .core.project import relinking
+from .core.project.edits import set_for_matching
+from .core.project.history import Edit
 from .core.project.project import Project
-from .core.workflows import export_derived, forgetting, importing
+from .core.workflows import evaluate as evaluating
+from .core.workflows import evaluation, export_derived, forgetting, importing
+from .core.workflows import explain as explaining
 from .core.workflows import identify as identifying
+from .core.workflows import reproduce as reproducing
 from .core.workflows import train as training
 from .core.workflows.agreement import Agreement, compare_projects, compare_with_detector
 from .core.workflows.detect import Summary, detect_frames
+from .core.workflows.evaluation import Evaluation
+from .core.workflows.excerpts import FRAMES_PER_SEQUENCE
+from .core.workflows.explain import Case, Explanation
 from .core.workflows.export import Choice, export_landmarks, sequence_landmarks
-from .core.workflows.identify import Identification
+from .core.workflows.identify import Identification, Verification
 from .core.workflows.incoming import Source
 from .core.workflows.jobs import Job
+from .core.workflows.report import Privacy, write_report
 from .core.workflows.review import Entry, review_project
-from .core.workflows.train import TrainedModel
+from .core.workflows.train import Estimate
+from .core.workflows.trained_model import TrainedModel
+from .core.workflows.workers import one_thread
 from .demo.run import default_folder, run_headless
 from .ui.doctor import Check, run_checks
 
@@ -162,11 +175,37 @@ def compare(project: AnyPath | Project, other: AnyPath | Project | None = None) 
 
 
 def train(
-    project: AnyPath | Project, method: str = DEFAULT_METHOD, *, landmark_set: str | None = None, job: Job | None = None
+    project: AnyPath | Project,
+    method: str = DEFAULT_METHOD,
+    *,
+    frames: int = FRAMES_PER_SEQUENCE,
+    seed: int = 0,
+    landmark_set: str | None = None,
+    job: Job | None = None,
 ) -> TrainedModel:
-    """Train a matcher on every sequence."""
+    """Train a matcher on the gallery, from up to `frames` frames of each sequence."""
     with _opened(project, landmark_set) as opened:
-        return training.train(opened, method, job=job)
+        return training.train(opened, method, frames=frames, seed=seed, job=job)
+
+
+def estimate_training(
+    project: AnyPath | Project,
+    method: str = DEFAULT_METHOD,
+    *,
+    frames: int = FRAMES_PER_SEQUENCE,
+    landmark_set: str | None = None,
+) -> Estimate:
+    """Roughly the `seconds` and `cache_bytes` that `train` would take."""
+    with _opened(project, landmark_set) as opened:
+        return training.estimate(opened, method_named(method), frames)
+
+
+def gallery(project: AnyPath | Project, *, add: Iterable[str] = (), remove: Iterable[str] = ()) -> list[str]:
+    """Take subjects or SUBJECT/SEQUENCEs out of the gallery, then put others in. Returns what is enrolled."""
+    with _opened(project) as opened:
+        edits = [set_for_matching(opened.named(names), "enrolled", on) for names, on in ((remove, False), (add, True))]
+        opened.history.apply(Edit("change the gallery", [change for edit in edits for change in edit.changes]))
+        return [sequence.label for sequence in training.enrolled(opened)]
 
 
 def identify(
@@ -175,12 +214,100 @@ def identify(
     method: str = DEFAULT_METHOD,
     *,
     model: TrainedModel | None = None,
+    false_accepts: float = DEFAULT_FALSE_ACCEPTS,
     landmark_set: str | None = None,
     job: Job | None = None,
 ) -> Identification:
-    """Rank the project's people for SUBJECT/SEQUENCE, a scan or a folder of frames."""
+    """Rank the gallery's people for SUBJECT/SEQUENCE, a scan or a folder of frames."""
     with _opened(project, landmark_set) as opened:
-        return identifying.identify(opened, probe, method, model=model, job=job)
+        return identifying.identify(opened, probe, method, model=model, false_accepts=false_accepts, job=job)
+
+
+def verify(
+    project: AnyPath | Project,
+    first: AnyPath,
+    second: AnyPath,
+    method: str = DEFAULT_METHOD,
+    *,
+    false_accepts: float = DEFAULT_FALSE_ACCEPTS,
+    landmark_set: str | None = None,
+    job: Job | None = None,
+) -> Verification:
+    """Whether two probes show the `same` person."""
+    with _opened(project, landmark_set) as opened:
+        return identifying.verify(opened, first, second, method, false_accepts=false_accepts, job=job)
+
+
+def evaluate(
+    project: AnyPath | Project,
+    method: str = DEFAULT_METHOD,
+    protocol: str = "cross-emotion",
+    *,
+    seed: int = 0,
+    repeats: int | None = None,
+    train: Iterable[str] = (),
+    source: str = "",
+    target: str = NEUTRAL,
+    frames: int = FRAMES_PER_SEQUENCE,
+    false_accepts: float = DEFAULT_FALSE_ACCEPTS,
+    landmark_set: str | None = None,
+    job: Job | None = None,
+) -> Evaluation:
+    """Run a protocol. The result is also kept in the project."""
+    with _opened(project, landmark_set) as opened:
+        options = Options(seed, repeats, tuple(train), source, target)
+        return evaluating.evaluate(
+            opened, method, protocol, options, frames=frames, false_accepts=false_accepts, job=job
+        )
+
+
+def evaluations(project: AnyPath | Project) -> list[Evaluation]:
+    """Those that the project keeps, oldest first."""
+    with _opened(project) as opened:
+        return evaluation.evaluations(opened)
+
+
+def reproduce(
+    paper: str, scans: AnyPath, project: AnyPath | Project, *, frames: int = FRAMES_PER_SEQUENCE, job: Job | None = None
+) -> Iterator[tuple[str, Evaluation]]:
+    """Each experiment of the paper 'face-gcn' or 'pls' on a data set, with its title, as it is finished."""
+    reproducing.check_paper(paper)
+    recordings = find_recordings(scans)
+    with _opened(project, create=True) as opened:
+        opened.add(recordings)
+        yield from reproducing.reproduce(opened, paper, frames, job or Job())
+
+
+def explain(
+    project: AnyPath | Project,
+    sequence: str,
+    method: str = DEFAULT_METHOD,
+    *,
+    landmark_set: str | None = None,
+    job: Job | None = None,
+) -> Explanation:
+    """Identify SUBJECT/SEQUENCE, split the margin into evidence, and rank the likely `causes` of a failure."""
+    with _opened(project, landmark_set) as opened:
+        return explaining.explain(opened, Case(method_named(method), Pick(opened.sequence(sequence).id)), job)
+
+
+def report(
+    project: AnyPath | Project,
+    result: Evaluation | Explanation,
+    out: AnyPath,
+    *,
+    pseudonyms: bool = False,
+    faces: bool = True,
+    job: Job | None = None,
+) -> Path:
+    """Write what `evaluate` or `explain` gave as one .html file."""
+    what, landmark_set = (
+        (result, result.record["landmark_set"])
+        if isinstance(result, Evaluation)
+        else (result.case, result.rerun.match.landmark_set)
+    )
+    with _opened(project, landmark_set) as opened:
+        return write_report(opened, what, Path(out), Privacy(pseudonyms, faces), job or Job())
 
 
 def open_window(path: AnyPath | None = None) -> None:
@@ -209,5 +336,8 @@ def doctor() -> list[Check]:
 
 @contextmanager
 def _opened(project: AnyPath | Project, landmark_set: str | None = None, create: bool = False) -> Iterator[Project]:
-    with nullcontext(project) if isinstance(project, Project) else Project(project, create=create) as opened:
+    with (
+        one_thread(),
+        nullcontext(project) if isinstance(project, Project) else Project(project, create=create) as opened,
+    ):
         yield opened.using(landmark_set) if landmark_set else opened

@@ -8,7 +8,7 @@ from invented import Invented
 
 from facegcn_gui import api
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.workflows.workers import stop_workers
+from facegcn_gui.core.workflows.workers import one_thread, stop_workers
 from facegcn_gui.demo.cohort import Take, write_take
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -22,7 +22,8 @@ def private_folders(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     for kind in ("DATA", "CACHE", "STATE", "CONFIG"):
         os.environ[f"XDG_{kind}_HOME"] = str(home / kind.lower())
-    yield
+    with one_thread():
+        yield
     stop_workers()
 
 

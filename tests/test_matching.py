@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,18 +8,21 @@ from scipy.spatial.transform import Rotation
 from shapes import apart, head, write_obj
 
 from facegcn_gui import api
-from facegcn_gui.core.errors import CancelledError, FaceGCNError
+from facegcn_gui.core.errors import FaceGCNError
 from facegcn_gui.core.geometry.surface import Surface
 from facegcn_gui.core.io.scans import read_scan
 from facegcn_gui.core.landmarks.augmentation import NODE_COUNT
-from facegcn_gui.core.matching.descriptors import ratios
-from facegcn_gui.core.matching.methods import METHODS
-from facegcn_gui.core.matching.patches import patches
-from facegcn_gui.core.matching.st_gcn import GraphConvolution, normalised_adjacency
+from facegcn_gui.core.landmarks.face_model import rigid_head_pose
+from facegcn_gui.core.matching.features import more_descriptors
+from facegcn_gui.core.matching.features.descriptors import ratios
+from facegcn_gui.core.matching.features.patches import own_patches, resampled_patches
+from facegcn_gui.core.matching.matchers.st_gcn import GraphConvolution, normalised_adjacency
 from facegcn_gui.core.project.edits import move_point
-from facegcn_gui.core.workflows.jobs import Job
-from facegcn_gui.core.workflows.train import TrainedModel, train
+from facegcn_gui.core.workflows.train import train
+from facegcn_gui.core.workflows.trained_model import TrainedModel
 from facegcn_gui.demo.cohort import Take, write_take
+
+METHODS = ("best", "surface", "facegcn", "pls")
 
 
 def seated_otherwise(mesh, points, scale):
@@ -35,11 +39,40 @@ def test_the_thirteen_ratios_ignore_pose_and_scale():
     np.testing.assert_allclose(ratios(*seated_otherwise(mesh, truth, 1.2)), upright, rtol=0.005)
 
 
-def test_patches_do_not_show_how_someone_sat():
+@pytest.mark.parametrize("kind", ["areas", "t_profiles", "curvatures"])
+def test_the_extended_descriptors_ignore_pose_and_scale(kind):
+    (mesh, truth), describe = head(), getattr(more_descriptors, kind)
+    upright = describe(Surface(mesh), truth)
+    assert upright.shape == (len(getattr(more_descriptors, kind.upper())),)
+    np.testing.assert_allclose(describe(*seated_otherwise(mesh, truth, 1.2)), upright, atol=1e-3, equal_nan=False)
+
+
+def test_a_contour_of_chords_is_the_papers_sum_and_shorter_than_along_the_skin():
+    mesh, truth = head()
+    chords, on_skin = ratios(Surface(mesh), truth, chords=True), ratios(Surface(mesh), truth)
+    brows = [sum(apart(truth[at], truth[at + 1]) for at in range(first, first + 4)) for first in (17, 22)]
+    assert chords[7] / chords[8] == pytest.approx(brows[0] / brows[1])
+    np.testing.assert_allclose(chords[:7], on_skin[:7])
+    assert chords[11] < on_skin[11]
+
+
+@pytest.mark.parametrize("patches", [own_patches, resampled_patches])
+def test_patches_are_ordered_by_distance_and_do_not_show_how_someone_sat(patches):
     mesh, truth = head()
     upright = patches(Surface(mesh), truth).astype(float)
     assert upright.shape == (NODE_COUNT, 200, 6)
-    assert np.median(abs(patches(*seated_otherwise(mesh, truth, 1)) - upright)) < 0.05
+    assert np.nanmedian(abs(patches(*seated_otherwise(mesh, truth, 1)) - upright)) < 0.05
+    assert np.diff(np.linalg.norm(upright[30, :, :3] - rigid_head_pose(truth)(truth[30]), axis=1)).min() > -0.1
+
+
+def test_a_coarser_scan_gives_patches_of_the_same_extent_and_a_hole_gives_none():
+    mesh, truth = head()
+    fine, coarse = (
+        resampled_patches(Surface(one), truth)[27:36, :, :3].astype(float) for one in (mesh, mesh.coarsened(3))
+    )
+    np.testing.assert_allclose(np.ptp(coarse, axis=1)[:, :2], np.ptp(fine, axis=1)[:, :2], atol=3)
+    holed = replace(mesh, triangles=mesh.triangles[(apart(mesh.vertices, truth[19]) > 14)[mesh.triangles].all(1)])
+    assert np.isnan(resampled_patches(Surface(holed), truth)[[19, 24], 0, 0]).tolist() == [True, False]
 
 
 def test_the_graph_convolution_is_the_papers_sum_over_neighbours():
@@ -87,10 +120,40 @@ def test_a_correction_reaches_the_next_match(project):
     assert api.identify(project, "Demo02/Neutral", "pls").candidates[0].score < before - 1
 
 
-def test_training_can_be_cancelled(project):
-    job = Job(lambda stage, done, total: job.cancel() if stage.startswith("Training") and done else None)
-    with pytest.raises(CancelledError):
-        train(project, "facegcn", gallery=project.sequences()[:5], job=job)
+def test_a_stranger_is_unknown_and_is_enrolled_from_one_scan(project, tmp_path):
+    neutral, smile = Take(tmp_path, 5, "Neutral", 1), Take(tmp_path, 5, "Happy", 2)
+    for take in (neutral, smile):
+        write_take(take)
+    probe = smile.recording.frames[1]
+    match = api.identify(project, probe)
+    assert (match.method, match.as_json()["decision"]) == ("best", None)
+    assert "synthetic faces" in match.calibration
+    assert api.identify(project, probe, false_accepts=0.9).threshold < match.threshold
+    project.add([neutral.recording])
+    assert api.identify(project, probe).decision == "Demo06"
+
+
+@pytest.mark.parametrize("method", ["best", "surface"])
+def test_a_pair_is_verified(project, method):
+    assert api.verify(project, "Demo01/Neutral", "Demo01/Surprise", method).same
+    assert not api.verify(project, "Demo01/Neutral", "Demo02/Neutral", method).same
+    assert "share a scan" in api.verify(project, "Demo01/Neutral", "Demo01/Neutral", method).notes[0]
+
+
+def test_the_gallery_is_the_users_to_choose(project):
+    assert api.gallery(project, remove=["Demo01", "Demo02", "Demo03"], add=["Demo02/Neutral"]) == ["Demo02/Neutral"]
+    assert [api.identify(project, probe, "surface").decision for probe in ("Demo02/Happy", "Demo01/Happy")] == [
+        "Demo02",
+        None,
+    ]
+    project.history.undo()
+    assert len(api.gallery(project)) == 9
+
+
+@pytest.mark.parametrize("method", ["facegcn", "pls"])
+def test_a_model_of_format_1_still_identifies(project, method):
+    model = TrainedModel.load(Path(__file__).parent / f"fixtures/format-1-{method}.safetensors")
+    assert [api.identify(project, f"{name}/Happy", model=model).decision for name in model.subjects] == model.subjects
 
 
 def test_two_scans_are_enough_for_pls_and_one_person_is_not(project):

@@ -1,5 +1,6 @@
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
 from pathlib import Path
@@ -65,7 +66,7 @@ def test_a_project_moves_with_its_scans_or_is_relinked_and_never_writes_beside_t
 
 
 def test_removing_a_person_leaves_nothing_of_them_and_can_be_undone(project):
-    api.train(project, "pls")
+    api.evaluate(project, "pls")
     points = api.landmarks(project, "Demo02/Neutral")[0].points
     assert points[30].tobytes() in project.path.read_bytes()
     assert any(cache_folder(project.path).iterdir())
@@ -94,6 +95,23 @@ def test_a_format_1_project_opens_whole(tmp_path):
         assert project.audit_clicks()[frames[0].id][36].tolist() == [-40, 0, 10]
         assert (project.rigid_points(), project.custom_points()[0].name) == ((30, 36, 45), "dimple")
         assert api.landmarks(project, sequence.label, landmark_set="theirs")[0].states[30] == "imported"
+        assert (sequence.enrolled, project.left_out(sequence), api.evaluations(project)) == (True, {}, [])
+
+
+def test_a_read_only_format_1_project_opens_and_is_left_as_it_is(tmp_path, monkeypatch):
+    path, connect = Path(shutil.copy(Path(__file__).parent / "fixtures/format-1.facegcn", tmp_path)), sqlite3.connect
+    before = path.read_bytes()
+    # Root may write to any file, so SQLite itself is told not to.
+    monkeypatch.setattr(
+        sqlite3,
+        "connect",
+        lambda name, **more: connect(f"file:{name}?mode=ro" if name == path else name, uri=True, **more),
+    )
+    with Project(path) as project:
+        assert api.gallery(project) == ["P1/visit1/smile"]
+        with pytest.raises(ProjectError, match="read-only"):
+            api.gallery(project, remove=["P1"])
+    assert path.read_bytes() == before
 
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="strace, which sees native code's system calls, isn't installed")

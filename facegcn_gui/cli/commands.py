@@ -1,32 +1,26 @@
 """Each command: call the API and print what came of it."""
 
 import json
-import sys
 from argparse import Namespace
-from collections.abc import Iterable
-
-from threadpoolctl import threadpool_limits
+from collections.abc import Callable
 
 from .. import api
 from ..core.errors import FaceGCNError
-from ..core.matching.methods import DEFAULT_METHOD, METHODS
+from ..core.matching.methods import method_named
 from ..core.project.project import Project
 from ..core.project.records import DETECTED
 from ..core.workflows.agreement import COLUMNS
-from ..core.workflows.identify import Identification
-from ..core.workflows.train import TrainedModel
 from ..core.workflows.workers import stop_workers
 from ..demo.run import default_folder
 from ..ui.doctor import has_display
+from . import matching
+from .printing import table, warn
 from .progress import Progress
-
-MOST_CANDIDATES = 10
 
 
 def run(options: Namespace) -> int:
     try:
-        with threadpool_limits(1, "blas"):  # the workers have the cores
-            return globals()[f"_{options.command}"](options) or 0
+        return COMMANDS[options.command](options) or 0
     finally:
         stop_workers()
 
@@ -40,7 +34,7 @@ def _demo(options: Namespace) -> None:
     with Progress() as job:
         matches = api.run_demo(headless=folder, job=job)
     for match in matches:
-        print(f"{METHODS[match.method].title} takes {match.probe} to be {match.decision}.")
+        print(f"{method_named(match.method).title} takes {match.probe} to be {match.decision or 'unknown'}.")
     if folder:
         print(f"The synthetic scans, landmarks.csv, matches.json and pictures are in {folder}")
 
@@ -53,8 +47,8 @@ def _detect(options: Namespace) -> None:
     if summary.failures and not summary.landmarked:
         others = len(summary.failures) - 1
         raise FaceGCNError(summary.failures[0] + (f"; {others} more frames failed too" if others else ""))
-    _warn(summary.warnings)
-    _warn(summary.failures)
+    warn(summary.warnings)
+    warn(summary.failures)
     counts = f"{summary.landmarked} frames have landmarks ({summary.detected} new), {len(summary.failures)} failed"
     print(f"{options.project}: {counts}")
 
@@ -73,7 +67,7 @@ def _export(options: Namespace) -> None:
             written = api.export(project, options.out, **choices, job=job)
         lacking = sum(tally.frames - tally.landmarked for tally in project.tallies().values())
     if lacking and not options.set:
-        _warn([f"{lacking} frames have no detection"])
+        warn([f"{lacking} frames have no detection"])
     print(f"Wrote {written} from the landmark set '{project.landmark_set}'")
 
 
@@ -104,7 +98,7 @@ def _review(options: Namespace) -> None:
         print(json.dumps([entry.as_json() for entry in entries], indent=2))
     elif entries:
         rows = [(one.sequence.label, one.frame.number, one.span, one.point.title, one.reason) for one in entries]
-        print(_table(("sequence", "worst", "frames", "point", "reason"), rows))
+        print(table(("sequence", "worst", "frames", "point", "reason"), rows))
     else:
         print("Nothing to review.")
 
@@ -114,29 +108,7 @@ def _compare(options: Namespace) -> None:
     if options.json:
         print(json.dumps([dict(zip(COLUMNS, row, strict=True)) for row in agreement.rows()], indent=2))
     else:
-        print(_table(COLUMNS, agreement.rows()), agreement.summary(), sep="\n")
-
-
-def _train(options: Namespace) -> None:
-    with Progress() as job:
-        model = api.train(options.project, options.method or DEFAULT_METHOD, landmark_set=options.set, job=job)
-    if options.out:
-        model.save(options.out)
-    print(f"Trained {METHODS[model.method].title} on {model.sequence_count} sequences of {len(model.subjects)} people.")
-
-
-def _identify(options: Namespace) -> None:
-    model = TrainedModel.load(options.model) if options.model else None
-    with Progress() as job:
-        match = api.identify(
-            options.project,
-            options.probe,
-            options.method or DEFAULT_METHOD,
-            model=model,
-            landmark_set=options.set,
-            job=job,
-        )
-    print(json.dumps(match.as_json(), indent=2) if options.json else _match_table(match))
+        print(table(COLUMNS, agreement.rows()), agreement.summary(), sep="\n")
 
 
 def _doctor(_: Namespace) -> int:
@@ -148,19 +120,16 @@ def _doctor(_: Namespace) -> int:
     return int(not all(check.passed for check in checks))
 
 
-def _match_table(match: Identification) -> str:
-    rows = [(rank, one.subject, f"{one.score:.3f}") for rank, one in enumerate(match.candidates[:MOST_CANDIDATES], 1)]
-    return "\n".join(
-        [f"{match.probe}: {match.decision} ({match.basis})", _table(("rank", "subject", "score"), rows), *match.notes]
-    )
-
-
-def _table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
-    cells = [[str(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
-
-
-def _warn(lines: Iterable[str]) -> None:
-    for line in lines:
-        print(f"facegcn: {line}", file=sys.stderr)
+COMMANDS: dict[str, Callable[[Namespace], int | None]] = {
+    "open": _open,
+    "demo": _demo,
+    "detect": _detect,
+    "export": _export,
+    "import": _import,
+    "relink": _relink,
+    "remove": _remove,
+    "review": _review,
+    "compare": _compare,
+    "doctor": _doctor,
+    **matching.COMMANDS,
+}

@@ -7,9 +7,7 @@ from pathlib import Path
 from PIL import Image
 from platformdirs import user_data_path
 
-from ..core.errors import FaceGCNError
 from ..core.io.atomic import replacing
-from ..core.matching.methods import METHODS
 from ..core.project.annotations import annotations
 from ..core.project.project import Project
 from ..core.project.records import Frame, Sequence
@@ -18,10 +16,11 @@ from ..core.workflows.export import Choice, export_landmarks
 from ..core.workflows.identify import Identification, identify
 from ..core.workflows.jobs import Job
 from ..core.workflows.portraits import portrait
-from ..core.workflows.workers import in_parallel
+from ..core.workflows.workers import each_in_parallel
 from .cohort import PEOPLE, takes, write_take
 
 PORTRAIT_PIXELS = 320
+METHODS = ("best", "facegcn", "pls")
 
 
 def default_folder() -> Path:
@@ -47,11 +46,8 @@ def fill_demo(
     """Add the other people, detect on everything, and identify the first sequence with each method."""
     everything, first = takes(project.path.parent / "scans", people), project.sequences()[0]
     detect_frames(project, project.frames(first), job=job, wanted=wanted, on_frame=on_frame)
-    for done, (take, error) in enumerate(in_parallel(write_take, everything, job), 1):
-        if isinstance(error, FaceGCNError):
-            raise error
+    for take, _ in each_in_parallel(write_take, everything, job, "Making heads"):
         project.add([take.recording])
-        job.report("Making heads", done, len(everything))
     detect_frames(project, job=job, wanted=wanted, on_frame=on_frame)
     return [identify(project, first, method, job=job) for method in METHODS]
 

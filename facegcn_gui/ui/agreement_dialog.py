@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from ..core.workflows.agreement import Agreement
-from .colour_scale import coloured
+from ..core.workflows.colour_scale import coloured
 from .locator import Locator, sketched_face
 from .widgets import plain_label, styled
 

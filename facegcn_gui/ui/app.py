@@ -7,10 +7,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from PySide6.QtWidgets import QApplication
-from threadpoolctl import threadpool_limits
 
 from ..core.errors import FaceGCNError
-from ..core.workflows.workers import log_path, stop_workers
+from ..core.workflows.workers import log_path, one_thread, stop_workers
 from .background import explained
 from .doctor import has_display
 from .session import Session
@@ -19,7 +18,7 @@ from .window import MainWindow
 
 
 def application() -> QApplication:
-    threadpool_limits(1, "blas")  # the matrices here are small, and waking threads for them takes far longer
+    one_thread()  # for as long as the program runs
     existing = QApplication.instance()
     return (
         existing

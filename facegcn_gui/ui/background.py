@@ -57,7 +57,7 @@ class Latest(QObject):
             self.answered.emit(future.result())
 
 
-@dataclass
+@dataclass(eq=False)
 class Task:
     title: str
     work: Callable[[Job], Any]
@@ -77,7 +77,8 @@ class Tasks(QObject):
         super().__init__(parent)
         self.current: Task | None = None
         self._queue: list[Task] = []
-        self._job, self._thread = Job(), threading.Thread()
+        self._dropped: Task | None = None
+        self.job, self._thread = Job(), threading.Thread()
         self._finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -86,9 +87,14 @@ class Tasks(QObject):
 
     def start(self, task: Task) -> None:
         self._queue.append(task)
-        if self.current and self.current.patient and not task.patient and self.current not in self._queue:
+        if (
+            self.current
+            and self.current.patient
+            and not task.patient
+            and self.current not in (*self._queue, self._dropped)
+        ):
             self._queue.append(self.current)
-            self._job.cancel()
+            self.job.cancel()
         self._queue.sort(key=lambda waiting: waiting.patient)
         self._next()
 
@@ -96,19 +102,26 @@ class Tasks(QObject):
         """Stop the job that the user sees, and the ones they asked for after it."""
         asked_for = any(not task.patient for task in self.pending)
         self._queue = [task for task in self._queue if task.patient and asked_for]
-        self._job.cancel()
+        self.job.cancel()
+
+    def drop(self, task: Task | None) -> None:
+        """Nothing more is heard of it, even if it has just finished."""
+        self._queue = [waiting for waiting in self._queue if waiting is not task]
+        if task and task is self.current:
+            self._dropped = task
+            self.job.cancel()
 
     def stop(self) -> None:
         """Drop everything, and wait until nothing is using the project."""
         self._queue, self.current = [], None
-        self._job.cancel()
+        self.job.cancel()
         if self._thread.is_alive():
             self._thread.join()
 
     def _next(self) -> None:
         if self.current is None and self._queue:
-            self.current, self._job = self._queue.pop(0), Job(self.progressed.emit)
-            self._thread = threading.Thread(target=self._run, args=(self.current, self._job))
+            self.current, self.job = self._queue.pop(0), Job(self.progressed.emit)
+            self._thread = threading.Thread(target=self._run, args=(self.current, self.job))
             self.progressed.emit(self.current.title, 0, 0)
             self._thread.start()
         self.changed.emit()
@@ -126,6 +139,8 @@ class Tasks(QObject):
         self._thread.join()
         self.current = None
         self._next()
+        if task is self._dropped:
+            return
         if not isinstance(outcome, Exception):
             task.then(outcome)
         elif not isinstance(outcome, CancelledError):

@@ -10,10 +10,8 @@ from ..core.geometry.alignment import Similarity
 from ..core.geometry.mesh import Mesh
 from ..core.geometry.render import Camera, render
 from ..core.landmarks.marks import State
-from ..core.matching.descriptors import Measure
+from ..core.matching.features.descriptors import Measure
 from ..core.workflows.scene import Scene
-from .colour_scale import coloured
-from .drawable import DEFORMATION_RANGE_MM
 from .markers import ORANGE, PINK, draw_marker
 
 PANEL = QColor(16, 18, 22, 205)
@@ -44,11 +42,13 @@ def draw_legend(painter: QPainter, area: QRectF, states: list[State]) -> None:
         x = box.right()
 
 
-def draw_scale(painter: QPainter, area: QRectF) -> None:
-    low = draw_label(painter, "0", area.width() - 260, MARGIN)
-    ramp = QRectF(low.right(), low.top(), 100, low.height())
-    painter.drawImage(ramp, toqimage(Image.fromarray(coloured(np.linspace(0, 1, 100)[None]))))
-    draw_label(painter, f"{DEFORMATION_RANGE_MM:g} mm from neutral", ramp.right(), MARGIN)
+def draw_scale(painter: QPainter, area: QRectF, low: str, high: str, colours: np.ndarray) -> None:
+    """`colours` (pixels, 3) run from `low` to `high`."""
+    width = painter.fontMetrics().horizontalAdvance(low + high) + 12 + len(colours)
+    start = draw_label(painter, low, area.width() - width - MARGIN, MARGIN)
+    ramp = QRectF(start.right(), start.top(), len(colours), start.height())
+    painter.drawImage(ramp, toqimage(Image.fromarray(colours[None])))
+    draw_label(painter, high, ramp.right(), MARGIN)
 
 
 def close_up(mesh: Mesh, place: np.ndarray, rotation: np.ndarray) -> QImage:

@@ -11,8 +11,8 @@ from ..core.geometry.alignment import UNMOVED
 from ..core.geometry.mesh import Mesh
 from ..core.geometry.render import Camera, render
 from ..core.geometry.surface import Surface
+from ..core.workflows.colour_scale import coloured
 from ..core.workflows.scene import Scene
-from .colour_scale import coloured
 
 DEFORMATION_RANGE_MM = 10.0
 
@@ -32,7 +32,7 @@ def drawable(surface: Surface) -> Drawable:
     if surface not in _made:
         if not _made:
             render(surface.mesh, UNMOVED, Camera(1, 1.0))  # compiles here what a click will need
-        _made[surface] = _make(surface.mesh)
+        _made[surface] = drawable_mesh(surface.mesh)
     return _made[surface]
 
 
@@ -40,10 +40,10 @@ def scene_drawable(scene: Scene) -> Drawable | None:
     if scene.surface is None or scene.deformation_mm is None:
         return drawable(scene.surface) if scene.surface else None
     mesh = scene.surface.mesh
-    return _make(Mesh(mesh.vertices, mesh.triangles, coloured(scene.deformation_mm / DEFORMATION_RANGE_MM)))
+    return drawable_mesh(Mesh(mesh.vertices, mesh.triangles, coloured(scene.deformation_mm / DEFORMATION_RANGE_MM)))
 
 
-def _make(mesh: Mesh) -> Drawable:
+def drawable_mesh(mesh: Mesh) -> Drawable:
     mesh = mesh.split_at_seams()
     normals = vtkTriangleMeshPointNormals()
     normals.SetInputData(pyvista.PolyData.from_regular_faces(mesh.vertices, mesh.triangles))

@@ -47,6 +47,9 @@ class FileCommands:
         if path := self.ask_to_open("Open a scan or a project", f"Scans and projects ({patterns})"):
             self._session.open(path)
 
+    def ask_for_scan(self) -> Path | None:
+        return self.ask_to_open("Choose a scan", f"Scans ({' '.join(f'*{suffix}' for suffix in READERS)})")
+
     def open_folder(self) -> None:
         if folder := self.ask_for_folder("Open a folder of frames, or a data set"):
             self._session.open(folder)
@@ -90,7 +93,7 @@ class FileCommands:
             return f"Wrote {write(project, path, job)} from the landmark set '{project.landmark_set}'"
 
         if path:
-            self._session.tasks.start(Task("Exporting", work, self._announce))
+            self._session.tasks.start(Task("Exporting", work, self.announce))
 
     def save_screenshot(self, viewport: QWidget) -> None:
         picture = fromqpixmap(viewport.grab())
@@ -105,7 +108,7 @@ class FileCommands:
 
         def show(imported: tuple[str, int]) -> None:
             session.choose_set(imported[0])
-            self._announce(f"{imported[1]} frames imported into the landmark set '{imported[0]}'")
+            self.announce(f"{imported[1]} frames imported into the landmark set '{imported[0]}'")
 
         if source := self._ask_for_landmarks("Import a landmark set", folder):
             session.tasks.start(Task("Importing", lambda job: import_set(project, source, job=job), show))
@@ -115,7 +118,7 @@ class FileCommands:
 
         def done(count: int) -> None:
             session.edited(None)
-            self._announce(f"{count} points corrected")
+            self.announce(f"{count} points corrected")
 
         if source := self._ask_for_landmarks("Import corrections"):
             session.tasks.start(Task("Importing", lambda job: import_corrections(project, source, job), done))
@@ -130,7 +133,7 @@ class FileCommands:
         if folder := self.ask_for_folder("Choose the folder that the scans are in now"):
             edit, found = relink(self._project, folder)
             self._session.apply(edit)
-            self._announce(f"{found} sequences found again")
+            self.announce(f"{found} sequences found again")
             self._session.detect()
 
     def remove_subject(self) -> None:
@@ -141,9 +144,9 @@ class FileCommands:
         remove_subject(self._project, subject)
         session.matched.emit(None)
         session.edited(None)
-        self._announce(f"{subject} removed. Their scans are still on disk; Undo brings their landmarks back.")
+        self.announce(f"{subject} removed. Their scans are still on disk; Undo brings their landmarks back.")
 
-    def _announce(self, message: str) -> None:
+    def announce(self, message: str) -> None:
         self._window.statusBar().showMessage(message, MESSAGE_MS)
 
     def export_series(self, series: Series | None) -> None:

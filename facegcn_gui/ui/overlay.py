@@ -3,13 +3,15 @@
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ..core.geometry.geodesics import Geodesic
 from ..core.landmarks.marks import State
 from ..core.project.records import DETECTED
+from ..core.workflows.colour_scale import coloured
 from ..core.workflows.scene import Layer, Scene
 from .captions import close_up, draw_close_up, draw_label, draw_legend, draw_scale, draw_values
+from .drawable import DEFORMATION_RANGE_MM
 from .markers import GREEN, ORANGE, PINK, SKY, VERMILION, YELLOW, draw_marker
 from .session import Session
 from .viewport import Viewport
@@ -41,9 +43,7 @@ class Overlay(QWidget):
         super().__init__(viewport)
         self._session, self._viewport = session, viewport
         self.clicks: list[np.ndarray] = []  # surface points that a tool has collected
-        layout = QVBoxLayout(viewport)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self)
+        viewport.cover_with(self)
         session.changed.connect(self.update)
         viewport.view_changed.connect(self.update)
 
@@ -162,7 +162,9 @@ class Overlay(QWidget):
         draw_values(painter, scene)
         draw_legend(painter, area, [state for state in State if LAYER_OF[state] in session.layers and state != unused])
         if scene.deformation_mm is not None:
-            draw_scale(painter, area)
+            draw_scale(
+                painter, area, "0", f"{DEFORMATION_RANGE_MM:g} mm from neutral", coloured(np.linspace(0, 1, 100))
+            )
         if Layer.CLOSE_UP in session.layers and scene.surface and session.selected in range(len(scene.places)):
             place = scene.places[session.selected] if session.held_place is None else session.held_place
             if np.isfinite(place[0]):

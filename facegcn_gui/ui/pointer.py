@@ -16,7 +16,6 @@ from .viewport import Viewport
 CLICK_PIXELS = 4  # a hand moves a little while clicking
 PICK_PIXELS = 8
 NUDGE_MM = 0.25
-ZOOM_PER_NOTCH = 1.2
 
 
 @dataclass(frozen=True)
@@ -96,8 +95,7 @@ class Pointer(QObject):
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
         if isinstance(event, QWheelEvent):
-            factor = ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)
-            self._viewport.look(self._viewport.view.zoomed(factor, np.array(event.position().toTuple())))
+            self._viewport.scroll_zoom(event)
         elif isinstance(event, QMouseEvent):
             pixel = np.array(event.position().toTuple())
             if event.type() == QEvent.Type.MouseMove:

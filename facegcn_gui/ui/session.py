@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from ..core.io.layouts import find_recordings
 from ..core.landmarks.marks import Correction
 from ..core.landmarks.schemes import Point, Scheme, built_in_scheme
-from ..core.matching.patches import PATCH_POINTS
+from ..core.matching.features.patches import PATCH_POINTS
 from ..core.project.annotations import FrameAnnotations, SequenceAnnotations
 from ..core.project.history import Edit
 from ..core.project.project import Project
@@ -112,6 +113,18 @@ class Session(QObject):
         self.detect()
         look = partial(import_bnd_files, project, project.sequences())
         self.tasks.start(Task("Looking for landmark files", look, warn, patient=True))
+
+    def add(self, path: Path) -> None:
+        """Take more scans into the open project."""
+        project = self.project
+        assert project
+
+        def show(added: list[Sequence]) -> None:
+            self.show(added[0])
+            self.edited(None)
+            self.detect()
+
+        self.tasks.start(Task(f"Adding {path.name}", lambda _: project.add(find_recordings(path)), show))
 
     def open_demo(self, folder: Path) -> None:
         def fill() -> None:

@@ -7,7 +7,8 @@ from scipy.spatial.transform import Rotation
 
 from ..core.geometry.alignment import looking_from
 from ..core.landmarks.face_model import completed, has_shape, head_pose
-from ..core.workflows.review import Entry
+from ..core.landmarks.schemes import Point
+from ..core.project.records import Frame
 from ..core.workflows.scene import Layer, Scene
 from .drawable import drawable
 from .editor import Editor
@@ -30,7 +31,7 @@ class Stage:
         self.editor = Editor(session)
         self.pointer = Pointer(session, self.editor, self.viewport, self.overlay)
         self._previous: Scene | None = None
-        self._sought: Entry | None = None  # to turn to, once its frame is on screen
+        self._sought: tuple[Frame, int | None] | None = None  # to turn to, once its frame is on screen
         self._framed: tuple[int, float] | None = None  # the sequence and scale that the camera was set for
         self._awaits_face = False  # the camera is only a guess, and the user hasn't moved it
         self.viewport.view_changed.connect(lambda: setattr(self, "_awaits_face", False))
@@ -50,13 +51,13 @@ class Stage:
             self.viewport.look(View(turn, mesh.centre, 1.6 * mesh.radius or 1.0))
             self._awaits_face = True
 
-    def visit(self, entry: Entry) -> None:
-        """Go to a review entry's frame, select its point and turn the camera to it."""
-        session, self._sought = self._session, entry
-        if entry.point.ibug is not None and entry.point not in session.scheme.points:
+    def visit(self, frame: Frame, point: Point | None) -> None:
+        """Go to a frame, select the point and turn the camera to it."""
+        session, self._sought = self._session, (frame, point.ibug if point else None)
+        if point and point.ibug is not None and point not in session.scheme.points:
             session.choose_scheme("ibug68")
-        session.show_frame(entry.frame.id)
-        session.select(session.scheme.index_of.get(entry.point.name))
+        session.show_frame(frame.id)
+        session.select(session.scheme.index_of.get(point.name) if point else None)
 
     def _show(self) -> None:
         scene, previous = self._session.scene, self._previous
@@ -78,8 +79,8 @@ class Stage:
             self.face_front()
         elif previous and Layer.STILL_HEAD in scene.request.layers:
             self._follow_head(scene, previous.request.position)
-        if self._sought and self._sought.frame == frame:
-            self._turn_to(scene, self._sought.point.ibug)
+        if self._sought and self._sought[0] == frame:
+            self._turn_to(scene, self._sought[1])
             self._sought = None
 
     def _follow_head(self, scene: Scene, before: int) -> None:

@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pyvista
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 from pyvistaqt import QtInteractor
 from vtkmodules.vtkCommonCore import vtkFloatArray
 from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper, vtkTexture
@@ -14,6 +16,8 @@ from .view import View
 
 BACKGROUND = "#23272e"
 CLAY = 0.62
+GHOST = (0.34, 0.71, 0.91)
+ZOOM_PER_NOTCH = 1.2
 
 
 class Viewport(QtInteractor):
@@ -32,6 +36,10 @@ class Viewport(QtInteractor):
         self._skin_mapper.SetInputData(pyvista.PolyData())
         self._skin.SetMapper(self._skin_mapper)
         self.renderer.AddActor(self._skin)
+        self._ghost = vtkActor(mapper=vtkPolyDataMapper(scalar_visibility=False), visibility=False)
+        self._ghost.GetProperty().SetColor(*GHOST)
+        self._ghost.GetProperty().SetOpacity(0.6)
+        self.renderer.AddActor(self._ghost)
         self._shown: tuple[Drawable | None, bool] = (None, True)
         self._view, self._depth_values = View(), vtkFloatArray()
         self._depth, self._depth_range = np.ones((1, 1), np.float32), (1.0, -1.0)
@@ -41,9 +49,29 @@ class Viewport(QtInteractor):
         return replace(self._view, size=(self.width(), self.height()))
 
     def look(self, view: View) -> None:
+        self.follow(view)
+        self.view_changed.emit()
+
+    def follow(self, view: View) -> None:
         self._view = view
         self.update()
-        self.view_changed.emit()
+
+    def scroll_zoom(self, event: QWheelEvent) -> None:
+        self.look(
+            self.view.zoomed(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), np.array(event.position().toTuple()))
+        )
+
+    def cover_with(self, overlay: QWidget) -> None:
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(overlay)
+
+    def show_ghost(self, mesh: Drawable | None) -> None:
+        """A second surface, tinted, that shows where it stands in front of the first."""
+        if mesh or self._ghost.GetVisibility():
+            self._ghost.GetMapper().SetInputDataObject(mesh.shape if mesh else pyvista.PolyData())
+            self._ghost.SetVisibility(mesh is not None)
+            self.update()
 
     def show_mesh(self, mesh: Drawable | None, coloured: bool) -> None:
         if self._shown[0] is mesh and self._shown[1] == coloured:

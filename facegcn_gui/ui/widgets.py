@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QMessageBox,
     QPushButton,
+    QSplitter,
     QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
@@ -49,6 +50,15 @@ def row_of(*widgets: QWidget) -> QHBoxLayout:
     for widget in widgets:
         row.addWidget(widget, stretch=not isinstance(widget, QLabel))
     return row
+
+
+def split(widgets: list[QWidget], sizes: list[int], grows: int, *, vertical: bool = False) -> QSplitter:
+    splitter = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal, childrenCollapsible=False)
+    for widget in widgets:
+        splitter.addWidget(widget)
+    splitter.setStretchFactor(grows, 1)
+    splitter.setSizes(sizes)
+    return splitter
 
 
 def show_table(parent: QWidget, title: str, rows: list[tuple[str, str]]) -> None:

@@ -4,12 +4,17 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
 
-from .actions import TOOLBAR, Action, Menus
+from ..core.workflows.review import Entry
+from .file_commands import FileCommands
 from .landmark_panel import LandmarkPanel
-from .match_panel import MatchPanel
+from .matching.desk import Desk
+from .matching.match_panel import MatchPanel
+from .matching.why_panel import WhyPanel
 from .measure_panel import MeasurePanel
+from .menus.action import Action, Parts
+from .menus.bar import TOOLBAR, all_actions, menus
 from .plot import Plot
 from .review_panel import ReviewPanel
 from .review_queue import ReviewQueue
@@ -18,7 +23,7 @@ from .session import Session
 from .stage import Stage
 from .status_bar import StatusBar
 from .timeline import Timeline
-from .widgets import button_for, plain_label, tell
+from .widgets import button_for, plain_label, split, tell
 
 
 class MainWindow(QMainWindow):
@@ -28,7 +33,12 @@ class MainWindow(QMainWindow):
         self.stage, self.match_panel = Stage(session), MatchPanel(session)
         self.commands: dict[str, QAction] = {}
         self.queue, self.plot = ReviewQueue(session), Plot(session)
-        self._menus = Menus(self, session, self.stage, self.queue, self.plot, self.match_panel)
+        self.files, self._scan_page = FileCommands(self, session), QWidget()
+        self.desk = Desk(session, self.stage, self._scan_page, self.files, self.commands)
+        self._menus = menus(
+            Parts(self, session, self.stage, self.queue, self.plot, self.files, self.match_panel, self.desk)
+        )
+        self.actions_table = all_actions(self._menus)
         self._add_menus()
         self._add_toolbar()
         self.tree, self.timeline = ScanTree(session, self.queue), Timeline(session, self.queue, self.commands["play"])
@@ -41,7 +51,10 @@ class MainWindow(QMainWindow):
         self._add_tab(self.landmark_panel, "Landmarks", "audit", "walk")
         self._add_tab(self.review_panel, "Review", "next_entry", "previous_entry")
         self._add_tab(self.measure_panel, "Measure", "straight", "along_surface", "angle")
-        self._add_tab(self.match_panel, "Match", "identify", "train")
+        self._add_tab(self.match_panel, "Match", "identify", "identify_file", "verify", "train", "evaluate")
+        self.match_panel.lay_out(self.commands)
+        self.why_panel = WhyPanel(self.desk.inquest, self.desk.go_to, self.commands)
+        self._add_tab(self.why_panel, "Why")
         self.status = StatusBar(session, self.stage.pointer, self.commands["cancel"])
         self.setStatusBar(self.status)
         self._pages = QStackedWidget()
@@ -51,7 +64,10 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.resize(1280, 720)
 
-        self.queue.visited.connect(self.stage.visit)
+        self.queue.visited.connect(self._visit)
+        self.desk.inquest.opened.connect(lambda: self.tabs.setCurrentWidget(self.why_panel))
+        self.desk.inquest.changed.connect(self._refresh)
+        self.desk.failed.connect(self.report)
         self.queue.changed.connect(self._refresh)
         self.plot.worker.failed.connect(self.report)
         session.changed.connect(self._refresh)
@@ -74,8 +90,13 @@ class MainWindow(QMainWindow):
         self.session.close()
         self.queue.close()
         self.match_panel.thumbnails.close()
+        self.desk.stop()
         self.stage.viewport.close()
         super().closeEvent(event)
+
+    def _visit(self, entry: Entry) -> None:
+        self.desk.setCurrentIndex(0)
+        self.stage.visit(entry.frame, entry.point)
 
     def _add_tab(self, panel: QWidget, title: str, *raised_by: str) -> None:
         self.tabs.addTab(panel, title)
@@ -83,7 +104,7 @@ class MainWindow(QMainWindow):
             self.commands[id].triggered.connect(lambda: self.tabs.setCurrentWidget(panel))
 
     def _add_menus(self) -> None:
-        for title, groups in self._menus.by_title.items():
+        for title, groups in self._menus.items():
             menu = self.menuBar().addMenu(title)
             for group in groups:
                 menu.addSeparator()
@@ -122,19 +143,13 @@ class MainWindow(QMainWindow):
         return page
 
     def _workspace(self) -> QWidget:
-        splitter = QSplitter(childrenCollapsible=False)
-        for widget in (self.tree, self.stage.viewport, self.tabs):
-            splitter.addWidget(widget)
-        splitter.setStretchFactor(1, 1)
-        splitter.setSizes([210, 730, 340])
-        page = QWidget()
-        layout = QVBoxLayout(page)
+        layout = QVBoxLayout(self._scan_page)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(splitter, stretch=1)
+        layout.addWidget(split([self.tree, self.stage.viewport], [210, 730], grows=1), stretch=1)
         layout.addWidget(self.timeline)
         layout.addWidget(self.plot)
-        return page
+        return split([self.desk, self.tabs], [920, 360], grows=0)
 
     def _refresh(self) -> None:
         project, sequence = self.session.project, self.session.sequence
@@ -144,7 +159,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(
             f"{sequence.label} - {project.path.name} - FaceGCN Studio" if project and sequence else "FaceGCN Studio"
         )
-        for action in self._menus.actions:
+        for action in self.actions_table:
             self.commands[action.id].setEnabled(bool(action.enabled()))
             if action.checked:
                 self.commands[action.id].setChecked(bool(action.checked()))

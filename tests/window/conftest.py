@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from facegcn_gui.ui.background import Latest
 from facegcn_gui.ui.window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
@@ -26,10 +27,11 @@ class User:
         self.wait()
 
     def wait(self):
-        workers = (self.session.loader, self.window.queue, self.window.plot.worker)
-        self.qtbot.waitUntil(
-            lambda: not self.session.tasks.pending and not any(one.busy for one in workers), timeout=400_000
-        )
+        def is_idle():
+            workers = (self.window.queue, *self.window.findChildren(Latest))
+            return not self.session.tasks.pending and not any(one.busy for one in workers)
+
+        self.qtbot.waitUntil(is_idle, timeout=400_000)
         QApplication.processEvents()
 
     def press(self, *keys):
@@ -63,8 +65,8 @@ class User:
     def pixel_of(self, index):
         return self.window.stage.viewport.view.project(self.session.scene.places[index])[:2]
 
-    def picture(self):
-        return np.asarray(fromqpixmap(self.window.stage.viewport.grab()).convert("RGB")).astype(int)
+    def picture(self, view=None):
+        return np.asarray(fromqpixmap((view or self.window.stage).viewport.grab()).convert("RGB")).astype(int)
 
     def sees(self, colour, pixel):
         x, y = np.floor(pixel).astype(int)

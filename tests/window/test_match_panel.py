@@ -11,11 +11,11 @@ def choose(user, label):
     user.click(tree.visualItemRect(item).center().toTuple(), tree.viewport())
 
 
-@pytest.mark.parametrize("method", ["Face-GCN", "PLS"])
+@pytest.mark.parametrize("method", ["Best", "PLS"])
 def test_candidates_are_ranked_with_pictures_and_marked_stale_by_an_edit(user, qtbot, method):
     panel = user.window.match_panel
     choose(user, "Demo02/Happy")
-    panel.method.setCurrentText(method)
+    panel.chooser.family.setCurrentText(method)
     user.press("Ctrl+M")
     assert panel.isVisible()
     assert panel.candidates.count() == 3
@@ -23,18 +23,24 @@ def test_candidates_are_ranked_with_pictures_and_marked_stale_by_an_edit(user, q
     qtbot.waitUntil(lambda: not panel.candidates.item(2).icon().isNull())
     user.drag(user.pixel_of(30), user.pixel_of(30) + 15)
     assert "edited since" in panel.caution.text()
+    before = panel.result
+    user.click_on(panel.refresh_button)
+    assert (panel.result is before, panel.result.probe, panel.caution.text()) == (False, before.probe, "")
 
 
 def test_training_shows_progress_and_stops_on_cancel(user, qtbot):
     status, panel = user.window.status, user.window.match_panel
     user.drag(user.pixel_of(30), user.pixel_of(30) + 17)  # so that no stored model fits
     user.window.tabs.setCurrentWidget(panel)
-    user.mouse("click", (10, 10), panel.train_button)
+    panel.chooser.family.setCurrentText("Face-GCN")
+    user.mouse("click", (10, 10), panel.buttons["train"])
+    assert "MB of cache" in panel.basis.text()
     qtbot.waitUntil(lambda: status.stage.text() == "Training Face-GCN" and status.progress.value() > 0, timeout=200_000)
+    assert panel.loss.isVisible()
     user.click_on(status.cancel)
     assert not status.progress.isVisible()
     assert "Trained" not in panel.summary.text()
-    assert panel.train_button.isEnabled()
+    assert panel.buttons["train"].isEnabled()
 
 
 def test_a_vrml_data_set_is_detected_scrubbed_and_identified(new_user, cohort_tool, tmp_path):
@@ -45,7 +51,7 @@ def test_a_vrml_data_set_is_detected_scrubbed_and_identified(new_user, cohort_to
     choose(user, "M001/Sad")
     user.press("End")
     assert user.session.scene.request.annotations.frame.path.name == "002.wrl"
-    for method in ("Face-GCN", "PLS"):
-        user.window.match_panel.method.setCurrentText(method)
+    for method in ("Best", "PLS"):
+        user.window.match_panel.chooser.family.setCurrentText(method)
         user.press("Ctrl+M")
         assert user.window.match_panel.result.decision == "M001"

@@ -13,6 +13,7 @@ from ..shipped import shipped_json
 from . import ibug
 from .face_model import completed, face_model, has_shape, rigid_head_pose
 from .marks import Landmarks, State, automatic
+from .schemes import built_in_scheme
 
 _POINTS = shipped_json("augmentation.json")["points"]
 NAMES = tuple(point["name"] for point in _POINTS)
@@ -56,10 +57,20 @@ def augmented_landmarks(paths: list[Geodesic] | None) -> Landmarks:
 
 
 @cache
+def node_names() -> tuple[str, ...]:
+    return (*built_in_scheme("ibug68").index_of, *NAMES)
+
+
+def average_nodes() -> np.ndarray:
+    """(nodes, 3) in the head frame, with each augmented point straight between its ends."""
+    template = face_model().template
+    return np.concatenate([template, template[PAIRS].mean(1)])
+
+
+@cache
 def graph_edges() -> np.ndarray:
     """(edges, 2) over the 68 and the augmented points: the outlines, and each new point to its ends and neighbours."""
-    template = face_model().template
-    nodes = np.concatenate([template, template[PAIRS].mean(1)])
+    nodes = average_nodes()
     neighbours = KDTree(nodes).query(nodes[ibug.COUNT :], 1 + NEAREST_NEIGHBOURS)[1][:, 1:]
     edges = [edge for outline in ibug.OUTLINES for edge in pairwise(outline)]
     edges += [(48, 60), (51, 62), (54, 64), (57, 66)]

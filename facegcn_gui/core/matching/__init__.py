@@ -1,1 +1,1 @@
-"""Descriptors, patches and the matchers."""
+"""Features, matchers, and the protocols that judge them."""

@@ -1,10 +1,11 @@
 """Copy the work done on some sequences from one project into another."""
 
 from ..io.layouts import Recording
-from .database import FRAME_TABLES
 from .project import Project
+from .tables import FRAME_TABLES
 
-SEQUENCE_COLUMNS = ("fps", "unit", "found_unit", "found_mm_per_unit", "neutral_frame", "apex_frame")
+SEQUENCE_COLUMNS: tuple[str, ...] = ("fps", "unit", "found_unit", "found_mm_per_unit", "neutral_frame", "apex_frame")
+SEQUENCE_COLUMNS += ("mm_per_unit", "enrolled", "mirrored", "colour_ignored")
 
 
 def adopt(project: Project, other: Project, recordings: list[Recording]) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 
@@ -36,11 +37,22 @@ def recall(folder: Path, key: str) -> dict[str, np.ndarray] | None:
     return arrays
 
 
-def remember(folder: Path, key: str, arrays: dict[str, np.ndarray]) -> None:
-    with suppress(OSError, FaceGCNError):  # a full or read-only disk costs only time
+def remember(folder: Path, key: str, arrays: dict[str, np.ndarray]) -> bool:
+    """False if the disk is full or read-only."""
+    with suppress(OSError, FaceGCNError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # these are biometric data too
         with replacing(folder / key) as temporary:
             temporary.write_bytes(as_bytes(arrays))
+        return True
+    return False
+
+
+def holds(folder: Path, key: str) -> bool:
+    """Also counts as a use."""
+    with suppress(OSError):
+        os.utime(folder / key)
+        return True
+    return False
 
 
 def as_bytes(arrays: dict[str, np.ndarray], metadata: dict[str, str] | None = None) -> bytes:
@@ -48,13 +60,12 @@ def as_bytes(arrays: dict[str, np.ndarray], metadata: dict[str, str] | None = No
     return save({name: np.array(array, order="C") for name, array in arrays.items()}, metadata)
 
 
-def trim(folder: Path, largest_bytes: float = LARGEST_CACHE_GB * 1e9) -> None:
-    """Drop what was used longest ago, from this folder and those beside it."""
+def trim(folder: Path, largest_bytes: float = LARGEST_CACHE_GB * 1e9, in_use: Container[str] = ()) -> None:
+    """Drop what was used longest ago, from this folder and those beside it. The keys `in_use` stay whatever."""
     with suppress(OSError):
+        files = [(file, file.stat()) for own in os.scandir(folder.parent) if own.is_dir() for file in os.scandir(own)]
         total = 0
-        for path, status in sorted(
-            ((path, path.stat()) for path in folder.parent.glob("*/*")), key=lambda x: -x[1].st_mtime
-        ):
+        for file, status in sorted(files, key=lambda pair: -pair[1].st_mtime):
             total += status.st_size
-            if total > largest_bytes:
-                path.unlink()
+            if total > largest_bytes and file.name not in in_use:
+                Path(file).unlink()

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ..errors import ProjectError
-from ..io.units import MM_PER_UNIT
+from ..io.units import MM_PER_UNIT, UNKNOWN_UNIT
 from ..landmarks.face_model import face_model
 from ..landmarks.marks import EVERY_FRAME, Correction, State
 from ..landmarks.schemes import BUILT_IN, Point, built_in_scheme
@@ -115,7 +115,30 @@ def start_from_clicks(frame: Frame, outcome: Outcome) -> Edit:
 def set_unit(sequence: Sequence, unit: str) -> Edit:
     if unit not in MM_PER_UNIT:
         raise ProjectError(f"there is no unit '{unit}': choose from {', '.join(MM_PER_UNIT)}")
-    return Edit("set the unit", [Change("sequences", {"id": sequence.id}, {"unit": unit})])
+    return Edit("set the unit", [Change("sequences", {"id": sequence.id}, {"unit": unit, "mm_per_unit": None})])
+
+
+def set_scale(sequence: Sequence, mm_per_unit: float) -> Edit:
+    """For scans that are in no usual unit."""
+    values = {"unit": UNKNOWN_UNIT, "mm_per_unit": mm_per_unit}
+    return Edit("set the scale", [Change("sequences", {"id": sequence.id}, values)])
+
+
+def set_for_matching(
+    sequences: Iterable[Sequence], what: Literal["enrolled", "mirrored", "colour_ignored"], on: bool
+) -> Edit:
+    titles = {
+        "enrolled": ("take out of the gallery", "enrol"),
+        "mirrored": ("match as scanned", "flip for matching"),
+        "colour_ignored": ("match with colour", "match without colour"),
+    }
+    return Edit(titles[what][on], [Change("sequences", {"id": one.id}, {what: on}) for one in sequences])
+
+
+def leave_out(frames: Iterable[Frame], reason: str | None) -> Edit:
+    """Hide frames from matchers; None brings them back."""
+    changes = [Change("left_out", {"frame_id": one.id}, {"reason": reason} if reason else None) for one in frames]
+    return Edit("leave frames out of matching" if reason else "bring frames back into matching", changes)
 
 
 def set_frame_rate(sequence: Sequence, fps: float) -> Edit:

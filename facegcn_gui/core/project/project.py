@@ -26,6 +26,7 @@ from .database import SUFFIX, Database
 from .history import History
 from .records import ASSUMED_FPS, DETECTED, Frame, Outcome, Sequence, Tally
 from .sets import LandmarkSets
+from .tables import FRAME_TABLES
 
 CUSTOM = "custom"
 
@@ -40,6 +41,7 @@ class Project:
         self.path = Path(path).resolve()
         self.history, self.sets = History(self.database), LandmarkSets(self.database)
         self.landmark_set = DETECTED
+        self.automatic = False  # hides what people did; see `untouched`
 
     def using(self, landmark_set: str) -> "Project":
         """The same open project, reading and correcting another landmark set."""
@@ -47,6 +49,26 @@ class Project:
             self.sets.scheme(landmark_set)  # raises if there is none
         view = copy(self)
         view.landmark_set = landmark_set
+        return view
+
+    def untouched(self) -> "Project":
+        """The same open project as it would be had nobody corrected anything but its labels."""
+        view = copy(self)
+        view.automatic = True
+        return view
+
+    def scratch(self, sequence: Sequence) -> "Project":
+        """A copy in memory that holds one sequence, to see what an edit would do. Close it afterwards."""
+        view = copy(self)
+        view.database = Database(self.path, create=True, in_memory=True)
+        view.history, view.sets = History(view.database), LandmarkSets(view.database)
+        own = f"WHERE frame_id IN (SELECT id FROM frames WHERE sequence_id = {sequence.id})"
+        wanted = {"sequences": f"WHERE id = {sequence.id}", "frames": f"WHERE sequence_id = {sequence.id}"}
+        for table, condition in (
+            wanted | {"landmark_sets": "", "custom_points": ""} | dict.fromkeys(FRAME_TABLES, own)
+        ).items():
+            for row in self.database.rows(f"SELECT * FROM {table} {condition}"):
+                view.database.rows(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
         return view
 
     def __enter__(self) -> Self:
@@ -82,7 +104,7 @@ class Project:
 
     def sequence_for(self, recording: Recording) -> Sequence | None:
         rows = self.database.rows("SELECT * FROM sequences WHERE source = ?", [self.stored(recording.source)])
-        return _sequence(rows[0]) if rows else None
+        return _sequence(rows[0], self.automatic) if rows else None
 
     def holds(self, recording: Recording) -> bool:
         return self.sequence_for(recording) is not None
@@ -91,13 +113,13 @@ class Project:
         return bool(self.database.rows("SELECT 1 FROM sequences WHERE id = ?", [sequence.id]))
 
     def sequences(self) -> list[Sequence]:
-        return [_sequence(row) for row in self.database.rows("SELECT * FROM sequences ORDER BY id")]
+        return [_sequence(row, self.automatic) for row in self.database.rows("SELECT * FROM sequences ORDER BY id")]
 
     def sequence(self, which: int | str) -> Sequence:
         """By its id, or as SUBJECT/SEQUENCE or SUBJECT/SESSION/SEQUENCE."""
         if isinstance(which, int):
             for row in self.database.rows("SELECT * FROM sequences WHERE id = ?", [which]):
-                return _sequence(row)
+                return _sequence(row, self.automatic)
         found = [one for one in self.sequences() if which in (one.label, f"{one.subject}/{one.name}")]
         found = [one for one in found if one.label == which] or found
         if len(found) > 1:
@@ -105,6 +127,13 @@ class Project:
         if not found:
             raise ProjectError(f"{self.path}: there is no sequence '{which}'")
         return found[0]
+
+    def named(self, names: Iterable[str]) -> list[Sequence]:
+        """Each name is a subject or a sequence's label."""
+        everything = self.sequences()
+        return [
+            one for name in names for one in [own for own in everything if own.subject == name] or [self.sequence(name)]
+        ]
 
     def frames(self, sequence: Sequence) -> list[Frame]:
         rows = self.database.rows("SELECT * FROM frames WHERE sequence_id = ? ORDER BY number", [sequence.id])
@@ -149,7 +178,17 @@ class Project:
         """By frame id and point key."""
         query = "SELECT corrections.* FROM corrections JOIN frames ON frame_id = id WHERE sequence_id = ?"
         rows = self.database.rows(f"{query} AND landmark_set = ?", [sequence.id, self.landmark_set])
-        return {(row["frame_id"], row["point"]): _correction(row) for row in rows}
+        return {} if self.automatic else {(row["frame_id"], row["point"]): _correction(row) for row in rows}
+
+    def left_out(self, sequence: Sequence) -> dict[int, str]:
+        """By frame id: why matchers don't see it."""
+        query = "SELECT frame_id, reason FROM left_out JOIN frames ON frame_id = id WHERE sequence_id = ?"
+        return {} if self.automatic else {row[0]: row[1] for row in self.database.rows(query, [sequence.id])}
+
+    def sharing_scans(self, paths: Iterable[Path]) -> set[int]:
+        """The ids of the sequences that have any of these files."""
+        query = "SELECT DISTINCT sequence_id FROM frames WHERE path IN (SELECT value FROM json_each(?))"
+        return {row[0] for row in self.database.rows(query, [json.dumps([self.stored(path) for path in paths])])}
 
     def accepted(self, sequence: Sequence) -> dict[int, frozenset[str]]:
         """By frame id: the keys of the points that someone has looked at and left."""
@@ -239,7 +278,8 @@ def _correction(row: Row) -> Correction:
     )
 
 
-def _sequence(row: Row) -> Sequence:
+def _sequence(row: Row, automatic: bool) -> Sequence:
+    given = defaultdict(lambda: None, {} if automatic else dict(row))
     return Sequence(
         id=row["id"],
         subject=row["subject"],
@@ -247,9 +287,12 @@ def _sequence(row: Row) -> Sequence:
         name=row["name"],
         fps=row["fps"] or ASSUMED_FPS,
         fps_assumed=row["fps"] is None,
-        unit=row["unit"] or row["found_unit"] or "",
-        mm_per_unit=MM_PER_UNIT.get(row["unit"], row["found_mm_per_unit"]),
-        unit_assumed=row["unit"] is None,
-        neutral_frame=row["neutral_frame"],
-        apex_frame=row["apex_frame"],
+        unit=given["unit"] or row["found_unit"] or "",
+        mm_per_unit=given["mm_per_unit"] or MM_PER_UNIT.get(given["unit"] or "", row["found_mm_per_unit"]),
+        unit_assumed=given["unit"] is None,
+        neutral_frame=given["neutral_frame"],
+        apex_frame=given["apex_frame"],
+        enrolled=bool(row["enrolled"]),
+        mirrored=bool(given["mirrored"]),
+        colour_ignored=bool(given["colour_ignored"]),
     )

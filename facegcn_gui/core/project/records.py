@@ -22,6 +22,9 @@ class Sequence:
     unit_assumed: bool
     neutral_frame: int | None  # frame numbers, where the user has chosen them
     apex_frame: int | None
+    enrolled: bool = True
+    mirrored: bool = False  # its scans are mirror images, which matchers flip back
+    colour_ignored: bool = False  # by matchers
 
     @property
     def label(self) -> str:

@@ -19,7 +19,7 @@ from ..project.project import Project
 from ..project.records import Frame, Sequence
 from .frame_finder import frame_label
 from .jobs import Job
-from .workers import in_parallel
+from .workers import each_in_parallel
 
 UNSAFE_IN_NAMES = re.compile(r'[\\/:*?"<>|%\x00-\x1f]|^\.')
 WRITABLE = (".csv", *(suffix for suffix, format in FORMATS.items() if format.write))
@@ -85,11 +85,11 @@ def sequence_landmarks(
     annotated, place = SequenceAnnotations(project, sequence), partial(_landmarks, choice=choice)
     reads_scans = any(_needs_surface(frame, choice) for frame in annotated.frames)
     placed = (
-        in_parallel(place, annotated.frames, job) if reads_scans else ((one, place(one)) for one in annotated.frames)
+        each_in_parallel(place, annotated.frames, job)
+        if reads_scans
+        else ((one, place(one)) for one in annotated.frames)
     )
     for position, (frame, landmarks) in enumerate(placed):
-        if isinstance(landmarks, FaceGCNError):
-            raise landmarks
         if choice.still_head:
             landmarks = replace(landmarks, points=annotated.motion.to_neutral[position](landmarks.points))
         yield frame, landmarks

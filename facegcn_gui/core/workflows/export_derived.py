@@ -7,15 +7,14 @@ import numpy as np
 
 from ..io.atomic import replacing
 from ..io.tables import write_table
-from ..landmarks.augmentation import NAMES, graph_edges
+from ..landmarks.augmentation import graph_edges, node_names
 from ..landmarks.face_model import has_shape
-from ..landmarks.schemes import built_in_scheme
-from ..matching.descriptors import RATIO_NAMES
+from ..matching.features.descriptors import RATIOS
 from ..project.annotations import annotations
 from ..project.project import Project
 from ..project.records import Sequence
 from .export import file_for, require_suffix
-from .features import describe
+from .features import Order, describe
 from .jobs import Job
 from .portraits import portrait, portrait_pose
 from .workers import all_in_parallel
@@ -26,10 +25,10 @@ ANIMATION_PIXELS = 480
 def export_patches(project: Project, out: Path, job: Job) -> Path:
     """One .npz for each sequence, in a folder unless there is only one. Returns where they are."""
     require_suffix(out, ".npz")
-    sequences, names = project.sequences(), [*built_in_scheme("ibug68").index_of, *NAMES]
+    sequences, names = project.sequences(), node_names()
     for done, sequence in enumerate(sequences):
         job.report("Exporting patches", done, len(sequences))
-        frames, patches = _described(project, sequence, "facegcn", job)
+        frames, patches = _described(project, sequence, "own-vertices", job)
         with replacing(out if len(sequences) == 1 else file_for(out, sequence)) as temporary:
             np.savez(temporary, patches=patches, frames=frames, names=names, edges=graph_edges())
     return out if len(sequences) == 1 else out.with_suffix("")
@@ -40,9 +39,9 @@ def export_descriptors(project: Project, out: Path, job: Job) -> Path:
     sequences, rows = project.sequences(), []
     for done, sequence in enumerate(sequences):
         job.report("Exporting descriptors", done, len(sequences))
-        for number, ratios in zip(*_described(project, sequence, "pls", job), strict=True):
+        for number, ratios in zip(*_described(project, sequence, "ratios", job), strict=True):
             rows.append([sequence.subject, sequence.session, sequence.name, number, *ratios.tolist()])
-    write_table(out, ["subject", "session", "sequence", "frame", *RATIO_NAMES], rows)
+    write_table(out, ["subject", "session", "sequence", "frame", *(one.name for one in RATIOS)], rows)
     return out
 
 
@@ -59,6 +58,7 @@ def export_animation(project: Project, sequence: Sequence, out: Path, job: Job) 
     return out
 
 
-def _described(project: Project, sequence: Sequence, method: str, job: Job) -> tuple[list[int], list[np.ndarray]]:
+def _described(project: Project, sequence: Sequence, describer: str, job: Job) -> tuple[list[int], list[np.ndarray]]:
     frames = [one for one in annotations(project, sequence) if has_shape(one.core().points)]
-    return [one.frame.number for one in frames], all_in_parallel(partial(describe, method=method), frames, job)
+    described = all_in_parallel(describe, [Order(one, (describer,)) for one in frames], job)
+    return [one.frame.number for one in frames], [features for [features] in described]

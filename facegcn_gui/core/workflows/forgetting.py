@@ -4,13 +4,15 @@ import shutil
 
 from ..errors import ProjectError
 from ..project.cache import cache_folder
-from ..project.database import FRAME_TABLES
 from ..project.history import Change, Edit
 from ..project.project import Project
+from ..project.results import forgetting
+from ..project.tables import FRAME_TABLES
+from .excerpts import forget_excerpts
 
 
 def remove_subject(project: Project, subject: str) -> None:
-    """Their scans stay on disk. Models mix people, so the project's whole cache goes."""
+    """Their scans stay on disk. Models mix people, so the whole cache goes, with the evaluations that they were in."""
     sequences, changes = [one for one in project.sequences() if one.subject == subject], []
     if not sequences:
         raise ProjectError(f"{project.path}: there is no subject '{subject}'")
@@ -20,5 +22,6 @@ def remove_subject(project: Project, subject: str) -> None:
             changes += [Change(table, dict(row), None) for row in project.database.rows(query, [sequence.id])]
         changes += [Change("frames", {"id": frame.id}, None) for frame in project.frames(sequence)]
         changes.append(Change("sequences", {"id": sequence.id}, None))
-    project.history.apply(Edit(f"remove {subject}", changes))
+    project.history.apply(Edit(f"remove {subject}", changes + forgetting(project, sequences)))
+    forget_excerpts(project)
     shutil.rmtree(cache_folder(project.path), ignore_errors=True)

@@ -12,7 +12,7 @@ from ..geometry.geodesics import Geodesic, geodesics
 from ..geometry.surface import Surface
 from ..io.tables import write_table
 from ..landmarks.schemes import Point, Scheme
-from ..matching.descriptors import DEFINITIONS, contours, distances
+from ..matching.features.descriptors import DEFINITIONS, contours, distances
 from ..project.annotations import FrameAnnotations, SequenceAnnotations
 from .jobs import Job
 from .workers import in_parallel

@@ -15,7 +15,7 @@ from ..landmarks.deformation import deformation_mm
 from ..landmarks.face_model import completed
 from ..landmarks.marks import Landmarks
 from ..landmarks.schemes import Scheme
-from ..matching.descriptors import Measure, contours, distances
+from ..matching.features.descriptors import Measure, contours, distances
 from ..project.annotations import FrameAnnotations, SequenceAnnotations
 from ..project.records import scan_stamp
 from .measuring import Measurement, Reading, read

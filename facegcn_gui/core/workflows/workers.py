@@ -8,12 +8,15 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, wait
+from contextlib import AbstractContextManager
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import loky
 import numpy as np
 from platformdirs import user_log_path
+from threadpoolctl import ThreadpoolController
 
 from ..errors import CancelledError, FaceGCNError
 from .jobs import Job
@@ -33,6 +36,18 @@ def log_path() -> Path:
 
 def worker_count() -> int:
     return min(loky.cpu_count(), MOST_WORKERS)
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """For this process's own matrices: they are small, and waking threads for them takes far longer."""
+    return _libraries().limit(limits=1, user_api="blas")
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  it brings a BLAS of its own
+
+    return ThreadpoolController()
 
 
 def stop_workers() -> None:
@@ -59,45 +74,50 @@ def in_parallel(
             future.cancel()
 
 
-def all_in_parallel(function: Callable[[Task], Result], tasks: list[Task], job: Job, stage: str = "") -> list[Result]:
-    """Every result, in order. The first error is raised."""
-    results = []
-    for _, result in in_parallel(function, tasks, job):
+def each_in_parallel(
+    function: Callable[[Task], Result], tasks: list[Task], job: Job, stage: str = ""
+) -> Iterator[tuple[Task, Result]]:
+    """As `in_parallel`, reporting progress and raising the first error."""
+    for done, (task, result) in enumerate(in_parallel(function, tasks, job), 1):
         if isinstance(result, FaceGCNError):
             raise result
-        results.append(result)
+        yield task, result
         if stage:
-            job.report(stage, len(results), len(tasks))
-    return results
+            job.report(stage, done, len(tasks))
+
+
+def all_in_parallel(function: Callable[[Task], Result], tasks: list[Task], job: Job, stage: str = "") -> list[Result]:
+    return [result for _, result in each_in_parallel(function, tasks, job, stage)]
 
 
 def in_worker(function: Callable[..., Result], *arguments: object, job: Job, stage: str = "") -> Result:
-    """One call. With a `stage`, the function's last argument is a callback for (done, total) that can cancel it."""
+    """One call. With a `stage`, the last argument is a callback for (done, total, loss), which can cancel it."""
     if not stage:
         return _result(_submit(function, *arguments), job.check)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = Path(folder, "progress")
-        shared = np.memmap(path, np.int64, "w+", shape=(3,))
+        shared = np.memmap(path, float, "w+", shape=(4,))
+        shared[2] = np.nan
         try:
             future = _submit(function, *arguments, _SharedProgress(path))
-            return _result(future, lambda: job.report(stage, int(shared[0]), int(shared[1])))
+            return _result(future, lambda: job.report(stage, int(shared[0]), int(shared[1]), float(shared[2])))
         finally:
-            shared[2] = True
+            shared[3] = True
 
 
 class _SharedProgress:
-    """Three numbers that both processes see: steps done, steps in all, and whether to stop."""
+    """Four numbers that both processes see: steps done, steps in all, the loss, and whether to stop."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def __call__(self, done: int, total: int) -> None:
+    def __call__(self, done: int, total: int, loss: float) -> None:
         try:
-            shared = np.memmap(self.path, np.int64, "r+")
+            shared = np.memmap(self.path, float, "r+")
         except FileNotFoundError:
             raise CancelledError("cancelled") from None
-        shared[:2] = done, total
-        if shared[2]:
+        shared[:3] = done, total, loss
+        if shared[3]:
             raise CancelledError("cancelled")
 
 

@@ -43,8 +43,12 @@ class Block(nn.Module):
         self.shortcut = nn.Identity() if inputs == outputs else nn.Linear(inputs, outputs)
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
-        mixed = self.temporal(self.spatial(features).permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
-        return torch.relu(mixed + self.shortcut(features))
+        if isinstance(self.shortcut, nn.Linear):  # the wide input is read once for both
+            own, kept = (features @ torch.cat([self.spatial.linear.weight, self.shortcut.weight]).T).chunk(2, -1)
+            spread, kept = self.spatial.adjacency @ own, kept + self.shortcut.bias
+        else:
+            spread, kept = self.spatial(features), features
+        return torch.relu(self.temporal(spread.permute(0, 3, 1, 2)).permute(0, 2, 3, 1) + kept)
 
 
 class FaceGCN(nn.Module):

@@ -1,0 +1,138 @@
+"""Plant faults one at a time, and print by code how often the diagnosis names them first.
+
+A case counts if the fault changes some matcher's right decision; it is explained under that matcher. The others are
+'survived'. Two sequences of each person are enrolled, and two are probes.
+
+python benchmarks/diagnosis.py COHORT.py FOLDER
+"""
+
+import shutil
+import sys
+from collections import Counter
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from cohorts import Cohort
+from common import arguments, header, row
+from planting import FAULTS, Plot
+
+from facegcn_gui import api
+from facegcn_gui.core.errors import FaceGCNError
+from facegcn_gui.core.matching.methods import method_named
+from facegcn_gui.core.matching.protocols import Pick
+from facegcn_gui.core.project.tables import FRAME_TABLES
+from facegcn_gui.core.workflows.explain import Case, needs_training, weigh, with_causes
+from facegcn_gui.core.workflows.jobs import Job
+from facegcn_gui.core.workflows.workers import one_thread
+
+ENROLLED, PROBED = ("Angry", "Fear"), ("Happy", "Surprise")
+METHODS = ("pls", "surface", "best", "facegcn")
+NOT_DATA_FAULTS = ("look-alike", "extreme-expression")
+MOST_TRIES_PER_CASE, MOST_SURVIVORS = 15, 10
+
+
+def prepared(options):
+    cohort = Cohort(
+        options.cohort, options.folder, options.seed, options.people, frames=4, expressions=ENROLLED + PROBED
+    )
+    project = cohort.project()
+    api.gallery(project, remove=[one.label for one in project.sequences() if one.name in PROBED])
+    return cohort, project
+
+
+@contextmanager
+def restored(project, subject):
+    """Whatever is done to this person's rows, and any sequence that is added, is taken back."""
+    run, last = project.database.rows, max(one.id for one in project.sequences())
+    ids = ", ".join(str(one.id) for one in project.named([subject]))
+    own = f"IN ({ids}) OR sequence_id > {last}"
+    conditions = dict.fromkeys(FRAME_TABLES, f"frame_id IN (SELECT id FROM frames WHERE sequence_id {own})")
+    conditions |= {"frames": f"sequence_id {own}", "sequences": f"id {own.replace('sequence_id', 'id')}"}
+    before = {table: run(f"SELECT * FROM {table} WHERE {condition}") for table, condition in conditions.items()}
+    try:
+        yield
+    finally:
+        with project.database.transaction():
+            for table, condition in conditions.items():
+                run(f"DELETE FROM {table} WHERE {condition}")
+            for table, rows in reversed(before.items()):
+                for values in rows:
+                    run(f"INSERT INTO {table} VALUES ({', '.join('?' * len(values))})", values)
+
+
+def is_right(explanation):
+    return explanation.rerun.match.decision == explanation.rerun.subject
+
+
+def matches(project, probe, methods):
+    """Face-GCN is passed over where the fault would have it train again."""
+    for case in (Case(method_named(method), Pick(probe.id)) for method in methods):
+        if not needs_training(project, case, Job()):
+            yield weigh(project, case, Job())
+
+
+def causes_of(project, explanation):
+    return with_causes(project, explanation, Job()).causes
+
+
+def try_fault(code, cohort, project, right, rng, cases):
+    counts, probes = Counter(), list(right)
+    while counts["cases"] < cases and counts["tries"] < MOST_TRIES_PER_CASE * cases:
+        counts["tries"] += 1
+        plot = Plot(cohort, project, probes[rng.integers(len(probes))], rng)
+        with restored(project, plot.probe.subject):
+            moved = FAULTS[code](plot)
+            try:
+                changed = next(
+                    (one for one in matches(project, plot.probe, right[plot.probe]) if not is_right(one)), None
+                )
+            except FaceGCNError:  # no face is left, and the user is told so
+                continue
+            if changed:
+                first = causes_of(project, changed)[:1]
+                counts["cases"] += 1
+                counts["first"] += (hit := bool(first) and first[0].code == code)
+                counts["point"] += hit and first[0].landmarks == (moved,)
+                if not hit or (moved and first[0].landmarks != (moved,)):
+                    print(code, moved or "", changed.verdict(), *(one.text for one in first), file=sys.stderr)
+            elif counts["survived"] < MOST_SURVIVORS and code not in NOT_DATA_FAULTS:
+                counts["survived"] += 1
+                counts["reported"] += any(
+                    one.code == code for one in causes_of(project, *matches(project, plot.probe, ["best"]))
+                )
+        shutil.rmtree(plot.folder)
+    return counts
+
+
+def main():
+    parser = arguments(__doc__)
+    parser.add_argument("folder", type=Path, help="where the scans are written; use one for each seed")
+    parser.add_argument("--people", type=int, default=30)
+    parser.add_argument("--cases", type=int, default=20)
+    parser.add_argument("--codes", nargs="*", default=list(FAULTS))
+    options = parser.parse_args()
+    cohort, project = prepared(options)
+    api.train(project, "facegcn")
+    right, alleged = {}, []
+    for probe in (one for one in project.sequences() if not one.enrolled):
+        correct = [one for one in matches(project, probe, METHODS) if is_right(one)]
+        right[probe] = [one.case.method.name for one in correct]
+        faults = [
+            one for one in causes_of(project, correct[probe.id % len(correct)]) if one.code not in NOT_DATA_FAULTS
+        ]
+        alleged.append(bool(faults))
+        for fault in faults:
+            print("clean", probe.label, fault.text, file=sys.stderr)
+    header("Fault", "Planted", "Changed a decision", "Named first", "Reported where the match survived")
+    row("none", str(len(alleged)), "", f"{sum(alleged)} allege a data fault", "")
+    for number, code in enumerate(options.codes):
+        counts = try_fault(code, cohort, project, right, np.random.default_rng([options.seed, number]), options.cases)
+        first = str(counts["first"]) + f", {counts['point']} with the right point" * (code == "misplaced-landmark")
+        survived = f"{counts['reported']} of {counts['survived']}" if counts["survived"] else ""
+        row(code, str(counts["tries"]), str(counts["cases"]), first, survived)
+
+
+if __name__ == "__main__":
+    with one_thread():
+        main()

@@ -1,0 +1,153 @@
+"""The commands that match faces."""
+
+import json
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from .. import api
+from ..core.errors import FaceGCNError
+from ..core.matching.methods import DEFAULT_METHOD, method_named
+from ..core.workflows.evaluation import Evaluation, percent
+from ..core.workflows.explain import NOTHING, Explanation
+from ..core.workflows.export import require_suffix
+from ..core.workflows.trained_model import TrainedModel
+from .printing import table, warn
+from .progress import Progress
+
+MOST_CANDIDATES = 10
+WORTH_A_WARNING_S = 10
+
+
+def _gallery(options: Namespace) -> None:
+    print(*api.gallery(options.project, add=options.add, remove=options.remove), sep="\n")
+
+
+def _train(options: Namespace) -> None:
+    method = options.method or DEFAULT_METHOD
+    estimate = api.estimate_training(options.project, method, frames=options.frames, landmark_set=options.set)
+    if options.estimate:
+        print(f"Training would take {estimate}.")
+        return
+    warn([f"this takes {estimate}"] * (estimate.seconds > WORTH_A_WARNING_S))
+    with Progress() as job:
+        model = api.train(options.project, **_chosen(options, "frames", "seed"), job=job)
+    if options.out:
+        model.save(options.out)
+    print(f"Trained {method_named(method).title} on {model.sequence_count} sequences of {len(model.subjects)} people.")
+
+
+def _identify(options: Namespace) -> None:
+    if options.model and options.method:
+        raise FaceGCNError("give --method or --model, and not both: a model has its own method")
+    model = TrainedModel.load(options.model) if options.model else None
+    with Progress() as job:
+        match = api.identify(options.project, options.probe, **_chosen(options, "false_accepts"), model=model, job=job)
+    rows = [(rank, one.subject, f"{one.score:.3f}") for rank, one in enumerate(match.candidates[:MOST_CANDIDATES], 1)]
+    threshold = [] if match.threshold is None else [f"Unknown below {match.threshold:.3f}. {match.calibration}"]
+    headline = f"{match.probe}: {match.decision or 'unknown'} ({match.basis})"
+    _show(options, match.as_json(), headline, table(("rank", "subject", "score"), rows), *threshold, *match.notes)
+
+
+def _verify(options: Namespace) -> None:
+    with Progress() as job:
+        found = api.verify(options.project, *options.probes, **_chosen(options, "false_accepts"), job=job)
+    headline = (
+        f"{'The same person' if found.same else 'Different people'}: {found.score:.3f} against a threshold of"
+        f" {found.threshold:.3f}"
+    )
+    basis = f"{method_named(found.method).title} on {found.landmark_set} landmarks"
+    _show(options, vars(found), f"{headline} ({basis})", found.calibration, *found.notes)
+
+
+def _explain(options: Namespace) -> None:
+    _check_outputs(options)
+    with Progress() as job:
+        found = api.explain(options.project, options.sequence, **_chosen(options), job=job)
+    causes = [f"{rank}. [{cause.code}] {cause.text}" for rank, cause in enumerate(found.causes or (), 1)]
+    _show(options, found.as_json(), found.verdict(), f"({found.rerun.match.basis})", *(causes or [NOTHING]))
+    _report(options, found)
+
+
+def _evaluate(options: Namespace) -> None:
+    _check_outputs(options)
+    chosen = _chosen(options, "protocol", "seed", "repeats", "train", "source", "target", "frames", "false_accepts")
+    with Progress() as job:
+        evaluation = api.evaluate(options.project, **chosen, job=job)
+    _show_evaluation(options, evaluation)
+    warn(["the project is read-only, so this evaluation isn't kept in it"] * (evaluation.number is None))
+    if options.plots:
+        from ..core.workflows.charts import write_plots
+
+        write_plots(evaluation, Path(options.plots))
+    _report(options, evaluation)
+
+
+def _evaluations(options: Namespace) -> None:
+    kept = {one.number: one for one in api.evaluations(options.project)}
+    if options.number is None:
+        rows = [(number, one.record["made"], one.title, percent(one.rank1), one.basis) for number, one in kept.items()]
+        _show(
+            options,
+            [one.as_json() for one in kept.values()],
+            table(("number", "made", "what", "rank-1", "basis"), rows),
+        )
+    elif options.number in kept:
+        _show_evaluation(options, kept[options.number])
+    else:
+        raise FaceGCNError(f"{options.project}: it has no evaluation number {options.number}")
+
+
+def _reproduce(options: Namespace) -> None:
+    with Progress() as job:
+        for title, evaluation in api.reproduce(
+            options.paper, options.scans, options.project, frames=options.frames, job=job
+        ):
+            print(f"{title}: {percent(evaluation.rank1)} (number {evaluation.number}; {evaluation.basis})", flush=True)
+
+
+def _chosen(options: Namespace, *names: str) -> dict[str, Any]:
+    own = {name: getattr(options, name) for name in names}
+    return {"method": options.method or DEFAULT_METHOD, "landmark_set": options.set, **own}
+
+
+def _show(options: Namespace, data: object, *lines: str) -> None:
+    print(json.dumps(data) if options.json else "\n".join(lines))
+
+
+def _show_evaluation(options: Namespace, evaluation: Evaluation) -> None:
+    _show(options, evaluation.as_json(), f"{evaluation.title}. {evaluation.basis}.", table((), evaluation.figures()))
+
+
+def _check_outputs(options: Namespace) -> None:
+    """Before the work, which may be long."""
+    if options.report:
+        require_suffix(Path(options.report), ".html")
+    if getattr(options, "plots", None):
+        require_suffix(Path(options.plots), ".png", ".svg", ".pdf")
+
+
+def _report(options: Namespace, result: Evaluation | Explanation) -> None:
+    if options.report:
+        with Progress() as job:
+            api.report(
+                options.project,
+                result,
+                options.report,
+                pseudonyms=options.pseudonyms,
+                faces=not options.no_faces,
+                job=job,
+            )
+
+
+COMMANDS: dict[str, Callable[[Namespace], None]] = {
+    "gallery": _gallery,
+    "train": _train,
+    "identify": _identify,
+    "verify": _verify,
+    "explain": _explain,
+    "evaluate": _evaluate,
+    "evaluations": _evaluations,
+    "reproduce": _reproduce,
+}

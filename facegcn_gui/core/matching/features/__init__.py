@@ -1,0 +1,1 @@
+"""What is measured on one frame for a matcher (one table in `describers.py`)."""

@@ -1,0 +1,56 @@
+"""Face-GCN's node features (section 3.2): the shape and colour of the points nearest each landmark.
+
+Both kinds are (nodes, 200, 6) float16: xyz in millimetres and RGB from 0 to 255, nearest first. Positions are in the
+head frame, so that how someone sat doesn't identify them. RGB is NaN without colour.
+"""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ...geometry.render import Camera, render
+from ...geometry.surface import Surface
+from ...landmarks import ibug
+from ...landmarks.augmentation import PAIRS, skin_paths
+from ...landmarks.face_model import rigid_head_pose
+
+PATCH_POINTS = 200
+CAMERA = Camera(pixels=230, span=230.0)  # a point to the square millimetre, about as in BU-4DFE
+BEYOND_JAW_MM = 2.0
+ABSENT_MM = 5.0
+
+
+def own_patches(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
+    """Of the scan's own vertices, as in the paper."""
+    nearest = surface.nearest_vertices(_nodes(surface, points_mm), PATCH_POINTS)
+    colours = surface.mesh.vertex_colours()
+    shape = rigid_head_pose(points_mm)(surface.mesh.vertices[nearest])
+    colour = np.full(shape.shape, np.nan) if colours is None else colours[nearest]
+    return np.concatenate([shape, colour], axis=2).astype(np.float16)
+
+
+def resampled_patches(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
+    """Of the face alone, at one density whatever the scan's. A node where the scan has no surface is NaN."""
+    pose = rigid_head_pose(points_mm)
+    view, nodes = render(surface.mesh, pose, CAMERA), pose(_nodes(surface, points_mm))
+    rows, columns = np.isfinite(view.depth).nonzero()
+    shape = np.column_stack([CAMERA.from_pixels(np.column_stack([columns, rows])), view.depth[rows, columns]])
+    colour = np.full(shape.shape, np.nan) if view.colour is None else view.colour[rows, columns]
+    points = np.hstack([shape, colour])[_within_jaw(shape, nodes[ibug.JAW])]
+    tree = KDTree(points[:, :3], balanced_tree=False, compact_nodes=False)
+    apart, nearest = tree.query(nodes, PATCH_POINTS)
+    patches = np.vstack([points, np.full(6, np.nan)])[nearest]  # too few points give the last row
+    return np.where(apart[:, :1, None] > ABSENT_MM, np.nan, patches).astype(np.float16)
+
+
+def _nodes(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
+    midpoints = np.array([path.midpoint for path in skin_paths(surface, points_mm)])
+    return np.concatenate([points_mm, np.where(np.isnan(midpoints), points_mm[PAIRS].mean(1), midpoints)])
+
+
+def _within_jaw(places: np.ndarray, jaw: np.ndarray) -> np.ndarray:
+    """Leaves out the neck and the ears, as seen from the front."""
+    offsets, outline = (points[:, :2] - jaw[[0, -1], :2].mean(0) for points in (places, jaw))
+    angles, outline_angles = (np.arctan2(points[:, 0], -points[:, 1]) for points in (offsets, outline))
+    order = outline_angles.argsort()
+    reach = np.interp(angles, outline_angles[order], np.hypot(*outline.T)[order])
+    return np.hypot(*offsets.T) < reach + BEYOND_JAW_MM

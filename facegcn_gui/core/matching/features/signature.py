@@ -1,0 +1,55 @@
+"""A face's signature: for each region, a few numbers for its shape and a few for its colour pattern."""
+
+from functools import cache
+
+import numpy as np
+
+from ...geometry.surface import Surface
+from ...landmarks import ibug
+from ...shipped import shipped_arrays
+from ..regions import REGIONS, region_of
+from .registration import Registration, register, skin_model
+
+COMPONENTS = ("shape", "colour")
+LENGTH = 32
+LEAST_SHOWN = 0.55  # of a region, for it to count
+DARK = 12.0  # added to RGB before its logarithm, as shadows are mostly noise
+
+
+@cache
+def skin_regions() -> np.ndarray:
+    """(points,): the region of each of the skin model's points."""
+    return region_of(skin_model().mean[: -ibug.COUNT])
+
+
+@cache
+def signature_model() -> dict[str, np.ndarray]:
+    """`mean` (components, points, 3), `projection` (components, points, 3, LENGTH), `weights` (components, regions)."""
+    return {name: array.astype("f4") for name, array in shipped_arrays("signature.npz").items()}
+
+
+def signature(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
+    """(components, regions, LENGTH), each of length 1; NaN for what the scan doesn't show."""
+    return project(observed(register(surface.mesh, points_mm)), signature_model())
+
+
+def observed(face: Registration) -> np.ndarray:
+    """(components + 1, points, 3): shape, colour without the light, and whether each point was seen."""
+    shown, colour = np.isfinite(face.shape_mm[:, 0]), np.log(face.colour + DARK)
+    if (lit := np.isfinite(colour[:, 0])).any():
+        lights = np.column_stack([np.ones(len(colour)), face.normals])
+        colour -= lights @ np.linalg.lstsq(lights[lit], colour[lit], rcond=None)[0]
+    return np.stack([face.likeliest_mm, colour, shown[:, None].repeat(3, 1)], dtype="f4")
+
+
+def project(observations: np.ndarray, model: dict[str, np.ndarray]) -> np.ndarray:
+    values, shown = observations[:-1], observations[-1, :, 0] * np.isfinite(observations[:-1, :, 0])
+    members = (skin_regions() == np.arange(len(REGIONS))[:, None]).astype("f4")
+    parts = members @ (np.nan_to_num(values - model["mean"])[:, :, None] @ model["projection"])[:, :, 0]
+    enough = shown @ members.T >= LEAST_SHOWN * members.sum(1)
+    return np.where(enough[..., None], unit_length(parts), np.nan)
+
+
+def unit_length(vectors: np.ndarray) -> np.ndarray:
+    """Along the last axis; zero stays zero."""
+    return vectors / (np.sqrt(np.einsum("...d,...d->...", vectors, vectors))[..., None] + np.float32(1e-9))

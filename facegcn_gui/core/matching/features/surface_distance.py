@@ -1,0 +1,109 @@
+"""The distance between two faces once they are aligned, over the skin that expression moves least."""
+
+from functools import cache
+
+import numpy as np
+
+from ...geometry.alignment import UNMOVED, Similarity, fit_similarity
+from ...geometry.compiled import compiled
+from ...geometry.surface import Surface
+from ...landmarks import ibug
+from ...landmarks.face_model import rigid_head_pose
+from ..regions import REGIONS, region_of
+from .registration import skin_model
+from .relief import CAMERA, relief
+
+ROWS, COLUMNS = slice(18, 92), slice(30, 126)  # of a relief: from the forehead to below the nose
+MOST_MOVEMENT_MM = 0.95  # the typical movement, across the surface, of skin that counts
+FURTHEST_MM = 2.5  # a greater distance counts as this, so that hair or a spike can't decide a match
+STEEPEST = 2.0  # as a slope
+ROUNDS = 3
+LEAST_OVERLAP = 0.3
+
+
+def steady_depths(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
+    """(3, rows, columns) float16: the upper face's depth in the head frame and its two slopes; NaN without surface."""
+    return relief(surface.mesh.without_colour(), rigid_head_pose(points_mm)).maps[:, ROWS, COLUMNS].astype(np.float16)
+
+
+@cache
+def steady_places() -> tuple[np.ndarray, np.ndarray]:
+    """The pixels (places, 2) of `steady_depths` that are compared, as column and row, and the region of each."""
+    model = skin_model()
+    places, moves = model.mean[: -ibug.COUNT], model.expression[: -ibug.COUNT]
+    pixels = np.rint(CAMERA.to_pixels(places)).astype(np.int64) - [COLUMNS.start, ROWS.start]
+    inside = ((pixels > 1) & (pixels < [COLUMNS.stop - COLUMNS.start - 2, ROWS.stop - ROWS.start - 2])).all(1)
+    # Skin that slides leaves the surface nearly as it was, so movement in depth counts most.
+    movement = np.linalg.norm(moves * np.array([[0.4], [0.4], [1]]), axis=(1, 2))
+    steady = inside & (movement < MOST_MOVEMENT_MM)
+    return pixels[steady], region_of(places[steady])
+
+
+def distances_mm(probe: np.ndarray, gallery: np.ndarray) -> np.ndarray:
+    """(gallery, regions): each region's part of the mean distance from one `steady_depths` to each of many."""
+    pixels, regions = steady_places()
+    points, usable = _steady_points(probe)
+    apart = np.array([_aligned_distances(points.copy(), maps.astype("f4"), CAMERA.pitch) for maps in gallery])
+    overlap = np.isfinite(apart).sum(1, keepdims=True)
+    parts = np.nan_to_num(np.minimum(abs(apart), FURTHEST_MM)) @ np.eye(len(REGIONS))[regions[usable]]
+    return np.where(overlap >= LEAST_OVERLAP * len(pixels), parts / overlap.clip(1), FURTHEST_MM / len(REGIONS))
+
+
+def aligning(moving: np.ndarray, fixed: np.ndarray) -> Similarity:
+    """The rigid move within the head frame that lays one `steady_depths` on another."""
+    before = _steady_points(moving)[0]
+    _aligned_distances(after := before.copy(), fixed.astype("f4"), CAMERA.pitch)
+    corner = np.append(CAMERA.from_pixels(np.array([COLUMNS.start, ROWS.start])), 0)
+    return fit_similarity(before + corner, after + corner, rigid=True) if len(before) > 3 else UNMOVED
+
+
+def _steady_points(depths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """In millimetres from the maps' corner; and which of `steady_places` they are."""
+    pixels = steady_places()[0]
+    depth, right, up = depths[:, pixels[:, 1], pixels[:, 0]].astype(float)
+    usable = np.isfinite(depth) & (np.hypot(right, up) < STEEPEST)
+    return np.column_stack([pixels * [CAMERA.pitch, -CAMERA.pitch], depth])[usable], usable
+
+
+@compiled
+def _aligned_distances(points: np.ndarray, maps: np.ndarray, pitch: float) -> np.ndarray:
+    """Move `points` rigidly onto the surface in `maps`; then each one's distance from it, NaN where there is none."""
+    apart, slopes = np.empty(len(points)), np.empty(6)
+    centre = points.sum(0) / max(len(points), 1)
+    for rounds_left in range(ROUNDS, -1, -1):
+        normal, wanted = np.eye(6), np.zeros(6)
+        for index in range(len(points)):
+            column, row = points[index, 0] / pitch, -points[index, 1] / pitch
+            depth, right, up = (
+                _between(maps[0], row, column),
+                _between(maps[1], row, column),
+                _between(maps[2], row, column),
+            )
+            facing = 1 / np.sqrt(1 + right * right + up * up)
+            apart[index] = (depth - points[index, 2]) * facing
+            if rounds_left and not np.isnan(apart[index]):
+                x, y, z = points[index, 0] - centre[0], points[index, 1] - centre[1], points[index, 2] - centre[2]
+                slopes[0], slopes[1], slopes[2] = y + z * up, -z * right - x, y * right - x * up
+                slopes[3], slopes[4], slopes[5] = -right, -up, 1
+                trust = facing / np.sqrt(0.1 + apart[index] ** 2)
+                for a in range(6):
+                    wanted[a] += trust * slopes[a] * apart[index]
+                    for b in range(6):
+                        normal[a, b] += trust * facing * slopes[a] * slopes[b]
+        step = np.linalg.solve(normal, wanted)
+        for index in range(len(points)):
+            x, y, z = points[index, 0] - centre[0], points[index, 1] - centre[1], points[index, 2] - centre[2]
+            points[index, 0] += step[1] * z - step[2] * y + step[3]
+            points[index, 1] += step[2] * x - step[0] * z + step[4]
+            points[index, 2] += step[0] * y - step[1] * x + step[5]
+    return apart
+
+
+@compiled
+def _between(image: np.ndarray, row: float, column: float) -> float:
+    if not (0 <= row < image.shape[0] - 1 and 0 <= column < image.shape[1] - 1):
+        return np.nan
+    top, left = int(row), int(column)
+    upper = image[top, left] + (column - left) * (image[top, left + 1] - image[top, left])
+    lower = image[top + 1, left] + (column - left) * (image[top + 1, left + 1] - image[top + 1, left])
+    return upper + (row - top) * (lower - upper)

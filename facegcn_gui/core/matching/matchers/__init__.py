@@ -1,0 +1,1 @@
+"""The matchers. Each keeps the contract in `matching/matcher.py`."""

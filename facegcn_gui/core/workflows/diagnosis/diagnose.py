@@ -1,0 +1,49 @@
+"""Run every test on every suspect, and rank what they find."""
+
+from . import identity_checks, landmark_checks, scan_checks
+from .causes import Cause, Code
+from .inquiry import Inquiry
+
+CHECKS = (
+    identity_checks.wrong_label,
+    identity_checks.not_enrolled,
+    identity_checks.mirrored,
+    scan_checks.wrong_scale,
+    scan_checks.missing_surface,
+    landmark_checks.misplaced_landmark,
+    scan_checks.lighting,
+    landmark_checks.bad_neutral,
+    landmark_checks.extreme_expression,
+    identity_checks.look_alike,
+)
+# A fault of the first kind makes its sequence seem to have these too.
+SIDE_EFFECTS = {
+    Code.MIRRORED: {Code.WRONG_LABEL, Code.LIGHTING},
+    Code.WRONG_LABEL: {Code.NOT_ENROLLED, Code.WRONG_SCALE, Code.LIGHTING},
+    Code.MISSING_SURFACE: {Code.MISPLACED_LANDMARK, Code.WRONG_SCALE, Code.EXTREME_EXPRESSION, Code.BAD_NEUTRAL},
+}
+ENOUGH_STRENGTH = 2.5
+GALLERY_WEIGHT, RIVALS_WEIGHT = 0.9, 0.45  # a fault in the rival's scans seldom makes them win
+
+
+def diagnose(inquiry: Inquiry) -> list[Cause]:
+    """Likeliest first."""
+    suspects = inquiry.suspects
+    inquiry.measured([*suspects, *(peer for one in suspects for peer in inquiry.peers(one))], "appearance")
+    inquiry.measured([identity_checks.flipped(inquiry, one) for one in suspects], "signature")
+    causes = []
+    for done, suspect in enumerate(suspects):
+        inquiry.job.report("Looking for causes", done, len(suspects))
+        found = [cause for check in CHECKS for cause in check(inquiry, suspect)]
+        for code, effects in SIDE_EFFECTS.items():
+            if any(cause.code == code for cause in found):
+                found = [cause for cause in found if cause.code not in effects]
+        causes += found
+
+    def likelihood(cause: Cause) -> tuple[float, int, float]:
+        weight = GALLERY_WEIGHT if cause.sequence.subject == inquiry.subject else RIVALS_WEIGHT
+        if cause.sequence.id == inquiry.probe.sequence.id or cause.code in (Code.WRONG_LABEL, Code.LOOK_ALIKE):
+            weight = 1
+        return weight * min(cause.strength, ENOUGH_STRENGTH), -list(Code).index(cause.code), cause.strength
+
+    return sorted(causes, key=likelihood, reverse=True)

@@ -1,0 +1,101 @@
+"""What the tests may look at: the sequences behind a match, and the rest of the project for comparison."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...landmarks.face_model import in_head_frame
+from ...matching.calibration import DEFAULT_FALSE_ACCEPTS, shipped_impostors, threshold
+from ...matching.matchers.best import likeness
+from ...project.cache import cache_folder
+from ...project.project import Project
+from ..excerpts import Excerpt
+from ..features import samples
+from ..jobs import Job
+from ..names import Names
+
+MOST_PEERS = 8
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    project: Project
+    job: Job
+    everything: dict[int, Excerpt]  # by sequence id, with a face
+    probe: Excerpt  # the frames that were matched
+    gallery: list[Excerpt]  # likewise
+    rival: str | None  # the best-scoring person but the probe's own
+    doubtful: bool  # the match failed, or nearly
+    name: Names
+
+    @cached_property
+    def suspects(self) -> list[Excerpt]:
+        """The probe, its own person's gallery, the rival's, and what looks like the probe under a third name."""
+        own, rivals = (
+            [one for one in self.gallery if one.sequence.subject == name] for name in (self.subject, self.rival)
+        )
+        likes = self.likenesses(self.probe)
+        others = [
+            one
+            for one in self.gallery
+            if likes[one.sequence.id] > self.same_person and one.sequence.subject not in (self.subject, self.rival)
+        ]
+        return [self.probe, *own[:MOST_PEERS], *rivals[:MOST_PEERS], *others[:MOST_PEERS]]
+
+    @property
+    def subject(self) -> str:
+        return self.probe.sequence.subject
+
+    @cached_property
+    def people(self) -> dict[str, list[Excerpt]]:
+        people = defaultdict(list)
+        for excerpt in self.everything.values():
+            people[excerpt.sequence.subject].append(excerpt)
+        return people
+
+    @cached_property
+    def same_person(self) -> float:
+        """The likeness that two different people of a project this size seldom reach."""
+        return threshold(shipped_impostors("best"), min(max(len(self.people), 10), 100), DEFAULT_FALSE_ACCEPTS)
+
+    def peers(self, excerpt: Excerpt) -> list[Excerpt]:
+        """The other sequences with its label that do show the same face."""
+        likes = self.likenesses(excerpt)
+        return [one for one in self.namesakes(excerpt) if likes[one.sequence.id] > 0.6 * self.same_person][:MOST_PEERS]
+
+    def namesakes(self, excerpt: Excerpt) -> list[Excerpt]:
+        return [one for one in self.people[excerpt.sequence.subject] if one.sequence.id != excerpt.sequence.id]
+
+    def measured(self, chosen: list[Excerpt], describer: str) -> list[np.ndarray]:
+        found = samples(chosen, (describer,), cache_folder(self.project.path), self.job)
+        return [sample.features().astype("f4") for sample in found]
+
+    def likenesses(self, excerpt: Excerpt) -> dict[int, float]:
+        """Of its calmest frame to every sequence's, by id."""
+        if excerpt.sequence.id not in self._likenesses:
+            self._likenesses[excerpt.sequence.id] = self.likenesses_of(
+                self._signatures[self._rows[excerpt.sequence.id]]
+            )
+        return self._likenesses[excerpt.sequence.id]
+
+    def likenesses_of(self, signature: np.ndarray) -> dict[int, float]:
+        return dict(zip(self.everything, likeness(signature, self._signatures).tolist(), strict=True))
+
+    @cached_property
+    def _likenesses(self) -> dict[int, dict[int, float]]:
+        return {}
+
+    @cached_property
+    def _rows(self) -> dict[int, int]:
+        return {id: row for row, id in enumerate(self.everything)}
+
+    @cached_property
+    def _signatures(self) -> np.ndarray:
+        return np.concatenate(self.measured([one.taking("neutral") for one in self.everything.values()], "signature"))
+
+
+def sizes(faces_mm: np.ndarray) -> np.ndarray:
+    """(frames,): each face's size against the average adult's."""
+    return 1 / np.cbrt(np.linalg.det(in_head_frame(faces_mm)[1]))

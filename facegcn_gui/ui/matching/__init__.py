@@ -1,0 +1,1 @@
+"""Identifying, evaluating, and looking into a match."""

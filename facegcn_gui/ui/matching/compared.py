@@ -1,0 +1,97 @@
+"""What the comparison's three viewports show, worked out off the window's thread."""
+
+from dataclasses import dataclass, replace
+from enum import Enum
+
+import numpy as np
+
+from ...core.geometry.surface import Surface
+from ...core.landmarks import ibug
+from ...core.landmarks.augmentation import PAIRS
+from ...core.matching.features.descriptors import contours, distances
+from ...core.matching.matcher import Evidence, Part
+from ...core.workflows.comparison import DISTANCE_RANGE_MM, Face, Shot, aligned_face, distance_map, evidence_map
+from ..drawable import Drawable, drawable_mesh
+from .face_view import Marks
+
+
+class Mode(Enum):
+    FACES = "Side by side"
+    OVERLAY = "Overlay the probe"
+    FLICKER = "Flicker with the probe"
+    DISTANCE = "Distance from the probe"
+    EVIDENCE = "Evidence on the face"
+
+
+@dataclass(frozen=True)
+class Request:
+    shots: list[Shot]  # the probe's first
+    mode: Mode
+    arrows: bool
+    evidence: Evidence | None
+    part: Part | None  # to light up
+    pair: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Pane:
+    mesh: Drawable
+    marks: Marks
+
+
+class Comparer:
+    """Keeps the faces of the last request, since most changes alter only one."""
+
+    def __init__(self) -> None:
+        self._faces: dict[tuple[str, ...], Face] = {}
+
+    def __call__(self, request: Request) -> tuple[Request, list[Pane]]:
+        known, self._faces, faces = self._faces, {}, list[Face]()
+        for shot in request.shots:
+            key = tuple(one.excerpt.keys[one.position] for one in (request.shots[0], shot))
+            self._faces[key] = known.get(key) or aligned_face(shot, faces[0] if faces else None)
+            faces.append(self._faces[key])
+        return request, [
+            _probe_pane(request, faces[0]),
+            *(_gallery_pane(request, face, faces[0]) for face in faces[1:]),
+        ]
+
+
+def _probe_pane(request: Request, face: Face) -> Pane:
+    mesh, marks, evidence = face.mesh, Marks(lines=_lit(request.part, face)), request.evidence
+    if request.mode == Mode.EVIDENCE and evidence:
+        marks = replace(marks, scale=(request.pair[1], request.pair[0]))
+        if evidence.cells is None:
+            mesh = evidence_map(face, evidence)
+        else:
+            amounts = evidence.cells[request.shots[0].position] / (abs(evidence.cells).max() or 1)
+            marks = replace(marks, dots=np.column_stack([_nodes(face)[: len(amounts)], amounts]))
+    return Pane(drawable_mesh(mesh), marks)
+
+
+def _gallery_pane(request: Request, face: Face, probe: Face) -> Pane:
+    marks = Marks(lines=_lit(request.part, face))
+    if request.arrows:
+        marks = replace(marks, arrows=np.stack([probe.points, face.points], 1)[len(ibug.JAW) :])
+    if request.mode == Mode.DISTANCE:
+        scale = f"-{DISTANCE_RANGE_MM:g}", f"+{DISTANCE_RANGE_MM:g} mm, in front"
+        return Pane(drawable_mesh(distance_map(face, probe)), replace(marks, scale=scale))
+    return Pane(drawable_mesh(face.mesh), marks)
+
+
+def _nodes(face: Face) -> np.ndarray:
+    return np.concatenate([face.points, face.points[PAIRS].mean(1)])
+
+
+def _lit(part: Part | None, face: Face) -> list[np.ndarray]:
+    """A descriptor's own distance or contour; else the outline of the part's points, or a ring round its one."""
+    if part is None or not part.landmarks:
+        return []
+    name, _, unit = part.name.partition(" / ")
+    if unit:
+        measures = distances(face.points) if unit == "N1" else contours(Surface(face.mesh), face.points)
+        return [path.points for one in measures if one.name == name for path in one.paths if len(path.points)]
+    places, turns = _nodes(face)[list(part.landmarks)], np.linspace(0, 2 * np.pi, 24)
+    if len(places) > 1:
+        return [np.vstack([places, places[:1]])]
+    return [places + 7 * np.column_stack([np.cos(turns), np.sin(turns), 0 * turns])]

@@ -1,0 +1,94 @@
+"""The margin between two people, part by part."""
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import (
+    QComboBox,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ...core.matching.matcher import Part
+from ...core.workflows.explain import Explanation
+from ..widgets import plain_label, row_of, styled
+
+SHARE, BAR_COLUMN = Qt.ItemDataRole.UserRole, 2
+RED, BLUE = "#d6604d", "#4393c3"
+
+
+class EvidenceTable(QWidget):
+    chosen = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._explanation: Explanation | None = None
+        self._parts: list[Part] = []
+        self.kind, self.summary = QComboBox(), styled(plain_label(), wordWrap=False)
+        self.table = styled(QTreeWidget(), rootIsDecorated=False, uniformRowHeights=True)
+        self.table.setItemDelegateForColumn(BAR_COLUMN, _Bar(self))
+        self.kind.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        layout, top = QVBoxLayout(self), row_of(self.kind, self.summary)
+        top.setStretch(0, 0)
+        top.setStretch(1, 1)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(top)
+        layout.addWidget(self.table)
+        self.kind.activated.connect(self._list)
+        self.table.currentItemChanged.connect(self.chosen)
+
+    @property
+    def part(self) -> Part | None:
+        item = self.table.currentItem()
+        return self._parts[self.table.indexOfTopLevelItem(item)] if item else None
+
+    def show_evidence(self, explanation: Explanation) -> None:
+        self._explanation, kind = explanation, self.kind.currentText()
+        self.kind.clear()
+        for name in explanation.evidence.splits if explanation.evidence else ():
+            self.kind.addItem(f"By {name}", name)
+        self.kind.setCurrentText(kind)
+        self._list()
+
+    def _list(self) -> None:
+        found = self._explanation
+        self.table.blockSignals(True)
+        self.table.clear()
+        self.table.blockSignals(False)
+        if not found or not found.evidence:
+            self.summary.setText("With one person in the gallery there is no margin to split.")
+            return
+        first, second = found.rerun.pair
+        self._parts = found.evidence.splits[self.kind.currentData()]
+        if self.kind.currentData() != "frame":
+            self._parts = sorted(self._parts, key=lambda part: -abs(part.amount))
+        self.summary.setText(
+            f"These sum to the margin, {found.margin:+.3f}. Red speaks for {first}, blue for {second}."
+        )
+        titles = ["Part", "Amount", "", *["Measured", "Predicted neutral", first, second] * bool(self._parts[0].values)]
+        styled(self.table, columnCount=len(titles), headerLabels=titles)
+        largest = max(abs(part.amount) for part in self._parts) or 1
+        for part in self._parts:
+            cells = [
+                part.name.replace("_", " "),
+                f"{part.amount:+.3f}",
+                "",
+                *(f"{one:.3f}" for one in part.values.values()),
+            ]
+            QTreeWidgetItem(self.table, cells).setData(BAR_COLUMN, SHARE, part.amount / largest)
+        for column in range(len(titles)):
+            self.table.resizeColumnToContents(column)
+        self.table.setColumnWidth(BAR_COLUMN, 200)
+
+
+class _Bar(QStyledItemDelegate):
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().paint(painter, option, index)
+        share, cell = index.data(SHARE), QRectF(option.rect)
+        bar = QRectF(cell.left() + 100, cell.top() + 3, 96 * share, cell.height() - 6)
+        painter.fillRect(bar.normalized(), QColor(RED if share > 0 else BLUE))

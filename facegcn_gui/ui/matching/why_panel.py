@@ -1,0 +1,92 @@
+"""The causes of the open case, each with its buttons, and how the match stood before and after."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QVBoxLayout, QWidget
+
+from ...core.workflows.diagnosis.causes import Cause
+from ...core.workflows.explain import NOTHING
+from ..widgets import button_for, plain_label, row_of, styled
+from .inquest import Inquest
+
+HOW_TO = "Choose a sequence and press Why?, or click a failure in an evaluation."
+MOST_CAUSES = 8
+
+
+class WhyPanel(QWidget):
+    def __init__(self, inquest: Inquest, go_to: Callable[[Cause], None], actions: dict[str, QAction]) -> None:
+        super().__init__()
+        self._inquest, self._go_to = inquest, go_to
+        self._listed: list[Cause] | None = None
+        self.cards: list[dict[str, QPushButton]] = []
+        self.verdict, self.before, self.basis, self.note = (
+            plain_label(bold=True),
+            plain_label(),
+            plain_label(),
+            plain_label(),
+        )
+        self.rerun_button = QPushButton("Rerun")
+        self._causes = styled(QScrollArea(), widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        layout = QVBoxLayout(self)
+        for widget in (self.verdict, self.before, self.basis, self.note, self.rerun_button):
+            layout.addWidget(widget)
+        layout.addWidget(self._causes, stretch=1)
+        titles = {"explain": "Why?", "compare_faces": "Compare", "case_report": "Report…"}
+        layout.addLayout(row_of(*(button_for(actions[id], title) for id, title in titles.items())))
+        self.rerun_button.clicked.connect(lambda: inquest.rerun())
+        inquest.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        inquest, found = self._inquest, self._inquest.explanation
+        waiting = (
+            inquest.case is not None and not inquest.is_busy and (inquest.is_stale or not found or found.causes is None)
+        )
+        self.verdict.setText(found.verdict() if found else "Matching…" if inquest.is_busy else "")
+        self.basis.setText(f"{found.rerun.match.basis}." if found else HOW_TO)
+        was = inquest.before if found and inquest.before is not found.rerun else None
+        self.before.setText(
+            f"Before your edits: {was.standing()} (score {was.own_score:.3f}, now {found.rerun.own_score:.3f})."
+            if was and found
+            else ""
+        )
+        note = NOTHING if found and found.causes == [] else ""
+        if inquest.is_stale:
+            note = (
+                "Edited since. Rerunning this means training Face-GCN again."
+                if inquest.awaits_training
+                else "Edited since."
+            )
+        elif found and found.causes is None and inquest.is_busy:
+            note = "Looking for causes…"
+        self.note.setText(note)
+        for label in (self.verdict, self.before, self.note):
+            label.setVisible(bool(label.text()))
+        self.rerun_button.setVisible(waiting)
+        self._causes.setEnabled(not inquest.is_stale)
+        if (causes := found.causes if found else None) is not self._listed:
+            self._listed = causes
+            self._list(causes or [])
+
+    def _list(self, causes: list[Cause]) -> None:
+        page, self.cards = QWidget(), []
+        layout = QVBoxLayout(page)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for rank, cause in enumerate(causes[:MOST_CAUSES], 1):
+            card, buttons = styled(QFrame(), frameShape=QFrame.Shape.StyledPanel), {"go": QPushButton("Go there")}
+            buttons["go"].clicked.connect(partial(lambda cause, *_: self._go_to(cause), cause))
+            if cause.mend:
+                buttons["mend"] = styled(QPushButton(cause.mend.title.replace("&", "&&")), toolTip="This can be undone")
+                buttons["mend"].clicked.connect(partial(lambda cause, *_: self._inquest.mend(cause), cause))
+            inside = QVBoxLayout(card)
+            inside.addWidget(plain_label(f"{rank}. {cause.code.replace('-', ' ').capitalize()}", bold=True))
+            inside.addWidget(plain_label(cause.text))
+            inside.addLayout(row_of(*buttons.values()))
+            layout.addWidget(card)
+            self.cards.append(buttons)
+        layout.addStretch()
+        if old := self._causes.takeWidget():
+            old.deleteLater()  # not at once: one of its buttons may have brought this about
+        self._causes.setWidget(page)

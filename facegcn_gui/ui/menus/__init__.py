@@ -1,0 +1,1 @@
+"""Every action, in tables by menu."""

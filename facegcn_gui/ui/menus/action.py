@@ -1,0 +1,51 @@
+"""What a menu is made of, and the parts of the window that its actions work on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QMainWindow
+
+from ..file_commands import FileCommands
+from ..matching.desk import Desk
+from ..matching.match_panel import MatchPanel
+from ..plot import Plot
+from ..review_queue import ReviewQueue
+from ..session import Session
+from ..stage import Stage
+
+Condition = Callable[[], object]
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str
+    title: str
+    key: str
+    run: Callable[[], object]
+    enabled: Condition = lambda: True
+    checked: Condition | None = None
+    tip: str = ""
+
+
+Menu = list[list[Action]]  # groups, with a line between them
+
+
+@dataclass(frozen=True)
+class Parts:
+    window: QMainWindow
+    session: Session
+    stage: Stage
+    queue: ReviewQueue
+    plot: Plot
+    files: FileCommands
+    match: MatchPanel
+    desk: Desk
+
+    def is_open(self) -> object:
+        return self.session.sequence
+
+    def has_surface(self) -> object:
+        return self.session.scene and self.session.scene.surface and not self.session.blind
+
+    def has_frames(self) -> bool:
+        return len(self.session.frames) > 1

@@ -1,0 +1,38 @@
+"""Every menu in order. The menu bar, the toolbar and the list of keys are made from this."""
+
+from ..widgets import show_table
+from .action import Action, Menu, Parts
+from .editing import edit_menu, landmarks_menu, review_menu
+from .file import file_menu
+from .match import match_menu
+from .viewing import LAYERS, go_menu, measure_menu, view_menu
+
+TOOLBAR = [
+    {"open_file": "Open", "open_folder": "Open folder", "detect": "Detect"},
+    {"undo": "Undo", "redo": "Redo"},
+    {layer.name: layer.value for layer, (key, _) in LAYERS.items() if key.isdigit()},
+    {"export": "Export"},
+]
+
+
+def menus(parts: Parts) -> dict[str, Menu]:
+    def show_keys() -> None:
+        keyed = [(one.title.removesuffix("…"), one.key) for one in all_actions(everything) if one.key]
+        show_table(parts.window, "Keys", keyed)
+
+    everything = {
+        "&File": file_menu(parts),
+        "&Edit": edit_menu(parts),
+        "&Landmarks": landmarks_menu(parts),
+        "&View": view_menu(parts),
+        "&Go": go_menu(parts),
+        "&Review": review_menu(parts),
+        "Mea&sure": measure_menu(parts),
+        "&Match": match_menu(parts),
+        "&Help": [[Action("keys", "Keys", "F1", show_keys)]],
+    }
+    return everything
+
+
+def all_actions(by_title: dict[str, Menu]) -> list[Action]:
+    return [action for menu in by_title.values() for group in menu for action in group]

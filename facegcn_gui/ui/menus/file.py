@@ -1,0 +1,60 @@
+"""The File menu."""
+
+from functools import partial
+
+from ...demo.run import default_folder
+from ..grouping_dialog import GroupingDialog
+from .action import Action, Menu, Parts
+
+
+def file_menu(parts: Parts) -> Menu:
+    session, files, is_open = parts.session, parts.files, parts.is_open
+    return [
+        [
+            Action("open_file", "Open a scan or project…", "Ctrl+O", files.open_file),
+            Action("open_folder", "Open a folder…", "Ctrl+Shift+O", files.open_folder),
+            Action("demo", "Open the demo", "", lambda: session.open_demo(default_folder())),
+        ],
+        [
+            Action(
+                "grouping",
+                "Scans and their grouping…",
+                "Ctrl+G",
+                lambda: GroupingDialog(parts.window, session).show(),
+                is_open,
+            ),
+            Action("relink", "Find lost scans…", "", files.relink, is_open),
+            Action("remove_subject", "Remove this person from the project", "", files.remove_subject, is_open),
+            Action("save_as", "Save the project as…", "Ctrl+Shift+S", files.save_as, is_open),
+        ],
+        [
+            Action("import_set", "Import a landmark set…", "", files.import_landmarks, is_open),
+            Action(
+                "import_folder",
+                "Import a folder of landmark files…",
+                "",
+                partial(files.import_landmarks, folder=True),
+                is_open,
+            ),
+            Action("import", "Import corrections…", "", files.import_corrections, is_open),
+        ],
+        [
+            Action("export", "Export landmarks…", "Ctrl+E", files.export, is_open),
+            Action("export_all", "Export with augmented points…", "", partial(files.export, augmented=True), is_open),
+            Action("export_still", "Export with a still head…", "", partial(files.export, still_head=True), is_open),
+            Action("export_patches", "Export Face-GCN's tensors…", "", files.export_patches, is_open),
+            Action("export_descriptors", "Export the PLS descriptors…", "", files.export_descriptors, is_open),
+            Action("export_animation", "Export this sequence as an animation…", "", files.export_animation, is_open),
+            Action(
+                "screenshot",
+                "Save a screenshot…",
+                "",
+                partial(files.save_screenshot, parts.stage.viewport),
+                is_open,
+            ),
+        ],
+        [
+            Action("close", "Close the project", "Ctrl+W", session.close_project, lambda: session.project),
+            Action("quit", "Quit", "Ctrl+Q", parts.window.close),
+        ],
+    ]

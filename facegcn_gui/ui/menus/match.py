@@ -1,0 +1,89 @@
+"""The Match menu."""
+
+from ..matching.gallery_dialog import GalleryDialog
+from .action import Action, Menu, Parts
+
+
+def match_menu(parts: Parts) -> Menu:
+    session, match, desk, files = parts.session, parts.match, parts.desk, parts.files
+
+    def can_start() -> bool:
+        return match.can_start
+
+    def identify_file() -> None:
+        if path := files.ask_for_scan():
+            match.identify(path)
+
+    def has_evaluation() -> object:
+        return can_start() and desk.evaluation
+
+    return [
+        [
+            Action(
+                "identify",
+                "Identify this sequence",
+                "Ctrl+M",
+                match.identify,
+                can_start,
+                tip="Rank the gallery's people for this sequence",
+            ),
+            Action("identify_file", "Identify a scan from elsewhere…", "", identify_file, can_start),
+            Action("verify", "Verify against another sequence…", "", match.verify, can_start),
+        ],
+        [
+            Action(
+                "explain",
+                "Why did it match so?",
+                "Ctrl+Y",
+                lambda: desk.inquest.open(match.case),
+                can_start,
+                tip="Compare this sequence with the true person and the rival, and look for causes",
+            ),
+            Action("compare_faces", "Show the comparison", "", desk.show_comparison, lambda: desk.inquest.case),
+            Action(
+                "case_report",
+                "Export the case's report…",
+                "",
+                lambda: desk.export_report(desk.inquest.case),
+                lambda: desk.inquest.explanation,
+            ),
+        ],
+        [
+            Action(
+                "gallery",
+                "Choose the gallery…",
+                "",
+                lambda: GalleryDialog(parts.window, session, files.ask_for_scan).show(),
+                parts.is_open,
+            ),
+            Action(
+                "train",
+                "Train on the gallery",
+                "",
+                match.train,
+                can_start,
+                tip="Train on the whole gallery, for probes from outside the project",
+            ),
+        ],
+        [
+            Action(
+                "evaluate",
+                "Evaluate…",
+                "Ctrl+Shift+M",
+                lambda: desk.evaluate(match.chooser.method),
+                can_start,
+                tip="Measure a method under a protocol",
+            ),
+            Action("evaluations", "Show the evaluations", "", desk.show_evaluations, parts.is_open),
+            Action("evaluate_again", "Run this evaluation again", "", desk.evaluate_again, has_evaluation),
+            Action(
+                "evaluation_report",
+                "Export the evaluation's report…",
+                "",
+                lambda: desk.export_report(desk.evaluation),
+                has_evaluation,
+            ),
+            Action("evaluation_json", "Export the evaluation as JSON…", "", desk.export_json, lambda: desk.evaluation),
+        ],
+        [Action("cancel", "Cancel the job", "Ctrl+.", session.tasks.cancel, lambda: session.tasks.pending)],
+    ]

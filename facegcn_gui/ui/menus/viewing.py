@@ -1,0 +1,139 @@
+"""The View, Go and Measure menus."""
+
+from functools import partial
+
+from ...core.project.edits import set_rigid_points
+from ...core.workflows.measuring import Kind, Measurement
+from ...core.workflows.scene import Layer
+from ..navigation import Navigation
+from .action import Action, Menu, Parts
+
+LAYERS = {
+    Layer.TEXTURE: ("1", "The scan's own colours"),
+    Layer.DETECTED: ("2", "Detected landmarks, and where missing ones belong"),
+    Layer.CORRECTED: ("3", "Landmarks that a person has placed, and those that follow them"),
+    Layer.AUGMENTED: ("4", "Face-GCN's extra landmarks"),
+    Layer.PATHS: ("5", "The geodesics that augmented landmarks lie midway along"),
+    Layer.GRAPH: ("6", "The edges of Face-GCN's graph"),
+    Layer.PATCHES: ("7", "The vertices nearest each landmark"),
+    Layer.CONTOURS: ("8", "The six geodesic contours of PLS matching"),
+    Layer.DISTANCES: ("9", "The seven distances of PLS matching"),
+    Layer.CLOSE_UP: ("C", "The skin round the selected landmark, enlarged"),
+    Layer.TRAILS: ("T", "Where the selected landmarks go during the sequence"),
+    Layer.RINGS: ("Shift+T", "Every 10 mm along the surface from the selected landmark"),
+    Layer.DEFORMATION: ("D", "How far the skin is from where it is on the neutral frame"),
+    Layer.STILL_HEAD: ("H", "Cancel head motion"),
+}
+
+
+def view_menu(parts: Parts) -> Menu:
+    session, stage, is_open = parts.session, parts.stage, parts.is_open
+
+    def switch(layer: Layer, key: str, tip: str) -> Action:
+        toggle = partial(session.toggle, layer)
+        return Action(layer.name, layer.value, key, toggle, is_open, lambda: layer in session.layers, tip)
+
+    def choose_rigid() -> None:
+        session.apply(set_rigid_points(session.selected_points))
+
+    return [
+        [switch(layer, *details) for layer, details in LAYERS.items()],
+        [Action("rigid", "Judge head motion by the selected landmarks", "", choose_rigid, is_open)],
+        [
+            Action("front", "From the front", "F", stage.face_front, is_open),
+            Action("right_side", "From the subject's right", "Shift+F", partial(stage.face_front, 70), is_open),
+            Action("left_side", "From the subject's left", "Ctrl+Shift+F", partial(stage.face_front, -70), is_open),
+        ],
+    ]
+
+
+def go_menu(parts: Parts) -> Menu:
+    session, go, has_frames = parts.session, Navigation(parts.session, parts.queue), parts.has_frames
+    return [
+        [
+            Action(
+                "play",
+                "Play",
+                "Space",
+                lambda: session.set(playing=not session.playing),
+                has_frames,
+                lambda: session.playing,
+            ),
+            Action("next_frame", "Next frame", "Right", partial(go.step, 1), has_frames),
+            Action("previous_frame", "Previous frame", "Left", partial(go.step, -1), has_frames),
+            Action("first_frame", "First frame", "Home", partial(go.go, 0), has_frames),
+            Action("last_frame", "Last frame", "End", lambda: go.go(len(session.frames)), has_frames),
+        ],
+        [
+            Action("next_keyframe", "Next keyframe", "K", lambda: go.jump(go.keyframes(), 1), go.keyframes),
+            Action(
+                "previous_keyframe",
+                "Previous keyframe",
+                "Shift+K",
+                lambda: go.jump(go.keyframes(), -1),
+                go.keyframes,
+            ),
+            Action("next_flag", "Next flagged frame", "G", lambda: go.jump(go.flags(), 1), go.flags),
+            Action("previous_flag", "Previous flagged frame", "Shift+G", lambda: go.jump(go.flags(), -1), go.flags),
+            Action("last_edit", "Last edit", "E", lambda: session.show_frame(go.last_edited() or 0), go.last_edited),
+        ],
+        [
+            Action("neutral", "Neutral frame", "", partial(go.to_moment, "neutral"), has_frames),
+            Action("apex", "Apex frame", "", partial(go.to_moment, "apex"), has_frames),
+            Action(
+                "set_neutral",
+                "This frame is neutral",
+                "",
+                partial(go.toggle_moment, "neutral"),
+                has_frames,
+                partial(go.is_chosen, "neutral"),
+            ),
+            Action(
+                "set_apex",
+                "This frame is the apex",
+                "",
+                partial(go.toggle_moment, "apex"),
+                has_frames,
+                partial(go.is_chosen, "apex"),
+            ),
+        ],
+        [
+            Action("loop_from", "Loop from here", "I", go.loop_from_here, has_frames),
+            Action("loop_to", "Loop to here", "O", go.loop_to_here, has_frames),
+            Action("loop_off", "Clear the loop", "X", lambda: session.set(loop=None), lambda: session.loop),
+        ],
+    ]
+
+
+def measure_menu(parts: Parts) -> Menu:
+    session, plot = parts.session, parts.plot
+
+    def calliper(id: str, kind: Kind, key: str, points: int) -> Action:
+        def add() -> None:
+            session.measure(Measurement(kind, session.selected_points))
+
+        return Action(id, kind.capitalize(), key, add, lambda: len(session.selected_points) == points)
+
+    return [
+        [
+            calliper("straight", Kind.STRAIGHT, "M", 2),
+            calliper("along_surface", Kind.SURFACE, "Shift+M", 2),
+            calliper("angle", Kind.ANGLE, "", 3),
+        ],
+        [
+            Action(
+                "export_series",
+                "Export the measurements…",
+                "",
+                lambda: parts.files.export_series(plot.series),
+                lambda: plot.series,
+            ),
+            Action(
+                "clear_measurements",
+                "Remove all",
+                "",
+                lambda: session.set(measurements=()),
+                lambda: session.measurements,
+            ),
+        ],
+    ]

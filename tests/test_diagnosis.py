@@ -1,0 +1,164 @@
+"""Each fault is planted in the study, must be named first, and must be gone once its mend is applied."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import trimesh
+
+from facegcn_gui import api
+from facegcn_gui.core.io.layouts import find_recordings
+from facegcn_gui.core.io.scans import read_scan
+from facegcn_gui.core.project import edits
+from facegcn_gui.demo import cohort
+
+PROBE = "Demo02/Happy"
+
+
+def rescanned(project, folder, change, label=PROBE, subject="Demo02"):
+    """Adds a changed copy of a sequence, and takes the original out of the gallery."""
+    (folder := folder / subject / "Again").mkdir(parents=True)
+    for number, frame in enumerate(project.frames(project.sequence(label))):
+        mesh = read_scan(frame.path)
+        mesh = change(
+            replace(mesh, colours=mesh.vertex_colours(), texture=None), api.landmarks(project, label)[number].points
+        )
+        trimesh.Trimesh(mesh.vertices, mesh.triangles, vertex_colors=mesh.colours, process=False).export(
+            folder / f"{number:03d}.ply"
+        )
+    api.gallery(project, remove=[label] * label.startswith(subject))
+    return project.add(find_recordings(folder))[0].label
+
+
+def misplace(project, label, index, by, reach=(0, 99)):
+    frame = project.frames(project.sequence(label))[reach[0]]
+    place = api.landmarks(project, label)[frame.number].points[index] + by
+    project.history.apply(edits.move_point(frame, project.scheme().points[index], place, "rater", reach))
+
+
+def mended(project, probe, code, method="best"):
+    first = api.explain(project, probe, method).causes[0]
+    assert first.code == code, first.text
+    project.history.apply(first.mend.edit())
+    after = api.explain(project, project.sequence(first.sequence.id).label if code == "wrong-label" else probe, method)
+    assert code not in [cause.code for cause in after.causes]
+    assert after.rerun.rank == 1
+    return first
+
+
+@pytest.mark.parametrize("method", ["best", "surface", "pls"])
+def test_a_clean_match_is_accused_of_nothing(project, method):
+    found = api.explain(project, PROBE, method).as_json()
+    assert (found["causes"], found["rank"]) == ([], 1)
+    assert "Nothing in the data stands out" in found["summary"]
+    scores = {one["subject"]: one["score"] for one in found["candidates"]}
+    assert found["margin"] == pytest.approx(scores[found["compared"][0]] - scores["Demo02"], rel=1e-4)
+
+
+def test_a_misplaced_landmark_is_named_with_its_frames(project):
+    misplace(project, "Demo01/Happy", 39, [-5, -5, 0], reach=(3, 8))
+    cause = mended(project, "Demo01/Happy", "misplaced-landmark", "pls")
+    assert (cause.landmarks, cause.frames) == ((39,), (3, 4, 5, 6, 7, 8))
+    assert re.match(r"The right .* of Demo01/Happy is [678] mm from where it should be in frames 3-8\.", cause.text)
+    assert project.corrections(project.sequence("Demo01/Happy")) == {}
+
+
+def test_a_fault_in_the_gallery_is_found_though_the_match_survives(project):
+    misplace(project, "Demo02/Neutral", 54, [0, 8, 0])
+    cause = mended(project, PROBE, "misplaced-landmark")
+    assert (cause.sequence.label, cause.landmarks) == ("Demo02/Neutral", (54,))
+
+
+def test_a_wrong_label_says_what_the_mend_would_do_without_doing_it(project):
+    project.history.apply(edits.relabel(project, project.sequence(PROBE), subject="Demo03", name="Other"))
+    assert api.explain(project, "Demo03/Other").causes[0].text.endswith("Relabelled, Demo02 ranks first.")
+    assert mended(project, "Demo03/Other", "wrong-label").mend.title == "Relabel as Demo02"
+
+
+def test_a_wrong_scale(project, tmp_path):
+    probe = rescanned(project, tmp_path, lambda mesh, _: mesh.scaled(0.85))
+    assert "0.85 times" in mended(project, probe, "wrong-scale", "surface").text
+
+
+def test_a_wrong_unit(project):
+    project.history.apply(edits.set_unit(project.sequence(PROBE), "cm"))
+    assert mended(project, PROBE, "wrong-scale").mend.title == "Set the unit to mm"
+
+
+def test_missing_surface(project, tmp_path):
+    def holed(mesh, points):
+        kept = np.linalg.norm(mesh.vertices - points[[41, 48]].mean(0), axis=1) > (22 if next(frames) else 0)
+        return replace(mesh, triangles=mesh.triangles[kept[mesh.triangles].all(1)])
+
+    frames = iter([False, True, True])
+    cause = mended(project, rescanned(project, tmp_path, holed), "missing-surface")
+    assert (cause.frames, "right cheek" in cause.text) == ((1, 2), True)
+
+
+def test_lighting(project, tmp_path):
+    probe = rescanned(project, tmp_path, lambda mesh, _: replace(mesh, colours=mesh.colours // 3))
+    assert "darker" in mended(project, probe, "lighting").text
+
+
+def test_a_mirror_image(project, tmp_path):
+    """The demo's heads are nearly symmetrical, so this one is first given a real face's lopsidedness."""
+
+    def lopsided(mesh, points):
+        nearness = np.exp(-((mesh.vertices[:, None] - points[[19, 31, 46, 4]]) ** 2).sum(2) / 500)
+        return replace(
+            mesh, vertices=mesh.vertices + nearness @ np.array([[0, 0, 3], [2, 0, 2], [0, 0, 3], [-3, 0, 2]])
+        )
+
+    labels = [
+        rescanned(project, tmp_path / name, lopsided, f"Demo02/{name}", "Odd") for name in ("Neutral", "Surprise")
+    ]
+    api.remove_subject(project, "Demo02")
+    probe = rescanned(
+        project, tmp_path, lambda mesh, _: replace(mesh, vertices=mesh.vertices * [-1, 1, 1]), labels[1], "Odd"
+    )
+    assert mended(project, probe, "mirrored").sequence.label == probe
+
+
+def test_a_bad_neutral(project):
+    project.history.apply(edits.set_moment(project.frames(project.sequence("Demo02/Surprise"))[1], "neutral", True))
+    assert mended(project, PROBE, "bad-neutral", "pls").mend.title == "Make frame 0 neutral"
+
+
+def test_someone_who_is_not_enrolled(project):
+    api.gallery(project, remove=["Demo02"])
+    assert mended(project, PROBE, "not-enrolled").mend.title == "Enrol Demo02"
+
+
+def test_a_twin_is_a_look_alike_and_not_a_wrong_label(project, tmp_path):
+    for expression in ("Angry", "Sad"):
+        cohort.write_take(take := cohort.Take(tmp_path, 1, expression, 2))
+        project.add([replace(take.recording, subject="Twin")])
+    assert [cause.code for cause in api.explain(project, PROBE).causes] == ["look-alike"]
+
+
+def test_an_extreme_expression(project, tmp_path, monkeypatch):
+    monkeypatch.setitem(
+        cohort.EXPRESSIONS, "Fear", {"jawOpen": 1.1, "mouthStretch": 1.2, "browInnerUp": 1.3, "mouthSmile": 1}
+    )
+    cohort.write_take(take := cohort.Take(tmp_path, 1, "Fear", 2))
+    project.add([take.recording])
+    assert mended(project, "Demo02/Fear", "extreme-expression").frames == (1,)
+
+
+def test_reports_escape_names_and_can_hide_them_and_the_faces(project, tmp_path):
+    nasty = "<script>$x^{$&"
+    for sequence in project.named(["Demo02"]):
+        project.history.apply(edits.relabel(project, sequence, subject=nasty))
+    project.history.apply(
+        edits.relabel(project, project.sequence(f"{nasty}/Surprise"), subject="Demo03", name="Secret")
+    )
+    for result in (api.explain(project, "Demo03/Secret"), api.evaluate(project)):
+        plain = api.report(project, result, tmp_path / "plain.html").read_text()
+        hidden = api.report(project, result, tmp_path / "hidden.html", pseudonyms=True, faces=False).read_text()
+        assert "Demo03/Secret looks like &lt;script&gt;" in plain
+        assert "<script" not in plain and "<figure>" in plain and not re.search(r'(src|href)="(?!data:)', plain)
+        assert re.search(r"Person \d/sequence \d looks like Person \d", hidden)
+        assert not re.search(
+            f"Demo0|script|(?i:secret)|<figure>|{project.path.stem}", re.sub('"data:[^"]*"', "", hidden)
+        )

@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog
+
+from facegcn_gui.core.project import edits
+from facegcn_gui.core.workflows.report import Privacy
+from facegcn_gui.ui.matching.compared import Mode
+from facegcn_gui.ui.matching.gallery_dialog import GalleryDialog
+
+
+def test_an_evaluations_failure_leads_to_its_cause_and_the_mend_changes_the_rank(user, tmp_path, monkeypatch):
+    session, desk, why = user.session, user.window.desk, user.window.why_panel
+    session.apply(
+        edits.relabel(
+            session.project, session.project.sequence("Demo02/Surprise"), subject="Demo03", name="Surprise (2)"
+        )
+    )
+    user.press("Ctrl+Shift+M")
+    desk.findChild(QDialog).accept()
+    user.wait()
+    page = desk.evaluation_page
+    assert (page.isVisible(), page.evaluation.rank1, page.failures.causes[0]) == (True, 2 / 3, "wrong-label")
+
+    page.canvas.draw()
+    for cell, failures in (((0, 0), 0), ((1, 2), 1)):
+        x, y = page.confusion.transData.transform(cell) / page.canvas.device_pixel_ratio
+        user.click((x, page.canvas.height() - y), page.canvas)
+        assert page.failures.table.topLevelItemCount() == failures
+    table = page.failures.table
+    user.click(table.visualItemRect(table.topLevelItem(0)).center().toTuple(), table.viewport())
+    assert why.isVisible() and "behind Demo02" in why.verdict.text()
+    assert [view.caption.text().split("/")[0] for view in desk.compare_page.views] == [
+        "Probe: Demo03",
+        "True person: Demo03",
+        "Winner: Demo02",
+    ]
+
+    monkeypatch.setattr(desk, "ask_about_privacy", Privacy)
+    monkeypatch.setattr(user.window.files, "ask_to_save", lambda *_: tmp_path / "case.html")
+    user.window.commands["case_report"].trigger()
+    user.wait()
+    assert "looks like Demo02" in (tmp_path / "case.html").read_text()
+
+    user.click_on(why.cards[0]["mend"])
+    assert "Demo02 ranks first" in why.verdict.text() and "behind Demo02" in why.before.text()
+    desk.setCurrentWidget(page)
+    user.click_on(page.refresh_button)
+    assert (page.choice.count(), page.evaluation.rank1, page.evaluation.record["edits_after_seen"]) == (2, 1, 1)
+    user.press("Ctrl+Z")
+    assert "behind Demo02" in why.verdict.text()
+
+
+def test_a_cause_goes_to_its_landmark_and_a_correction_by_hand_reruns_the_match(user):
+    why, before = user.window.why_panel, user.pixel_of(54)
+    user.drag(before, before + np.array([0, -22]))
+    user.press("Esc")
+    user.window.match_panel.chooser.family.setCurrentText("PLS")
+    user.press("Ctrl+Y")
+    user.click_on(why.cards[0]["go"])
+    assert (user.overlay.isVisible(), user.session.selected) == (True, 54)
+    user.session.seek(0)
+    user.wait()
+    user.press("R")
+    assert why.cards == [] and "Before your edits" in why.before.text()
+
+
+@pytest.mark.parametrize("method", ["PLS", "Best"])
+def test_the_comparison_links_its_cameras_and_every_mode_draws_something_new(user, method):
+    user.window.match_panel.chooser.family.setCurrentText(method)
+    user.press("Ctrl+Y")
+    page = user.window.desk.compare_page
+    probe, _, rival = page.views
+    for action, pixel in (("press", (60, 60)), ("move", (100, 60)), ("release", (100, 60))):
+        user.mouse(action, pixel, rival.marks)
+    assert probe.viewport.view.rotation[0, 2] == rival.viewport.view.rotation[0, 2] > 0.1
+    plain = [user.picture(probe), user.picture(rival)]
+    for mode, changed in ((Mode.OVERLAY, 1), (Mode.DISTANCE, 1), (Mode.EVIDENCE, 0)):
+        page.mode.setCurrentText(mode.value)
+        user.wait()
+        assert [abs(user.picture(view) - was).mean() > 1 for view, was in zip((probe, rival), plain, strict=True)] == [
+            not changed,
+            changed,
+        ]
+    page.mode.setCurrentText(Mode.FLICKER.value)
+    user.qtbot.waitUntil(lambda: abs(user.picture(rival) - plain[1]).mean() > 1)
+    page.mode.setCurrentText(Mode.FACES.value)
+    page.arrows.setChecked(True)
+    page.evidence.table.setCurrentItem(page.evidence.table.topLevelItem(0))
+    user.wait()
+    assert (len(rival.marks.shown.arrows), bool(probe.marks.shown.lines)) == (51, method == "PLS")
+
+
+def test_the_gallery_is_chosen_by_ticking(user):
+    user.window.commands["gallery"].trigger()
+    dialog = user.window.findChild(GalleryDialog)
+    dialog.tree.topLevelItem(2).setCheckState(0, Qt.CheckState.Unchecked)
+    user.qtbot.waitUntil(lambda: dialog.summary.text().startswith("6 sequences of 2 people"))
+    dialog.buttons["Neutral only"].click()
+    assert [one.label for one in user.session.project.sequences() if one.enrolled] == [
+        f"Demo0{n}/Neutral" for n in (1, 2, 3)
+    ]
+    assert len(user.session.project.history.done) == 2
+    dialog.close()
