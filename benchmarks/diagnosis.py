@@ -27,9 +27,9 @@ from facegcn_gui.core.workflows.jobs import Job
 from facegcn_gui.core.workflows.workers import one_thread
 
 ENROLLED, PROBED = ("Angry", "Fear"), ("Happy", "Surprise")
-METHODS = ("pls", "surface", "best", "facegcn")
+METHODS = ("pls", "surface", "best", "facegcn", "facegcn+texture-only")
 NOT_DATA_FAULTS = ("look-alike", "extreme-expression")
-MOST_TRIES_PER_CASE, MOST_SURVIVORS = 15, 10
+MOST_TRIES_PER_CASE, MOST_SURVIVORS = 12, 10
 
 
 def prepared(options):
@@ -38,6 +38,8 @@ def prepared(options):
     )
     project = cohort.project()
     api.gallery(project, remove=[one.label for one in project.sequences() if one.name in PROBED])
+    for method in METHODS:
+        api.train(project, method)
     return cohort, project
 
 
@@ -113,11 +115,10 @@ def main():
     parser.add_argument("--codes", nargs="*", default=list(FAULTS))
     options = parser.parse_args()
     cohort, project = prepared(options)
-    api.train(project, "facegcn")
     right, alleged = {}, []
     for probe in (one for one in project.sequences() if not one.enrolled):
         correct = [one for one in matches(project, probe, METHODS) if is_right(one)]
-        right[probe] = [one.case.method.name for one in correct]
+        right[probe] = [one.case.method.spelling for one in correct]
         faults = [
             one for one in causes_of(project, correct[probe.id % len(correct)]) if one.code not in NOT_DATA_FAULTS
         ]

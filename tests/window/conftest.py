@@ -28,7 +28,7 @@ class User:
 
     def wait(self):
         def is_idle():
-            workers = (self.window.queue, *self.window.findChildren(Latest))
+            workers = (self.window.queue, self.session.loader, *self.window.findChildren(Latest))
             return not self.session.tasks.pending and not any(one.busy for one in workers)
 
         self.qtbot.waitUntil(is_idle, timeout=400_000)

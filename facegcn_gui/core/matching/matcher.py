@@ -51,6 +51,11 @@ class Part:
     amount: float  # above 0 it speaks for the first of the two people
     landmarks: tuple[int, ...] = ()  # the graph's nodes that it concerns
     values: dict[str, float] = field(default_factory=dict)  # what was compared
+    meaning: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.name.replace("_", " ") + f" ({self.meaning})" * bool(self.meaning)
 
 
 @dataclass(frozen=True)

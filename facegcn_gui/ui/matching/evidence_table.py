@@ -66,14 +66,14 @@ class EvidenceTable(QWidget):
         if self.kind.currentData() != "frame":
             self._parts = sorted(self._parts, key=lambda part: -abs(part.amount))
         self.summary.setText(
-            f"These sum to the margin, {found.margin:+.3f}. Red speaks for {first}, blue for {second}."
+            f"Red speaks for {first}, blue for {second}. In all, {first} leads by {found.margin:+.3f}."
         )
         titles = ["Part", "Amount", "", *["Measured", "Predicted neutral", first, second] * bool(self._parts[0].values)]
         styled(self.table, columnCount=len(titles), headerLabels=titles)
         largest = max(abs(part.amount) for part in self._parts) or 1
         for part in self._parts:
             cells = [
-                part.name.replace("_", " "),
+                part.title,
                 f"{part.amount:+.3f}",
                 "",
                 *(f"{one:.3f}" for one in part.values.values()),

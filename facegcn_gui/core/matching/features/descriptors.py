@@ -25,11 +25,15 @@ class Descriptor:
     name: str
     landmarks: tuple[int, ...]  # those of the 68 that it is measured on or near
     varies: bool = False
+    meaning: str = ""
 
 
 RATIOS = tuple(
     Descriptor(
-        f"{one['name']} / {unit['name']}", tuple(np.unique(one["lines"]).tolist()), one["name"] in VARY_WITH_EXPRESSION
+        f"{one['name']} / {unit['name']}",
+        tuple(np.unique(one["lines"]).tolist()),
+        one["name"] in VARY_WITH_EXPRESSION,
+        one["title"],
     )
     for unit, *others in DEFINITIONS.values()
     for one in others

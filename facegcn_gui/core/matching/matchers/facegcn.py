@@ -14,7 +14,7 @@ from ..methods import Method
 from ..regions import REGIONS, region_of
 from ..schedule import BATCH, CLIP_FRAMES, step_count
 from .descent import descend, device
-from .st_gcn import HEAD_SCALE, FaceGCN
+from .st_gcn import HEAD_SCALE, FaceGCN, attribute
 
 SPREADS = torch.tensor([2.5, 2.5, 2.5, 200.0, 200.0, 200.0])  # mm and RGB; wide for colour, which light changes
 DETAIL = 0.05  # which vertex comes where in a patch is mostly chance, so the patch's mean should lead
@@ -46,33 +46,30 @@ class GraphMatcher:
 
     def enrol(self, model: Model, samples: Sequence[Sample], people: np.ndarray) -> Model:
         """The head is replaced by one that finds the nearest person's mean in the network's last features."""
-        last = [self._last_features(model, sample, self._channels).mean(0).ravel() for sample in samples]
+        with torch.no_grad():
+            last = [
+                self._network(model).blocks(self._inputs(model, one)[None])[0].mean(0).ravel().cpu().numpy()
+                for one in samples
+            ]
         means = means_by_person(np.array(last), people)
         sharpness = ENROLLED_SHARPNESS / HEAD_SCALE / (means**2).sum(1).mean()
         return model | {"head.weight": 2 * sharpness * means, "head.bias": -sharpness * (means**2).sum(1)}
 
     def rank(self, model: Model, probe: Sample) -> np.ndarray:
-        last = self._last_features(model, probe, self._channels).mean(0).ravel()
-        logits = HEAD_SCALE * (model["head.weight"] @ last + model["head.bias"])
-        return torch.tensor(logits, dtype=torch.float64).log_softmax(0).numpy()
+        with torch.no_grad():
+            return self._network(model)(self._inputs(model, probe)[None])[0].double().log_softmax(0).cpu().numpy()
 
     def explain(self, model: Model, probe: Sample, first: int, second: int) -> Evidence:
-        """The head is linear, so each node and frame has its exact part. Shape's share of that is Shapley's."""
-        weights = HEAD_SCALE * (model["head.weight"][first] - model["head.weight"][second]).reshape(self._nodes, -1)
-        both, shape, texture, neither = (
-            (self._last_features(model, probe, self._channels * channels) * weights).sum(2, dtype=float)
-            for channels in (1, SHAPE, 1 - SHAPE, 0)
-        )
-        cells = np.zeros((len(probe.frames), self._nodes))
-        cells[self._positions(probe)] = (both - neither) / len(both)
-        bias = HEAD_SCALE * float(model["head.bias"][first] - model["head.bias"][second])
-        leaning, tilt = Part(LEANING, bias + neither.sum(1).mean()), (shape - texture).sum(1).mean()
+        amounts, empty = attribute(self._network(model), self._inputs(model, probe), first, second)
+        by_channel = amounts.double().unflatten(2, (-1, 2, 3)).sum((2, 4)).cpu().numpy()
+        cells, leaning = np.zeros((len(probe.frames), self._nodes)), Part(LEANING, empty)
+        cells[self._positions(probe)] = by_channel.sum(2)
         by_node = cells.sum(0).tolist()
         by_region = np.bincount(region_of(average_nodes()[: self._nodes]), by_node, len(REGIONS))
         splits = {
             "landmark": [Part(node_names()[node], amount, (node,)) for node, amount in enumerate(by_node)],
             "frame": parts(map(str, range(len(cells))), cells.sum(1)),
-            "channel": parts(("shape", "texture"), (cells.sum() + np.array([tilt, -tilt])) / 2),
+            "channel": parts(("shape", "texture"), by_channel.sum((0, 1))),
             "region": parts(REGIONS, by_region),
         }
         return Evidence({kind: [*split, leaning] for kind, split in splits.items()}, cells)
@@ -87,16 +84,17 @@ class GraphMatcher:
     def _patches(self, sample: Sample, positions: list[int]) -> torch.Tensor:
         return torch.from_numpy(sample.features(positions))[:, : self._nodes, : self._points].float()
 
-    def _last_features(self, model: Model, sample: Sample, channels: torch.Tensor) -> np.ndarray:
-        """(frames, nodes, width)."""
+    def _network(self, model: Model) -> FaceGCN:
         if self._loaded is None or self._loaded[0] is not model:
             self._loaded = model, self._new_network(len(model["head.bias"])).eval()
             self._loaded[1].load_state_dict(
                 {name: torch.tensor(one) for name, one in model.items() if name != "centre"}
             )
-        inputs = _inputs(self._patches(sample, self._positions(sample)), torch.tensor(model["centre"]), channels)
-        with torch.inference_mode():
-            return self._loaded[1].blocks(inputs[None].to(device()))[0].cpu().numpy()
+        return self._loaded[1]
+
+    def _inputs(self, model: Model, sample: Sample) -> torch.Tensor:
+        patches = self._patches(sample, self._positions(sample))
+        return _centred(patches, torch.tensor(model["centre"]), self._channels).to(device())
 
     def _batch(
         self, samples: Sequence[Sample], people: np.ndarray, centre: torch.Tensor, rng: np.random.Generator
@@ -113,11 +111,11 @@ class GraphMatcher:
                 samples[index], [positions[min(start + at, len(positions) - 1)] for at in range(frames)]
             )
             gains = [1, 1, 1, *rng.normal(1, LIGHT_JITTER) * rng.normal(1, BALANCE_JITTER, 3)]
-            _inputs(patches, centre, self._channels, torch.tensor(gains, dtype=torch.float32), clip)
+            _centred(patches, centre, self._channels, torch.tensor(gains, dtype=torch.float32), clip)
         return clips, torch.from_numpy(people[chosen])
 
 
-def _inputs(
+def _centred(
     patches: torch.Tensor,
     centre: torch.Tensor,
     channels: torch.Tensor,

@@ -63,6 +63,7 @@ class Regression:
                 amount,
                 one.landmarks,
                 dict(zip(("measured", "predicted", "first", "second"), row, strict=True)),
+                one.meaning,
             )
             for one, amount, row in zip([self._all[at] for at in self._used], lead.tolist(), values, strict=True)
         ]

@@ -1,5 +1,7 @@
 """Face-GCN's network (section 3.3): three spatio-temporal graph convolutions and a linear head."""
 
+from contextlib import ExitStack
+
 import numpy as np
 import torch
 from torch import nn
@@ -41,6 +43,7 @@ class Block(nn.Module):
             nn.BatchNorm2d(outputs),
         )
         self.shortcut = nn.Identity() if inputs == outputs else nn.Linear(inputs, outputs)
+        self.activation = nn.ReLU()
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         if isinstance(self.shortcut, nn.Linear):  # the wide input is read once for both
@@ -48,7 +51,7 @@ class Block(nn.Module):
             spread, kept = self.spatial.adjacency @ own, kept + self.shortcut.bias
         else:
             spread, kept = self.spatial(features), features
-        return torch.relu(self.temporal(spread.permute(0, 3, 1, 2)).permute(0, 2, 3, 1) + kept)
+        return self.activation(self.temporal(spread.permute(0, 3, 1, 2)).permute(0, 2, 3, 1) + kept)
 
 
 class FaceGCN(nn.Module):
@@ -58,9 +61,29 @@ class FaceGCN(nn.Module):
         sizes = zip((channels, *WIDTHS), WIDTHS, strict=False)
         self.blocks = nn.Sequential(*(Block(adjacency, inputs, outputs) for inputs, outputs in sizes))
         self.dropout = nn.Dropout(0.3)
-        # Each node has its own weights, so a score is an exact sum over landmarks and frames.
-        self.head = nn.Linear(nodes * WIDTHS[-1], people)
+        self.head = nn.Linear(nodes * WIDTHS[-1], people)  # each node has its own weights
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         """From (sequences, frames, nodes, channels) to logits (sequences, people)."""
         return HEAD_SCALE * self.head(self.dropout(self.blocks(features).flatten(2))).mean(1)
+
+
+def attribute(network: FaceGCN, features: torch.Tensor, first: int, second: int) -> tuple[torch.Tensor, float]:
+    """Each input's part of one logit's lead over another, and the lead that no input at all would give.
+
+    They sum to the lead exactly. Each rectifier is replaced by the straight line through what it does with these
+    features and with none, which makes the network linear between the two (DeepLIFT's rescale rule).
+    """
+
+    def straightened(_: nn.Module, given: tuple[torch.Tensor], rectified: torch.Tensor) -> torch.Tensor:
+        (own, empty), (own_out, empty_out) = given[0], rectified.detach()
+        slope = ((own_out - empty_out) / (own - empty)).detach().nan_to_num()
+        return torch.stack([empty_out + slope * (own - empty.detach()), empty_out])
+
+    features = features.clone().requires_grad_()
+    with ExitStack() as hooks:
+        for rectifier in (one for one in network.modules() if isinstance(one, nn.ReLU)):
+            hooks.enter_context(rectifier.register_forward_hook(straightened))
+        logits = network(torch.stack([features, torch.zeros_like(features)]))
+    lead, leaning = logits[:, first] - logits[:, second]
+    return torch.autograd.grad(lead, features)[0] * features.detach(), leaning.item()

@@ -24,6 +24,7 @@ SIDE_EFFECTS = {
 }
 ENOUGH_STRENGTH = 2.5
 GALLERY_WEIGHT, RIVALS_WEIGHT = 0.9, 0.45  # a fault in the rival's scans seldom makes them win
+EXPRESSION_WEIGHT = 0.7  # strong expressions are common, and faults are not
 
 
 def diagnose(inquiry: Inquiry) -> list[Cause]:
@@ -44,6 +45,7 @@ def diagnose(inquiry: Inquiry) -> list[Cause]:
         weight = GALLERY_WEIGHT if cause.sequence.subject == inquiry.subject else RIVALS_WEIGHT
         if cause.sequence.id == inquiry.probe.sequence.id or cause.code in (Code.WRONG_LABEL, Code.LOOK_ALIKE):
             weight = 1
+        weight *= EXPRESSION_WEIGHT if cause.code == Code.EXTREME_EXPRESSION else 1
         return weight * min(cause.strength, ENOUGH_STRENGTH), -list(Code).index(cause.code), cause.strength
 
     return sorted(causes, key=likelihood, reverse=True)
