@@ -2,7 +2,9 @@
 
 import argparse
 import importlib.util
+import subprocess
 import sys
+import time
 from functools import cache
 from pathlib import Path
 
@@ -46,6 +48,21 @@ def as_mesh(frame, coloured=True):
 
 def on_all_cores(function, tasks):
     return all_in_parallel(function, tasks, Job())
+
+
+def peak_gigabytes(arguments, folder):
+    """The most that a Python program and its workers held at once, and the seconds that it took."""
+    start, peak = time.perf_counter(), 0
+    with subprocess.Popen(
+        [sys.executable, *arguments], cwd=folder, start_new_session=True, stdout=sys.stderr
+    ) as process:
+        while process.poll() is None:
+            sizes = subprocess.run(["ps", "-o", "rss=", "-s", str(process.pid)], capture_output=True).stdout.split()
+            peak = max(peak, sum(map(int, sizes)))
+            time.sleep(0.1)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, arguments)
+    return peak / 1e6, time.perf_counter() - start
 
 
 def row(*cells):

@@ -28,6 +28,7 @@ from facegcn_gui.core.workflows.workers import one_thread
 
 ENROLLED, PROBED = ("Angry", "Fear"), ("Happy", "Surprise")
 METHODS = ("pls", "surface", "best", "facegcn", "facegcn+texture-only")
+PASSED_OVER = {"lighting": METHODS[:2], "misplaced-landmark": METHODS[3:], "mirrored": METHODS[3:]}  # to save time
 NOT_DATA_FAULTS = ("look-alike", "extreme-expression")
 MOST_TRIES_PER_CASE, MOST_SURVIVORS = 12, 10
 
@@ -85,10 +86,9 @@ def try_fault(code, cohort, project, right, rng, cases):
         plot = Plot(cohort, project, probes[rng.integers(len(probes))], rng)
         with restored(project, plot.probe.subject):
             moved = FAULTS[code](plot)
+            methods = [one for one in right[plot.probe] if one not in PASSED_OVER.get(code, ())]
             try:
-                changed = next(
-                    (one for one in matches(project, plot.probe, right[plot.probe]) if not is_right(one)), None
-                )
+                changed = next((one for one in matches(project, plot.probe, methods) if not is_right(one)), None)
             except FaceGCNError:  # no face is left, and the user is told so
                 continue
             if changed:

@@ -125,12 +125,12 @@ def lighting(plot):
     """Too dark, too bright, tinted, or in shadow on one side."""
     rng, kind = plot.rng, plot.rng.integers(4)
     gain, side = (
-        [rng.uniform(0.2, 0.5), rng.uniform(1.8, 2.6), rng.permutation([0.5, 0.9, 1.4]), 1][kind],
+        [rng.uniform(0.1, 0.4), rng.uniform(2, 3.5), rng.permutation([0.3, 0.8, 1.7]), 1][kind],
         rng.choice([-1, 1]),
     )
 
     def relit(mesh):
-        shadow = 0.2 + 0.8 / (1 + np.exp(side * mesh.vertices[:, :1] / 8)) if kind == 3 else 1
+        shadow = 0.1 + 0.9 / (1 + np.exp(side * mesh.vertices[:, :1] / 8)) if kind == 3 else 1
         return replace(mesh, colours=(mesh.colours * gain * shadow).clip(0, 255).astype(np.uint8))
 
     plot.rescan(plot.probe, [relit(mesh) for mesh in plot.meshes(plot.probe)])

@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 import pyvista
 import trimesh
-from common import header, row
+from common import header, peak_gigabytes, row
 from PIL import Image
 
 from facegcn_gui import api
@@ -149,17 +149,6 @@ def fuzz(folder, rng):
     row(f"{MUTATIONS:,} damaged copies of each of {len(files)} formats", f"{counts}; slowest {slowest:.1f} s")
 
 
-def peak_memory(command, folder):
-    """Seconds, and the most gigabytes that a command and its workers held at once."""
-    start, peak = time.perf_counter(), 0
-    with subprocess.Popen([sys.executable, "-c", command], cwd=folder, start_new_session=True) as process:
-        while process.poll() is None:
-            sizes = subprocess.run(["ps", "-o", "rss=", "-s", str(process.pid)], capture_output=True).stdout.split()
-            peak = max(peak, sum(map(int, sizes)))
-            time.sleep(0.1)
-    return f"{peak / 1e6:.1f} GB at most, {time.perf_counter() - start:.0f} s" if process.returncode == 0 else "failed"
-
-
 def dense(folder, _):
     [vertices], skin = perform(Take(folder, 0, "Neutral", 1))
     mesh = Mesh(vertices, makehuman().triangles, texture=skin).split_at_seams()
@@ -184,7 +173,8 @@ def long(folder, _):
 
 
 def in_window(title, folder, scans):
-    row(f"{title}, opened in the window, detected and scrubbed", peak_memory(SCRUBBER.format(scans), folder))
+    peak, taken = peak_gigabytes(["-c", SCRUBBER.format(scans)], folder)
+    row(f"{title}, opened in the window, detected and scrubbed", f"{peak:.1f} GB at most, {taken:.0f} s")
 
 
 def main():

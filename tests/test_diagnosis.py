@@ -12,6 +12,7 @@ from facegcn_gui.core.io.layouts import find_recordings
 from facegcn_gui.core.io.scans import read_scan
 from facegcn_gui.core.project import edits
 from facegcn_gui.demo import cohort
+from facegcn_gui.demo.planting import plant_failure
 
 PROBE = "Demo02/Happy"
 
@@ -162,3 +163,12 @@ def test_reports_escape_names_and_can_hide_them_and_the_faces(project, tmp_path)
         assert not re.search(
             f"Demo0|script|(?i:secret)|<figure>|{project.path.stem}", re.sub('"data:[^"]*"', "", hidden)
         )
+
+
+def test_the_demos_planted_failure_fails_is_diagnosed_and_is_mended(project, tmp_path):
+    cohort.write_take(take := cohort.Take(tmp_path, cohort.PLANTED_PERSON, cohort.PLANTED, cohort.FRAMES))
+    api.detect(tmp_path / "Demo02", project)
+    plant_failure(project)
+    probe = f"Demo02/{take.expression}"
+    assert api.identify(project, probe, "pls").decision != "Demo02"
+    assert mended(project, probe, "misplaced-landmark", "pls").text.endswith("Moved back, Demo02 ranks first.")

@@ -1,6 +1,7 @@
 """`facegcn`: its arguments. The work is imported only once they have been read, so help is instant."""
 
 import argparse
+import os
 import sys
 from importlib.metadata import version
 from typing import Any, NoReturn
@@ -160,6 +161,14 @@ def main(arguments: list[str] | None = None) -> int:
         return run(options)
     except FaceGCNError as error:
         print(f"facegcn: {error}", file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # as when the output goes to `head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except Exception as error:  # the user gets one line, and the log gets the rest
+        from ..core.workflows.log import explained
+
+        print(f"facegcn: {explained(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("facegcn: stopped; finished work is kept", file=sys.stderr)

@@ -4,11 +4,13 @@ import sys
 import time
 
 from ..core.workflows.jobs import Job
+from ..core.workflows.time_left import TimeLeft
 
 
 class Progress:
     def __init__(self) -> None:
         self._live, self._printed = sys.stderr.isatty(), time.monotonic()
+        self._time_left = TimeLeft()
 
     def __enter__(self) -> Job:
         return Job(self._report)
@@ -18,8 +20,8 @@ class Progress:
             print("\r\033[K", end="", file=sys.stderr, flush=True)
 
     def _report(self, stage: str, done: int, total: int) -> None:
-        waited = time.monotonic() - self._printed
+        left, waited = self._time_left.words(stage, done, total), time.monotonic() - self._printed
         if total and (waited > 0.1 if self._live else done and waited > 5):
-            line = f"{stage}: {done}/{total}"
+            line = f"{stage}: {done}/{total}{left}"
             print(f"\r\033[K{line}" if self._live else f"{line}\n", end="", file=sys.stderr, flush=True)
             self._printed = time.monotonic()

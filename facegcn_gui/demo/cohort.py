@@ -17,6 +17,7 @@ from .unwrap import Unwrapping, unwrap
 
 PEOPLE, FRAMES, FIRST_FRAMES = 8, 4, 25
 SEED = 5
+PLANTED, PLANTED_PERSON = "Planted failure", 1
 SCANNER_NOISE_MM = 0.03
 BETWEEN_PEOPLE, BETWEEN_TAKES = 0.7, 0.06  # in the model's standard deviations; further out, heads look odd
 EXPRESSIONS = {
@@ -27,6 +28,7 @@ EXPRESSIONS = {
     "Fear": {"browInnerUp": 0.9, "eyeWide": 0.8, "mouthStretch": 0.7, "jawOpen": 0.2},
     "Sad": {"browInnerUp": 0.8, "mouthFrown": 0.9, "mouthShrugLower": 0.5, "eyeBlink": 0.2},
     "Surprise": {"browInnerUp": 0.8, "browOuterUp": 0.9, "eyeWide": 0.7, "jawOpen": 0.5},
+    PLANTED: {"mouthSmile": 0.4},
 }
 
 
@@ -52,6 +54,7 @@ def takes(folder: Path, people: int = PEOPLE) -> list[Take]:
         Take(folder.resolve(), person, expression, FIRST_FRAMES if (person, expression) == (0, "Happy") else length)
         for person in range(people)
         for expression, length in lengths.items()
+        if expression != PLANTED or person == PLANTED_PERSON
     ]
 
 

@@ -18,6 +18,7 @@ from ..core.workflows.jobs import Job
 from ..core.workflows.portraits import portrait
 from ..core.workflows.workers import each_in_parallel
 from .cohort import PEOPLE, takes, write_take
+from .planting import plant_failure
 
 PORTRAIT_PIXELS = 320
 METHODS = ("best", "facegcn", "pls")
@@ -42,6 +43,7 @@ def fill_demo(
     people: int = PEOPLE,
     wanted: Callable[[], Iterable[Frame]] = tuple,
     on_frame: Callable[[Frame], None] | None = None,
+    methods: tuple[str, ...] = METHODS,
 ) -> list[Identification]:
     """Add the other people, detect on everything, and identify the first sequence with each method."""
     everything, first = takes(project.path.parent / "scans", people), project.sequences()[0]
@@ -49,7 +51,8 @@ def fill_demo(
     for take, _ in each_in_parallel(write_take, everything, job, "Making heads"):
         project.add([take.recording])
     detect_frames(project, job=job, wanted=wanted, on_frame=on_frame)
-    return [identify(project, first, method, job=job) for method in METHODS]
+    plant_failure(project)
+    return [identify(project, first, method, job=job) for method in methods]
 
 
 def run_headless(folder: str | Path, *, people: int = PEOPLE, job: Job | None = None) -> list[Identification]:

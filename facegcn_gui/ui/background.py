@@ -1,6 +1,5 @@
 """The two ways that slow work stays off the window's thread."""
 
-import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -9,16 +8,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from ..core.errors import CancelledError, FaceGCNError
+from ..core.errors import CancelledError
 from ..core.workflows.jobs import Job
-from ..core.workflows.workers import log_path
-
-
-def explained(error: BaseException) -> str:
-    if isinstance(error, FaceGCNError):
-        return str(error)
-    logging.getLogger("facegcn").error("Unexpected error", exc_info=error)
-    return f"Something unexpected went wrong ({error}). Your corrections are safe. The detail is in {log_path()}"
+from ..core.workflows.log import explained
 
 
 class Latest(QObject):

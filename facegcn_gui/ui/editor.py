@@ -4,10 +4,10 @@ from dataclasses import replace
 from enum import Enum
 
 import numpy as np
-from PySide6.QtCore import QSettings
 
 from ..core.landmarks.marks import EVERY_FRAME, Correction, State
 from ..core.project import edits
+from .preferences import settings
 from .session import Session
 
 
@@ -25,11 +25,11 @@ class Editor:
 
     @property
     def author(self) -> str:
-        return str(QSettings("facegcn", "facegcn").value("author", edits.current_author()))
+        return str(settings().value("author", edits.current_author()))
 
     @author.setter
     def author(self, name: str) -> None:
-        QSettings("facegcn", "facegcn").setValue("author", name)
+        settings().setValue("author", name)
 
     @property
     def correction(self) -> Correction | None:

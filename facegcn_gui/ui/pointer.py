@@ -133,7 +133,7 @@ class Pointer(QObject):
         if not press.moved:
             return
         if press.landmark is None or press.pans or not self._editor.can_move:
-            self._viewport.look(view.panned(pixel - press.last) if press.pans else view.orbited(pixel - press.last))
+            self._viewport.steer(view.panned(pixel - press.last) if press.pans else view.orbited(pixel - press.last))
         elif (place := self.surface_at(pixel + press.grip)) is not None:
             self._session.set(dragged=place)
         press.last = pixel

@@ -1,5 +1,7 @@
 """The project's review entries, kept up to date in the background, and the user's place among them."""
 
+from itertools import takewhile
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from ..core.errors import ProjectError
@@ -22,7 +24,7 @@ class ReviewQueue(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session, self._project = session, session.project
-        self.by_sequence: dict[int, list[Entry]] = {}
+        self.by_sequence: dict[int, list[Entry]] = {}  # each worst first
         self.entries: list[Entry] = []  # filtered, worst first
         self.reason: Reason | None = None
         self.row = -1  # of the entry visited last, or of the one that took its place
@@ -44,7 +46,7 @@ class ReviewQueue(QObject):
         return entry if entry and visiting and _same(entry, visiting) else None
 
     def flags(self, sequence_id: int) -> list[Entry]:
-        return [entry for entry in self.by_sequence.get(sequence_id, ()) if entry.is_flag]
+        return list(takewhile(lambda entry: entry.is_flag, self.by_sequence.get(sequence_id, ())))
 
     def filter(self, reason: Reason | None) -> None:
         self.reason, self.row, self._visiting = reason, -1, None

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
+from ..core.project.project import Project
 from ..core.project.records import Sequence, Tally
 from .review_queue import ReviewQueue
 from .session import Session
@@ -17,6 +18,7 @@ class ScanTree(QTreeWidget):
         self._session, self._listed = session, list[tuple[int, str]]()
         self._queue = queue
         self.items: dict[int, QTreeWidgetItem] = {}
+        self._counted: dict[int, tuple[object, int]] = {}
         self.setHeaderLabels(["Scans", "Frames"])
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -42,23 +44,29 @@ class ScanTree(QTreeWidget):
         if (listed := [(sequence.id, sequence.label) for sequence in sequences]) != self._listed:
             self._listed = listed
             self._rebuild(sequences)
-        for id, tally in (project.tallies() if project else {}).items():
-            if id in self.items:
-                flags = len(self._queue.flags(id))
-                self.items[id].setText(1, _progress(tally, flags))
-                counts = f"{tally.landmarked} of {tally.frames} frames have landmarks, {tally.failed} failed"
-                self.items[id].setToolTip(1, f"{counts}; {flags} open flags")
+        if project:
+            self._count(project)
         item = self.currentItem()
         browsing = item is not None and item.data(0, SEQUENCE) is None
         if current and current.id in self.items and not browsing and self.currentItem() is not self.items[current.id]:
             self.setCurrentItem(self.items[current.id])
         self.blockSignals(False)
 
+    def _count(self, project: Project) -> None:
+        """Only where something has changed: a large project has tens of thousands of frames."""
+        revisions = zip(self.items, project.database.revisions(self.items), strict=True)
+        states = {id: (revision, len(self._queue.flags(id))) for id, revision in revisions}
+        for id, tally in project.tallies(id for id, state in states.items() if state != self._counted.get(id)).items():
+            self.items[id].setText(1, _progress(tally, states[id][1]))
+            counts = f"{tally.landmarked} of {tally.frames} frames have landmarks, {tally.failed} failed"
+            self.items[id].setToolTip(1, f"{counts}; {states[id][1]} open flags")
+        self._counted = states
+
     def _rebuild(self, sequences: list[Sequence]) -> None:
         tops = (self.topLevelItem(row) for row in range(self.topLevelItemCount()))
         expanded = {top.text(0) for top in tops if top and top.isExpanded()}
         self.clear()
-        self.items, subjects = {}, dict[str, QTreeWidgetItem]()
+        self.items, self._counted, subjects = {}, {}, dict[str, QTreeWidgetItem]()
         for sequence in sequences:
             if sequence.subject not in subjects:
                 subjects[sequence.subject] = QTreeWidgetItem(self, [sequence.subject])

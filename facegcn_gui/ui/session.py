@@ -12,6 +12,7 @@ from ..core.io.layouts import find_recordings
 from ..core.landmarks.marks import Correction
 from ..core.landmarks.schemes import Point, Scheme, built_in_scheme
 from ..core.matching.features.patches import PATCH_POINTS
+from ..core.matching.methods import DEFAULT_METHOD
 from ..core.project.annotations import FrameAnnotations, SequenceAnnotations
 from ..core.project.history import Edit
 from ..core.project.project import Project
@@ -21,10 +22,12 @@ from ..core.workflows.importing import import_bnd_files
 from ..core.workflows.jobs import Job
 from ..core.workflows.measuring import Measurement
 from ..core.workflows.opening import open_paths
-from ..core.workflows.scene import Layer, Scene, SceneBuilder, SceneRequest
+from ..core.workflows.scene import Layer, Scene, SceneRequest
 from ..demo.run import fill_demo, start_demo
-from .background import Latest, Task, Tasks
-from .drawable import Drawable, scene_drawable
+from .background import Task, Tasks
+from .drawable import Drawable
+from .preferences import note_recent
+from .scenes import Scenes
 
 FIRST_LAYERS = frozenset({Layer.TEXTURE, Layer.DETECTED, Layer.CORRECTED, Layer.AUGMENTED, Layer.CLOSE_UP})
 MOST_WARNINGS = 5
@@ -56,12 +59,12 @@ class Session(QObject):
         self.measurements: tuple[Measurement, ...] = ()
         self.blind = False  # an audit is hiding the landmarks
         self.dragged: np.ndarray | None = None  # where the selected point is being held, in millimetres
-        self.playing = False
+        self.playing = self.scrubbing = False
         self.revision = 0  # counts edits
 
-        self.tasks, builder = Tasks(self), SceneBuilder()
-        self.loader = Latest(lambda request: _prepared(builder.build(request)), self)
+        self.tasks, self.loader = Tasks(self), Scenes(self)
         self.loader.answered.connect(self._show_scene)
+        self._once_shown: Callable[[], None] | None = None
         self._catch_up = QTimer(self, singleShot=True, interval=CATCH_UP_MS)
         self._catch_up.timeout.connect(self.reload)
         self.tasks.changed.connect(self.reload)
@@ -100,7 +103,11 @@ class Session(QObject):
         return self.dragged
 
     def open(self, *paths: Path) -> None:
-        self._open(f"Opening {paths[0].name}", lambda: open_paths(*paths), self._take_in)
+        def opened() -> None:
+            note_recent(paths[0])
+            self._take_in()
+
+        self._open(f"Opening {paths[0].name}", lambda: open_paths(*paths), opened)
 
     def _take_in(self) -> None:
         project = self.project
@@ -132,7 +139,9 @@ class Session(QObject):
             assert project
 
             def work(job: Job) -> object:
-                return fill_demo(project, job, wanted=self._wanted, on_frame=self._detected.emit)[0]
+                return fill_demo(
+                    project, job, wanted=self._wanted, on_frame=self._detected.emit, methods=(DEFAULT_METHOD,)
+                )[0]
 
             self.tasks.start(Task("Preparing the demo", work, self.matched.emit, patient=True))
 
@@ -142,14 +151,15 @@ class Session(QObject):
         def adopt(opened: tuple[Project, Sequence]) -> None:
             self.close_project()
             self.project, self.scheme_name = opened[0], None
+            self._once_shown = then  # the first mesh doesn't wait for work on the rest
             self.show(opened[1])
-            self._touch(None)
-            then()
 
         self.tasks.start(Task(title, lambda _: load(), adopt))
 
     def close_project(self) -> None:
         self.tasks.stop()
+        self.loader.forget()
+        self._once_shown = None
         if self.project:
             self.project.close()
         self.project = self.sequence = self.scene = self.selected = self.dragged = None
@@ -223,8 +233,10 @@ class Session(QObject):
     def set(self, **values: object) -> None:
         for name, value in values.items():
             setattr(self, name, value)
+        shown = self.scene
         self._request_scene()
-        self.changed.emit()
+        if self.scene is shown:  # else it was known, and has been announced
+            self.changed.emit()
 
     def apply(self, edit: Edit) -> None:
         assert self.project
@@ -262,6 +274,7 @@ class Session(QObject):
         if self.project and not (self.sequence and self.project.has(self.sequence)):  # it was removed
             self.sequence, self.position, self.loop = next(iter(self.project.sequences()), None), 0, None
             self.annotated = self.scene = self.drawable = None
+            self.loader.forget()
             self.scene_changed.emit()
         if self.project and self.sequence:
             self.annotated = SequenceAnnotations(self.project, self.sequence)
@@ -299,22 +312,23 @@ class Session(QObject):
                 self.position,
                 frame,
                 self.scheme,
-                self.layers,
+                self.layers - {Layer.AUGMENTED} if self.playing or self.scrubbing else self.layers,
                 self.patch_points,
                 self.selected,
                 self.measurements,
-            )
+            ),
+            hurried=self.playing or self.scrubbing,
         )
 
-    def _show_scene(self, answer: tuple[Scene, Drawable | None]) -> None:
-        scene, mesh = answer
-        if scene.request.scheme is self.scheme and scene.request.annotations.frame in self._wanted():
+    def _show_scene(self, scene: Scene, mesh: Drawable | None) -> None:
+        shown = scene.request.annotations.frame
+        if scene.request.scheme is self.scheme and self.sequence and shown.sequence_id == self.sequence.id:
             self.scene, self.drawable = scene, mesh
-            if self.selected is not None and self.selected >= len(scene.places):
+            if self.selected is not None and self.selected >= len(scene.places) and not self.loader.busy:
                 self.selected = None
             self.scene_changed.emit()
             self.changed.emit()
-
-
-def _prepared(scene: Scene) -> tuple[Scene, Drawable | None]:
-    return scene, scene_drawable(scene)
+            then, self._once_shown = self._once_shown, None
+            if then:
+                self._touch(None)
+                then()

@@ -37,12 +37,12 @@ class Stage:
         self.viewport.view_changed.connect(lambda: setattr(self, "_awaits_face", False))
         session.scene_changed.connect(self._show)
 
-    def face_front(self, yaw_degrees: float = 0) -> None:
+    def face_front(self, yaw_degrees: float = 0, pitch_degrees: float = 0) -> None:
         """Frame the face, or the whole scan while no face is known."""
         scene = self._session.scene
         if scene is None or scene.surface is None:
             return
-        turn = Rotation.from_euler("y", yaw_degrees, degrees=True).as_matrix()
+        turn = Rotation.from_euler("yx", [yaw_degrees, pitch_degrees], degrees=True).as_matrix()
         if has_shape(scene.core):
             pose = head_pose(completed(scene.core))
             self.viewport.look(View(turn @ pose.rotation, pose.inverse()(PIVOT), FACE_SPAN_MM / pose.scale))
@@ -63,6 +63,8 @@ class Stage:
         scene, previous = self._session.scene, self._previous
         self._previous = scene
         coloured = scene is not None and (Layer.TEXTURE in scene.request.layers or scene.deformation_mm is not None)
+        if self._session.playing or self._session.scrubbing:
+            self.viewport.hurry()
         self.viewport.show_mesh(self._session.drawable, coloured)
         if scene is None:
             self._framed = None

@@ -3,6 +3,7 @@
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
+from ..core.workflows.time_left import TimeLeft
 from .pointer import Pointer
 from .session import Session
 from .widgets import button_for, plain_label, styled
@@ -11,7 +12,7 @@ from .widgets import button_for, plain_label, styled
 class StatusBar(QStatusBar):
     def __init__(self, session: Session, pointer: Pointer, cancel: QAction) -> None:
         super().__init__()
-        self._session, self._pointer = session, pointer
+        self._session, self._pointer, self._time_left = session, pointer, TimeLeft()
         self.hint, self.stage, self._facts = plain_label(), plain_label(), plain_label()
         self.progress, self.cancel = (
             styled(QProgressBar(), maximumWidth=160, format="%v/%m"),
@@ -42,6 +43,6 @@ class StatusBar(QStatusBar):
         self._facts.setText(", ".join(facts))
 
     def _show_progress(self, stage: str, done: int, total: int) -> None:
-        self.stage.setText(stage)
+        self.stage.setText(stage + self._time_left.words(stage, done, total))
         self.progress.setRange(0, total)
         self.progress.setValue(done)

@@ -4,7 +4,7 @@ from itertools import pairwise
 from time import monotonic
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QWidget
 
@@ -44,9 +44,13 @@ class Track(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         session, share = self._session, (event.position().x() - MARGIN) / (self.width() - 2 * MARGIN)
+        session.scrubbing = event.type() == QEvent.Type.MouseMove
         session.seek(int(share * len(session.frames)))
         if self._loop_anchor is not None:
             session.set(loop=tuple(sorted((self._loop_anchor, session.position))))
+
+    def mouseReleaseEvent(self, _: QMouseEvent) -> None:
+        self._session.set(scrubbing=False)
 
     def paintEvent(self, _: QPaintEvent) -> None:
         session = self._session

@@ -1,10 +1,11 @@
 """The OpenGL view of the mesh. `Overlay` draws everything else over it."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pyvista
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 from pyvistaqt import QtInteractor
@@ -18,6 +19,8 @@ BACKGROUND = "#23272e"
 CLAY = 0.62
 GHOST = (0.34, 0.71, 0.91)
 ZOOM_PER_NOTCH = 1.2
+REST_MS, MOST_TRIANGLES_IN_MOTION = 200, 1_000_000
+GL_RENDERER, SOFTWARE_RENDERERS = 0x1F01, ("llvmpipe", "softpipe", "software", "swiftshader", "basic render")
 
 
 class Viewport(QtInteractor):
@@ -40,6 +43,9 @@ class Viewport(QtInteractor):
         self._ghost.GetProperty().SetColor(*GHOST)
         self._ghost.GetProperty().SetOpacity(0.6)
         self.renderer.AddActor(self._ghost)
+        self._rest = QTimer(self, singleShot=True, interval=REST_MS)
+        self._rest.timeout.connect(self.update)
+        self._drawn: pyvista.PolyData | None = None
         self._shown: tuple[Drawable | None, bool] = (None, True)
         self._view, self._depth_values = View(), vtkFloatArray()
         self._depth, self._depth_range = np.ones((1, 1), np.float32), (1.0, -1.0)
@@ -52,12 +58,30 @@ class Viewport(QtInteractor):
         self.follow(view)
         self.view_changed.emit()
 
+    @property
+    def is_hurrying(self) -> bool:
+        return self._rest.isActive()
+
+    @cached_property
+    def _is_software(self) -> bool:
+        name = self.context().functions().glGetString(GL_RENDERER)
+        return any(word in name.casefold() for word in SOFTWARE_RENDERERS)
+
+    def hurry(self) -> None:
+        """Things are moving, so until they rest a lighter mesh will do where drawing is slow."""
+        self._rest.start()
+
+    def steer(self, view: View) -> None:
+        """As `look`, for one step of a gesture."""
+        self.hurry()
+        self.look(view)
+
     def follow(self, view: View) -> None:
         self._view = view
         self.update()
 
     def scroll_zoom(self, event: QWheelEvent) -> None:
-        self.look(
+        self.steer(
             self.view.zoomed(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), np.array(event.position().toTuple()))
         )
 
@@ -80,7 +104,6 @@ class Viewport(QtInteractor):
         self._skin.SetVisibility(mesh is not None)
         if mesh:
             textured, painted = coloured and mesh.image is not None, coloured and "rgb" in mesh.shape.point_data
-            self._skin_mapper.SetInputData(mesh.shape)
             self._skin_mapper.SetScalarVisibility(painted)
             if textured:
                 self._skin_texture.SetInputData(mesh.image)
@@ -104,6 +127,11 @@ class Viewport(QtInteractor):
         if mesh is None or self._closed:
             super().paintGL()
             return
+        slow = mesh.shape.n_cells > MOST_TRIANGLES_IN_MOTION or self._is_software
+        shape = mesh.light if self.is_hurrying and slow and mesh.light is not None else mesh.shape
+        if shape is not self._drawn:
+            self._skin_mapper.SetInputData(shape)
+            self._drawn = shape
         view, camera = self.view, self.renderer.GetActiveCamera()
         near = float(view.project(mesh.centre)[2]) + mesh.radius + 1
         self._depth_range = near, near - 2 * mesh.radius - 2

@@ -5,15 +5,11 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
-    QDialog,
     QHBoxLayout,
     QLabel,
     QMessageBox,
     QPushButton,
     QSplitter,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -37,11 +33,23 @@ def plain_label(text: str = "", *, bold: bool = False) -> QLabel:
     return label
 
 
+class _ActionButton(QPushButton):
+    def __init__(self, action: QAction, text: str) -> None:
+        super().__init__(text)
+        self._action = action
+        self.setToolTip(action.toolTip())
+        self.clicked.connect(action.trigger)
+        action.changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        self.setEnabled(self._action.isEnabled())
+        if self.icon().cacheKey() != self._action.icon().cacheKey():
+            self.setIcon(self._action.icon())
+
+
 def button_for(action: QAction, text: str = "") -> QPushButton:
-    button = styled(QPushButton(text or action.text()), toolTip=action.toolTip(), enabled=action.isEnabled())
-    button.clicked.connect(action.trigger)
-    action.enabledChanged.connect(button.setEnabled)
-    return button
+    return _ActionButton(action, text or action.text())
 
 
 def row_of(*widgets: QWidget) -> QHBoxLayout:
@@ -59,19 +67,6 @@ def split(widgets: list[QWidget], sizes: list[int], grows: int, *, vertical: boo
     splitter.setStretchFactor(grows, 1)
     splitter.setSizes(sizes)
     return splitter
-
-
-def show_table(parent: QWidget, title: str, rows: list[tuple[str, str]]) -> None:
-    dialog, table = (
-        styled(QDialog(parent), windowTitle=title),
-        styled(QTreeWidget(), columnCount=2, headerHidden=True, rootIsDecorated=False),
-    )
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    table.addTopLevelItems([QTreeWidgetItem(list(row)) for row in rows])
-    table.resizeColumnToContents(0)
-    QVBoxLayout(dialog).addWidget(table)
-    dialog.resize(420, 560)
-    dialog.show()
 
 
 def tell(parent: QWidget, message: str) -> None:

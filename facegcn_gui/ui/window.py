@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
 
 from ..core.workflows.review import Entry
+from ..core.workflows.scene import Layer
 from .file_commands import FileCommands
+from .icons import application_icon, give_icons
 from .landmark_panel import LandmarkPanel
 from .matching.desk import Desk
 from .matching.match_panel import MatchPanel
@@ -16,6 +18,7 @@ from .measure_panel import MeasurePanel
 from .menus.action import Action, Parts
 from .menus.bar import TOOLBAR, all_actions, menus
 from .plot import Plot
+from .preferences import remembered_list, settings
 from .review_panel import ReviewPanel
 from .review_queue import ReviewQueue
 from .scan_tree import ScanTree
@@ -23,7 +26,8 @@ from .session import Session
 from .stage import Stage
 from .status_bar import StatusBar
 from .timeline import Timeline
-from .widgets import button_for, plain_label, split, tell
+from .welcome import Welcome
+from .widgets import split, tell
 
 
 class MainWindow(QMainWindow):
@@ -36,7 +40,9 @@ class MainWindow(QMainWindow):
         self.files, self._scan_page = FileCommands(self, session), QWidget()
         self.desk = Desk(session, self.stage, self._scan_page, self.files, self.commands)
         self._menus = menus(
-            Parts(self, session, self.stage, self.queue, self.plot, self.files, self.match_panel, self.desk)
+            Parts(
+                self, session, self.stage, self.queue, self.plot, self.files, self.match_panel, self.desk, self.commands
+            )
         )
         self.actions_table = all_actions(self._menus)
         self._add_menus()
@@ -58,12 +64,17 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(session, self.stage.pointer, self.commands["cancel"])
         self.setStatusBar(self.status)
         self._pages = QStackedWidget()
-        self._pages.addWidget(self._welcome())
+        self.welcome = Welcome(self.commands)
+        self._pages.addWidget(self.welcome)
         self._pages.addWidget(self._workspace())
         self.setCentralWidget(self._pages)
         self.setAcceptDrops(True)
+        self.setWindowIcon(application_icon())
         self.resize(1280, 720)
+        self._recall()
+        QTimer.singleShot(0, self, self._give_icons)
 
+        self.welcome.chosen.connect(lambda path: None if session.tasks.pending else session.open(path))
         self.queue.visited.connect(self._visit)
         self.desk.inquest.opened.connect(lambda: self.tabs.setCurrentWidget(self.why_panel))
         self.desk.inquest.changed.connect(self._refresh)
@@ -86,6 +97,7 @@ class MainWindow(QMainWindow):
         self.session.open(*(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self._remember()
         self.plot.stop()
         self.session.close()
         self.queue.close()
@@ -93,6 +105,30 @@ class MainWindow(QMainWindow):
         self.desk.stop()
         self.stage.viewport.close()
         super().closeEvent(event)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            QTimer.singleShot(0, self, self._give_icons)
+
+    def _give_icons(self) -> None:
+        give_icons(self.commands)
+
+    def _remember(self) -> None:
+        kept = settings()
+        kept.setValue("geometry", self.saveGeometry())
+        for number, splitter in enumerate(self._splitters):
+            kept.setValue(f"splitter{number}", splitter.saveState())
+        kept.setValue("layers", ["", *(layer.name for layer in self.session.layers)])  # Qt can't keep an empty list
+        kept.setValue("method", self.match_panel.chooser.family.currentText())
+
+    def _recall(self) -> None:
+        kept = settings()
+        self.restoreGeometry(kept.value("geometry", QByteArray()))  # type: ignore[arg-type]
+        for number, splitter in enumerate(self._splitters):
+            splitter.restoreState(kept.value(f"splitter{number}", QByteArray()))  # type: ignore[arg-type]
+        if names := remembered_list("layers"):
+            self.session.layers = frozenset(layer for layer in Layer if layer.name in names)
+        self.match_panel.chooser.family.setCurrentText(str(kept.value("method")))
 
     def _visit(self, entry: Entry) -> None:
         self.desk.setCurrentIndex(0)
@@ -122,6 +158,8 @@ class MainWindow(QMainWindow):
     def _add_toolbar(self) -> None:
         toolbar = self.addToolBar("Tools")
         toolbar.setMovable(False)
+        toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        toolbar.setIconSize(QSize(18, 18))
         toolbar.toggleViewAction().setVisible(False)
         for number, group in enumerate(TOOLBAR):
             if number:
@@ -130,26 +168,18 @@ class MainWindow(QMainWindow):
                 self.commands[id].setIconText(short_title)
                 toolbar.addAction(self.commands[id])
 
-    def _welcome(self) -> QWidget:
-        page = QWidget()
-        layout = QVBoxLayout(page)
-        layout.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        layout.addWidget(plain_label("FaceGCN Studio", bold=True))
-        layout.addWidget(
-            plain_label("Drop a scan, a folder of frames or a whole data set here. Nothing leaves this computer.")
-        )
-        for id in ("open_file", "open_folder", "demo"):
-            layout.addWidget(button_for(self.commands[id]))
-        return page
-
     def _workspace(self) -> QWidget:
         layout = QVBoxLayout(self._scan_page)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(split([self.tree, self.stage.viewport], [210, 730], grows=1), stretch=1)
+        self._splitters = [
+            split([self.tree, self.stage.viewport], [210, 730], grows=1),
+            split([self.desk, self.tabs], [920, 360], grows=0),
+        ]
+        layout.addWidget(self._splitters[0], stretch=1)
         layout.addWidget(self.timeline)
         layout.addWidget(self.plot)
-        return split([self.desk, self.tabs], [920, 360], grows=0)
+        return self._splitters[1]
 
     def _refresh(self) -> None:
         project, sequence = self.session.project, self.session.sequence

@@ -7,6 +7,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from facegcn_gui.ui.background import Latest
+from facegcn_gui.ui.preferences import settings
+from facegcn_gui.ui.viewport import Viewport
 from facegcn_gui.ui.window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
@@ -28,8 +30,9 @@ class User:
 
     def wait(self):
         def is_idle():
-            workers = (self.window.queue, self.session.loader, *self.window.findChildren(Latest))
-            return not self.session.tasks.pending and not any(one.busy for one in workers)
+            workers = (self.window.queue, *self.session.findChildren(Latest), *self.window.findChildren(Latest))
+            moving = any(one.is_hurrying for one in self.window.findChildren(Viewport))
+            return not moving and not self.session.tasks.pending and not any(one.busy for one in workers)
 
         self.qtbot.waitUntil(is_idle, timeout=400_000)
         QApplication.processEvents()
@@ -82,6 +85,7 @@ class User:
 
 @pytest.fixture
 def new_user(qtbot):
+    settings().clear()
     users = []
     yield lambda: users.append(User(qtbot)) or users[-1]
     for user in users:

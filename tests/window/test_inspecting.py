@@ -56,7 +56,7 @@ def test_a_cause_goes_to_its_landmark_and_a_correction_by_hand_reruns_the_match(
     user.drag(before, before + np.array([0, -22]))
     user.press("Esc")
     user.window.match_panel.chooser.family.setCurrentText("PLS")
-    user.press("Ctrl+Y")
+    user.press("Y")
     user.click_on(why.cards[0]["go"])
     assert (user.overlay.isVisible(), user.session.selected) == (True, 54)
     user.session.seek(0)
@@ -68,7 +68,7 @@ def test_a_cause_goes_to_its_landmark_and_a_correction_by_hand_reruns_the_match(
 @pytest.mark.parametrize("method", ["PLS", "Best"])
 def test_the_comparison_links_its_cameras_and_every_mode_draws_something_new(user, method):
     user.window.match_panel.chooser.family.setCurrentText(method)
-    user.press("Ctrl+Y")
+    user.press("Y")
     page = user.window.desk.compare_page
     probe, _, rival = page.views
     for action, pixel in (("press", (60, 60)), ("move", (100, 60)), ("release", (100, 60))):

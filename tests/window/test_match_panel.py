@@ -35,7 +35,9 @@ def test_training_shows_progress_and_stops_on_cancel(user, qtbot):
     panel.chooser.family.setCurrentText("Face-GCN")
     user.mouse("click", (10, 10), panel.buttons["train"])
     assert "MB of cache" in panel.basis.text()
-    qtbot.waitUntil(lambda: status.stage.text() == "Training Face-GCN" and status.progress.value() > 0, timeout=200_000)
+    qtbot.waitUntil(
+        lambda: status.stage.text().startswith("Training Face-GCN") and status.progress.value() > 0, timeout=200_000
+    )
     assert panel.loss.isVisible()
     user.click_on(status.cancel)
     assert not status.progress.isVisible()

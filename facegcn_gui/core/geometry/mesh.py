@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+TILES = 24  # across a texture; coordinates in different ones are never merged
+
 
 @dataclass(frozen=True)
 class Texture:
@@ -33,14 +35,20 @@ class Mesh:
         return Mesh(self.vertices, self.triangles)
 
     def coarsened(self, cell: float) -> "Mesh":
-        """The shape alone, with the vertices in each cube of that size merged."""
-        cells = np.floor((self.vertices - self.vertices.min(0)) / cell).astype(np.int64)
-        _, merged = np.unique(np.ravel_multi_index(cells.T, cells.max(0) + 1), return_inverse=True)
-        vertices = (
-            np.column_stack([np.bincount(merged, axis) for axis in self.vertices.T]) / np.bincount(merged)[:, None]
-        )
-        triangles = merged.astype(np.int32)[self.triangles]
-        return Mesh(vertices.astype(np.float32), triangles[(triangles != np.roll(triangles, 1, axis=1)).all(1)])
+        """With the vertices in each cube of that size merged."""
+        cells = ((self.vertices - self.vertices.min(0)) / cell).astype(np.int64)
+        merged = _groups(np.ravel_multi_index(cells.T, cells.max(0) + 1))
+        triangles = merged[self.triangles]
+        a, b, c = triangles.T
+        kept, texture = (a != b) & (b != c) & (a != c), self.texture
+        if texture:  # coordinates merge with their vertices, but not across a seam
+            owners = np.zeros(len(texture.uv), np.int64)
+            owners[texture.triangles.ravel()] = triangles.ravel()
+            tiles = (texture.uv.clip(0, 0.999) * TILES).astype(np.int64)
+            joined = _groups((owners * TILES + tiles[:, 0]) * TILES + tiles[:, 1])
+            texture = Texture(texture.image, _means(texture.uv, joined), joined[texture.triangles[kept]])
+        colours = None if self.colours is None else _means(self.colours, merged)
+        return Mesh(_means(self.vertices, merged), triangles[kept], colours, texture)
 
     def vertex_colours(self) -> np.ndarray | None:
         """(vertices, 3) uint8, from the texture where there is one."""
@@ -65,3 +73,13 @@ class Mesh:
         vertex, coordinate = np.divmod(unique, len(texture.uv))
         triangles = corners.reshape(-1, 3).astype(np.int32)
         return Mesh(self.vertices[vertex], triangles, texture=Texture(texture.image, texture.uv[coordinate], triangles))
+
+
+def _groups(keys: np.ndarray) -> np.ndarray:
+    return np.unique(keys, return_inverse=True)[1].astype(np.int32)
+
+
+def _means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    return (np.column_stack([np.bincount(groups, one) for one in values.T]) / np.bincount(groups)[:, None]).astype(
+        values.dtype
+    )

@@ -27,7 +27,7 @@ class Surface:
     @cached_property
     def _coarse(self) -> "Surface | None":
         dense = len(self.mesh.vertices) > MOST_VERTICES_FOR_PATHS
-        return Surface(self.mesh.coarsened(PATH_DETAIL_MM)) if dense else None
+        return Surface(self.mesh.without_colour().coarsened(PATH_DETAIL_MM)) if dense else None
 
     @property
     def for_paths(self) -> "Surface":

@@ -51,7 +51,7 @@ def as_pixels(image: Image.Image) -> np.ndarray:
     if image.mode.startswith("I;16"):  # converting would clip it to white
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     image.thumbnail((LARGEST_SIDE, LARGEST_SIDE))
-    return np.asarray(image.convert("RGB"))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
 def join_images(

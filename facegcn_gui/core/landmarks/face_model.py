@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import cho_factor, cho_solve, solve_triangular
 
 from ..geometry.alignment import Similarity, fit_similarities, fit_similarity, fit_similarity_robustly
 from ..shipped import shipped_arrays
@@ -86,8 +86,11 @@ def likeliest_face(points: np.ndarray, covariances: np.ndarray, rounds: int = 2)
         fitted = (model.covariance @ cho_solve(factor, offsets.ravel())).reshape(-1, 3)
         misfit = np.einsum("pi,pij,pj->p", offsets - fitted, precisions, offsets - fitted)
         doubt = np.maximum((OUTLIER_FREEDOM + misfit) / (OUTLIER_FREEDOM + 3), 1)
-    remaining = model.covariance - model.covariance @ cho_solve(factor, model.covariance)
-    return model.mean + fitted, remaining.reshape(ibug.COUNT, 3, ibug.COUNT, 3)[each, :, each]
+    explained = solve_triangular(factor[0], model.covariance, trans="T", check_finite=False).T.reshape(
+        ibug.COUNT, 3, -1
+    )
+    own = model.covariance.reshape(ibug.COUNT, 3, ibug.COUNT, 3)[each, :, each]
+    return model.mean + fitted, own - explained @ explained.transpose(0, 2, 1)
 
 
 def completed(points: np.ndarray) -> np.ndarray:

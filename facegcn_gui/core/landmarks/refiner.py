@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from safetensors.torch import load
 from torch import nn
+from torch.nn.utils import fuse_conv_bn_eval, fuse_linear_bn_eval
 
 from ..geometry.render import Rendering
 from ..shipped import shipped_bytes
@@ -43,7 +44,7 @@ class Refiner(nn.Module):
         features = pictures.permute(0, 3, 1, 2)
         for layer, biases in zip(self.layers, self.biases, strict=True):
             features = layer(features)
-            features = (features + biases[kinds].reshape(features.shape[:2] + (1,) * (features.ndim - 2))).relu_()
+            features = features.add_(biases[kinds].reshape(features.shape[:2] + (1,) * (features.ndim - 2))).relu_()
         out = (self.head[kinds] @ features[..., None])[..., 0] + self.head_bias[kinds]
         shear = torch.eye(3).repeat(len(out), 1, 1)
         shear[:, [1, 2, 2], [0, 0, 1]] = out[:, 6:]
@@ -54,7 +55,11 @@ class Refiner(nn.Module):
 def _trained() -> Refiner:
     network = Refiner()
     network.load_state_dict(load(shipped_bytes("refiner.safetensors")))
-    return network.eval()
+    for layer in network.eval().layers:  # a fixed normalisation is folded into the layer before it
+        assert isinstance(layer, nn.Sequential)
+        fuse = fuse_conv_bn_eval if isinstance(layer[-2], nn.Conv2d) else fuse_linear_bn_eval
+        layer[-2], layer[-1] = fuse(layer[-2], layer[-1]), nn.Identity()  # type: ignore[operator]
+    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 def refine(view: Rendering, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

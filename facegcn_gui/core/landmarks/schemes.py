@@ -78,6 +78,10 @@ class Scheme:
         return {point.name: index for index, point in enumerate(self.points)}
 
     @cached_property
+    def index_of_key(self) -> dict[str, int]:
+        return {point.key: index for index, point in enumerate(self.points)}
+
+    @cached_property
     def _mixtures(self) -> np.ndarray:
         """(points, 68 + 468)."""
         mixtures = np.zeros((len(self.points), ibug.COUNT + DENSE_COUNT))

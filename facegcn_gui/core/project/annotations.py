@@ -57,13 +57,11 @@ class FrameAnnotations:
 
     def core(self) -> Landmarks:
         """The 68, in the scan's units."""
-        points, found = built_in_scheme("ibug68").points, self.outcome and self.outcome.findings
+        scheme, found = built_in_scheme("ibug68"), self.outcome and self.outcome.findings
         detected = found.points if found else np.full((ibug.COUNT, 3), np.nan)
         errors = found.expected_error_mm if found else np.full(ibug.COUNT, np.nan)
-        landmarks = automatic(tuple(point.name for point in points), detected, errors, State.DETECTED)
-        own = {
-            index: self.corrections[point.key] for index, point in enumerate(points) if point.key in self.corrections
-        }
+        landmarks = automatic(tuple(scheme.index_of), detected, errors, State.DETECTED)
+        own = {scheme.index_of_key[key]: one for key, one in self.corrections.items() if key in scheme.index_of_key}
         return with_corrections(landmarks, own)
 
     def load(self) -> tuple[Surface, float]:
@@ -128,7 +126,7 @@ class SequenceAnnotations:
     def whole_faces(self) -> np.ndarray:
         """(frames, 68, 3) in the scan's units, with missing points estimated; NaN on frames without a face."""
         points = np.full((len(self.frames), ibug.COUNT, 3), np.nan)
-        index_of = {point.key: index for index, point in enumerate(built_in_scheme("ibug68").points)}
+        index_of = built_in_scheme("ibug68").index_of_key
         for place, frame in enumerate(self.frames):
             if place in self.findings:
                 points[place] = self.findings[place].points

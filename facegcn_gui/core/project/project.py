@@ -144,11 +144,13 @@ class Project:
     def sequence_of(self, frame_id: int) -> Sequence:
         return self.sequence(self.database.rows("SELECT sequence_id FROM frames WHERE id = ?", [frame_id])[0][0])
 
-    def tallies(self) -> dict[int, Tally]:
+    def tallies(self, ids: Iterable[int] | None = None) -> dict[int, Tally]:
         """How far detection has come, by sequence id."""
         rows = self.database.rows(
             "SELECT sequence_id, count(*), count(frame_id) - count(failure), count(failure) FROM frames"
-            " LEFT JOIN detections INDEXED BY detection_outcomes ON frame_id = id GROUP BY sequence_id"
+            " LEFT JOIN detections INDEXED BY detection_outcomes ON frame_id = id"
+            " WHERE sequence_id IN (SELECT value FROM json_each(?)) GROUP BY sequence_id",
+            [json.dumps([one.id for one in self.sequences()] if ids is None else list(ids))],
         )
         return {row[0]: Tally(*row[1:]) for row in rows}
 

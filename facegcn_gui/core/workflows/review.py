@@ -102,7 +102,7 @@ def sequence_evidence(annotated: SequenceAnnotations) -> tuple[dict[Reason, np.n
     )
     evidence = {why: seen.copy() for why, seen in evidence_mm(annotated.track, expected, disagreement, at_rim).items()}
     settled = np.isnan(annotated.track.detected[..., 0])
-    index_of = {point.key: index for index, point in enumerate(built_in_scheme("ibug68").points)}
+    index_of = built_in_scheme("ibug68").index_of_key
     carried = np.full((len(settled), ibug.COUNT), np.nan)
     for row, place in enumerate(annotated.tracked):
         frame = annotated.frames[place]

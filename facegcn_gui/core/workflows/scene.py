@@ -1,7 +1,8 @@
 """Everything that is shown of one frame, in millimetres."""
 
+import threading
 from collections import OrderedDict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 import numpy as np
@@ -42,6 +43,7 @@ class Layer(Enum):
 
 
 NEED_PATHS = {Layer.AUGMENTED, Layer.PATHS, Layer.GRAPH, Layer.PATCHES}
+QUICK_LAYERS = frozenset(Layer) - NEED_PATHS - {Layer.CONTOURS, Layer.RINGS}
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,18 @@ class SceneRequest:
     selected: int | None
     measurements: tuple[Measurement, ...]
 
+    def is_like(self, other: "SceneRequest") -> bool:
+        """Whether one scene answers both."""
+        return (
+            self.annotations is other.annotations
+            and self.scheme is other.scheme
+            and (self.layers, self.patch_points, self.measurements)
+            == (other.layers, other.patch_points, other.measurements)
+            and (self.selected == other.selected or Layer.RINGS not in self.layers)
+        )
 
-@dataclass
+
+@dataclass(eq=False)
 class Scene:
     """The parts that no layer asks for are left empty."""
 
@@ -77,13 +89,36 @@ class Scene:
     deformation_mm: np.ndarray | None = None  # by vertex
 
 
+@dataclass
+class _Kept:
+    surface: Surface
+    mm_per_unit: float
+    scene: Scene | None = None
+
+
 class SceneBuilder:
-    """Keeps the scans that were shown last, with the paths found on them."""
+    """Keeps the scans that were shown last, each with its last scene. Safe to use from several threads."""
 
     def __init__(self) -> None:
-        self._loaded = OrderedDict[tuple, tuple[Surface, float]]()
+        self._kept, self._lock = OrderedDict[tuple, _Kept](), threading.Lock()
 
-    def build(self, request: SceneRequest) -> Scene:
+    def known(self, request: SceneRequest) -> Scene | None:
+        kept = self._recall(_key(request.annotations))
+        return kept.scene if kept and kept.scene and kept.scene.request.is_like(request) else None
+
+    def has_room_for(self, frames: int, beside: SceneRequest) -> bool:
+        kept = self._recall(_key(beside.annotations))
+        return kept is not None and (frames + 2) * _bytes(kept.surface) < KEPT_MB * 1e6
+
+    def build(self, request: SceneRequest, fuller: SceneRequest | None = None) -> Scene:
+        """Gives the scene for `fuller`, on the same frame, if that is already known."""
+        whole = fuller and replace(fuller, position=request.position, annotations=request.annotations)
+        scene = (whole and self.known(whole)) or self.known(request) or self._build(request)
+        if kept := self._recall(_key(request.annotations)):
+            kept.scene = scene
+        return scene
+
+    def _build(self, request: SceneRequest) -> Scene:
         frame, layers = request.annotations, request.layers
         surface, mm_per_unit, problem = None, frame.mm_per_unit or 1.0, ""
         try:
@@ -130,12 +165,23 @@ class SceneBuilder:
             return None
         return deformation_mm(surface, points, neutral, neutral_points, sequence.to_neutral_mm(position))
 
+    def _recall(self, key: tuple) -> _Kept | None:
+        with self._lock:
+            if key in self._kept:
+                self._kept.move_to_end(key)
+            return self._kept.get(key)
+
     def _load(self, frame: FrameAnnotations) -> tuple[Surface, float]:
-        key = (frame.frame.path, scan_stamp(frame.frame.path), frame.mm_per_unit)
-        self._loaded[key] = self._loaded.pop(key) if key in self._loaded else frame.load()
-        while len(self._loaded) > 1 and sum(_bytes(surface) for surface, _ in self._loaded.values()) > KEPT_MB * 1e6:
-            self._loaded.popitem(last=False)
-        return self._loaded[key]
+        kept = self._recall(key := _key(frame)) or _Kept(*frame.load())
+        with self._lock:
+            self._kept[key] = kept
+            while len(self._kept) > 1 and sum(_bytes(one.surface) for one in self._kept.values()) > KEPT_MB * 1e6:
+                self._kept.popitem(last=False)
+        return kept.surface, kept.mm_per_unit
+
+
+def _key(frame: FrameAnnotations) -> tuple:
+    return frame.frame.path, scan_stamp(frame.frame.path), frame.mm_per_unit
 
 
 def _bytes(surface: Surface) -> int:

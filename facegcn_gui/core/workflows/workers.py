@@ -15,11 +15,11 @@ from typing import Any, TypeVar
 
 import loky
 import numpy as np
-from platformdirs import user_log_path
 from threadpoolctl import ThreadpoolController
 
 from ..errors import CancelledError, FaceGCNError
 from .jobs import Job
+from .log import log_path
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -28,10 +28,6 @@ MOST_WORKERS = 8  # each holds about 600 MB
 POLL_S = 0.05
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _pools: list[Any] = []
-
-
-def log_path() -> Path:
-    return user_log_path("facegcn") / "facegcn.log"
 
 
 def worker_count() -> int:

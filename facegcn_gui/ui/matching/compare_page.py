@@ -57,6 +57,8 @@ class ComparePage(QWidget):
 
     def _link(self, moved: FaceView) -> None:
         for view in self.views:
+            if moved.viewport.is_hurrying:
+                view.viewport.hurry()
             view.viewport.follow(moved.viewport.view)
             view.marks.update()
 

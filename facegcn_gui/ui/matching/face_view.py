@@ -57,7 +57,7 @@ class _MarksOverlay(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         pixel, view = np.array(event.position().toTuple()), self._viewport.view
         orbits = event.buttons() == Qt.MouseButton.LeftButton and not event.modifiers()
-        self._viewport.look(view.orbited(pixel - self._last) if orbits else view.panned(pixel - self._last))
+        self._viewport.steer(view.orbited(pixel - self._last) if orbits else view.panned(pixel - self._last))
         self._last = pixel
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow
 
 from ..file_commands import FileCommands
@@ -40,6 +41,7 @@ class Parts:
     files: FileCommands
     match: MatchPanel
     desk: Desk
+    commands: dict[str, QAction]  # filled once the menus have been made
 
     def is_open(self) -> object:
         return self.session.sequence

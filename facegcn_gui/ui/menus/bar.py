@@ -1,9 +1,9 @@
-"""Every menu in order. The menu bar, the toolbar and the list of keys are made from this."""
+"""Every menu in order. The menu bar and the toolbar are made from this."""
 
-from ..widgets import show_table
 from .action import Action, Menu, Parts
 from .editing import edit_menu, landmarks_menu, review_menu
 from .file import file_menu
+from .help import help_menu
 from .match import match_menu
 from .viewing import LAYERS, go_menu, measure_menu, view_menu
 
@@ -16,11 +16,7 @@ TOOLBAR = [
 
 
 def menus(parts: Parts) -> dict[str, Menu]:
-    def show_keys() -> None:
-        keyed = [(one.title.removesuffix("…"), one.key) for one in all_actions(everything) if one.key]
-        show_table(parts.window, "Keys", keyed)
-
-    everything = {
+    return {
         "&File": file_menu(parts),
         "&Edit": edit_menu(parts),
         "&Landmarks": landmarks_menu(parts),
@@ -29,9 +25,8 @@ def menus(parts: Parts) -> dict[str, Menu]:
         "&Review": review_menu(parts),
         "Mea&sure": measure_menu(parts),
         "&Match": match_menu(parts),
-        "&Help": [[Action("keys", "Keys", "F1", show_keys)]],
+        "&Help": help_menu(parts),
     }
-    return everything
 
 
 def all_actions(by_title: dict[str, Menu]) -> list[Action]:

@@ -34,7 +34,7 @@ def match_menu(parts: Parts) -> Menu:
             Action(
                 "explain",
                 "Why did it match so?",
-                "Ctrl+Y",
+                "Y",
                 lambda: desk.inquest.open(match.case),
                 can_start,
                 tip="Compare this sequence with the true person and the rival, and look for causes",

@@ -6,6 +6,7 @@ from ...core.project.edits import set_rigid_points
 from ...core.workflows.measuring import Kind, Measurement
 from ...core.workflows.scene import Layer
 from ..navigation import Navigation
+from ..preferences import THEMES, set_theme, theme
 from .action import Action, Menu, Parts
 
 LAYERS = {
@@ -33,6 +34,13 @@ def view_menu(parts: Parts) -> Menu:
         toggle = partial(session.toggle, layer)
         return Action(layer.name, layer.value, key, toggle, is_open, lambda: layer in session.layers, tip)
 
+    def choose_theme(name: str) -> Action:
+        def choose() -> None:
+            set_theme(name)
+            session.changed.emit()
+
+        return Action(f"theme_{name}", f"{name} colours", "", choose, checked=lambda: theme() == name)
+
     def choose_rigid() -> None:
         session.apply(set_rigid_points(session.selected_points))
 
@@ -43,7 +51,10 @@ def view_menu(parts: Parts) -> Menu:
             Action("front", "From the front", "F", stage.face_front, is_open),
             Action("right_side", "From the subject's right", "Shift+F", partial(stage.face_front, 70), is_open),
             Action("left_side", "From the subject's left", "Ctrl+Shift+F", partial(stage.face_front, -70), is_open),
+            Action("below", "From below", "", partial(stage.face_front, 0, -50), is_open),
+            Action("above", "From above", "", partial(stage.face_front, 0, 50), is_open),
         ],
+        [choose_theme(name) for name in THEMES],
     ]
 
 

@@ -12,7 +12,7 @@ from ..regions import REGIONS
 
 HALF_WEIGHT_MM = 4.0  # a frame this expressive counts half
 SHRINKAGE = 0.5  # of what a gallery's own scatter says, towards what was shipped
-MOST_CALIBRATION_PROBES = 120
+MOST_CALIBRATION_PEOPLE = 120
 
 
 class Best:
@@ -26,12 +26,12 @@ class Best:
             return self.enrol(model, samples, people) if len(samples) else model
         pooled = _pooled(samples)
         model = _enrolled(model | _adaptation(pooled, people), pooled, people)
-        chosen = np.unique(people, return_index=True)[1]
-        chosen = chosen[:: -(-len(chosen) // MOST_CALIBRATION_PROBES)]
-        likeness = np.einsum("pcrd,gcrd->pgcr", _adapted(model, pooled[chosen]), model["gallery"], optimize=True)
-        scores = _weighed(likeness, _has(pooled[chosen])[:, None] & model["shown"]).sum((2, 3))
-        impostors = fit_impostors(scores, people[chosen], self._shipped[1])
-        return model | {"impostors": impostors, "calibrated_on": np.array(len(model["gallery"]))}
+        step = -(-len(model["gallery"]) // MOST_CALIBRATION_PEOPLE)
+        probes = pooled[np.unique(people, return_index=True)[1][::step]]
+        products = _adapted(model, probes).transpose(1, 2, 0, 3) @ model["gallery"][::step].transpose(1, 2, 3, 0)
+        scores = _weighed(products.transpose(2, 3, 0, 1), _has(probes)[:, None] & model["shown"][::step]).sum((2, 3))
+        impostors = fit_impostors(scores, np.arange(len(scores)), self._shipped[1])
+        return model | {"impostors": impostors, "calibrated_on": np.array(len(scores))}
 
     def enrol(self, model: Model, samples: Sequence[Sample], people: np.ndarray) -> Model:
         return _enrolled(model, _pooled(samples), people)

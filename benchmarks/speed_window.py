@@ -1,0 +1,219 @@
+"""The speed targets of the window, on a real one."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pyvista
+from common import row
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from speed_inputs import seconds, shown, typical
+
+from facegcn_gui.core.project.cache import cache_folder
+from facegcn_gui.core.workflows.scene import Layer
+from facegcn_gui.ui.app import application
+from facegcn_gui.ui.background import Latest
+from facegcn_gui.ui.preferences import settings
+from facegcn_gui.ui.session import FIRST_LAYERS
+from facegcn_gui.ui.window import MainWindow
+
+ALL_LAYERS = frozenset(Layer) - {Layer.DEFORMATION, Layer.RINGS, Layer.TRAILS, Layer.STILL_HEAD}
+BARE_START = """
+import os, pyvista, pyvistaqt
+from PySide6.QtWidgets import QApplication
+app, view = QApplication([]), pyvistaqt.QtInteractor(auto_update=False)
+view.resize(1280, 720), view.add_mesh(pyvista.Sphere()), view.show()
+view.render_window.AddObserver("EndEvent", lambda *_: os._exit(0))
+app.exec()
+"""
+OUR_START = """
+import os, sys
+from facegcn_gui.cli.main import main
+from facegcn_gui.ui.viewport import Viewport
+paint = Viewport.paintGL
+Viewport.paintGL = lambda self: (paint(self), self._drawn is not None and os._exit(0))
+main(["open", sys.argv[1]])
+"""
+
+
+@contextmanager
+def window_on(path=None):
+    application()
+    settings().clear()
+    window = MainWindow()
+    window.show()
+    QTest.qWaitForWindowExposed(window)
+    if path:
+        window.session.open(path)
+        settle(window)
+    yield window
+    window.close()
+    window.deleteLater()
+
+
+def wait(condition):
+    """Sleeps in Qt's loop, which leaves the other threads free as an idle window does."""
+    waker = QTimer(interval=5)
+    waker.start()
+    while not condition():
+        application().processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    application().processEvents()
+
+
+def pause(time_s):
+    end = time.perf_counter() + time_s
+    wait(lambda: time.perf_counter() > end)
+
+
+def settle(window):
+    workers = [window.queue, *window.findChildren(Latest), *window.session.findChildren(Latest)]
+    wait(lambda: not window.session.tasks.pending and not any(one.busy for one in workers))
+
+
+def bare_redraw(window):
+    """Of the same mesh and texture at the same size, in a plain pyvistaqt viewport; and of reading and adding it."""
+    from pyvistaqt import QtInteractor
+
+    view, paths = QtInteractor(auto_update=False), [one.frame.path for one in window.session.frames[:6]]
+    view.resize(window.stage.viewport.size())
+    view.show()
+
+    def add(path):
+        view.add_mesh(
+            pyvista.read(path), texture=pyvista.read_texture(path.with_suffix(".jpg")), name="face", render=False
+        )
+        view.view_xy(render=False)
+        view.camera.zoom(1.3)
+        redraw(None)
+
+    def redraw(_):
+        view.update()
+        application().processEvents()
+
+    QTest.qWaitForWindowExposed(view)
+    adding, bare = typical(add, paths), typical(redraw, range(20))
+    view.close()
+    return bare, adding
+
+
+def within(work, bare, ours, target, baseline="a bare redraw"):
+    row(work, f"{baseline}, {shown(bare)}", shown(ours), f"{ours / bare:.2f} times", f"{target} times")
+
+
+def stepping(inputs):
+    with window_on(inputs.detected("obj", 100)) as window:
+        session, (bare, adding), outside, whole = window.session, bare_redraw(window), [], []
+        session.set(layers=ALL_LAYERS)
+        for position in range(16):
+            session.seek(position)
+            pause(0.15)
+            settle(window)
+        for position in range(2, 14):
+            outside.append(seconds(lambda position=position: session.seek(position)))
+            whole.append(outside[-1] + seconds(application().processEvents))
+            assert session.scene.request.position == position and session.scene.patches
+        within("Step to a cached frame, with ten layers on", bare, np.median(whole), 1.2)
+        row(
+            "Its work outside drawing",
+            f"`read` and `add_mesh`, {shown(adding)} in all",
+            shown(np.median(outside)),
+            "",
+            "5 ms",
+        )
+
+        session.seek(13)
+        settle(window)
+        handle, left, plain = window.windowHandle(), Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+        start = window.stage.overlay.mapTo(
+            window, QPoint(*window.stage.overlay.visible_landmarks()[48].round().astype(int))
+        )
+
+        def move(step):
+            before = session.scene
+            QTest.mouseMove(handle, start + QPoint(6 + step, step))
+            wait(lambda: session.scene is not before)
+
+        QTest.mousePress(handle, left, plain, start)
+        within("Drag a landmark, until its dependents have followed", bare, typical(move, range(14)), 1.2)
+        window.stage.pointer.escape()
+        QTest.mouseRelease(handle, left, plain, start)
+
+        session.set(layers=FIRST_LAYERS, position=40)
+        drawn = set()
+        session.scene_changed.connect(lambda: drawn.add(session.scene and session.scene.request.position))
+        session.set(playing=True)
+        pause(2)
+        row("Play unvisited frames at 25 a second", "", f"{len(drawn) / 2:.0f} a second", "", "keeps the clock")
+
+
+def starting(inputs):
+    def start(*program):
+        with tempfile.TemporaryDirectory() as data:
+            subprocess.run([sys.executable, "-c", *program], check=True, env=os.environ | {"XDG_DATA_HOME": data})
+
+    scan = inputs.sequence("obj", 100)[0]
+    bare, ours = (
+        typical(lambda _, program=one: start(*program), range(4)) for one in ([BARE_START], [OUR_START, scan])
+    )
+    within("Start to the first mesh on screen", bare, ours, 1.3, "a bare pyvistaqt window")
+
+
+def longest_stall(window, start):
+    """Between two turns of the event loop, less the time that the mesh took to draw."""
+    ticks, drawing, viewport = [time.perf_counter()], [0], window.stage.viewport
+    paint = viewport.paintGL
+    viewport.paintGL = lambda: drawing.append(drawing.pop() + seconds(paint))
+    timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: (ticks.append(time.perf_counter()), drawing.append(0)))
+    timer.start()
+    start()
+    settle(window)
+    return (np.diff(ticks) - drawing[:-1]).max()
+
+
+def stalls(inputs):
+    with window_on(inputs.detected("obj", 100)) as window:
+        session = window.session
+        longest = longest_stall(window, lambda: session.detect([one.frame for one in session.frames], again=True))
+        row("The longest stall while detecting", "", shown(longest), "", "50 ms beyond a redraw")
+    with window_on(inputs.people(20)) as window:
+        for model in cache_folder(window.session.project.path).glob("*"):
+            model.unlink()
+        window.match_panel.chooser.family.setCurrentText("Face-GCN")
+        longest = longest_stall(window, window.commands["train"].trigger)
+        row("The longest stall while training", "", shown(longest), "", "50 ms beyond a redraw")
+
+
+def resident_gigabytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e9
+
+
+def opening(inputs):
+    path = inputs.multiplied(inputs.detected("obj", 100), 101, 6, 100)
+    with window_on() as window:
+        session, sizes = window.session, []
+        taken = seconds(lambda: (session.open(path), wait(lambda: session.scene)))
+        row("Open 606 sequences of 100 frames, to the first mesh", "", shown(taken), "", "1 s")
+        settle(window)
+        for sequence in session.project.sequences()[:4]:
+            session.show(sequence)
+            for position in range(100):
+                session.set(position=position, scrubbing=True)
+                wait(lambda: not session.loader.busy)
+            sizes.append(resident_gigabytes())
+        row(
+            "The window's memory after 100 and 400 frames",
+            "",
+            f"{sizes[0]:.2f} and {sizes[-1]:.2f} GB",
+            "",
+            "no growth",
+        )
+
+
+CASES = (stepping, starting, stalls, opening)

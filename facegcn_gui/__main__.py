@@ -1,0 +1,8 @@
+"""`python -m facegcn_gui` is `facegcn`."""
+
+import sys
+
+from .cli.main import main
+
+if __name__ == "__main__":
+    sys.exit(main())

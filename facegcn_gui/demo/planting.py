@@ -1,0 +1,25 @@
+"""The demo's one planted failure: a sequence on which the right inner eye corner is put in the wrong place."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.project import edits
+from ..core.project.annotations import annotations
+from ..core.project.history import History
+from ..core.project.project import Project
+from .cohort import PLANTED
+
+INNER_CORNER, LOWER_LID = 39, 40
+BELOW_LID_MM = np.array([0, -4, 0])
+
+
+def plant_failure(project: Project) -> None:
+    """As if the detector had slipped. Planting again changes nothing, and leaves the user's mend in place."""
+    for sequence in (one for one in project.sequences() if one.name == PLANTED):
+        History(project.database).apply(edits.set_for_matching([sequence], "enrolled", False))
+        for frame in annotations(project, sequence):
+            if frame.outcome and (found := frame.outcome.findings):
+                points = found.points.copy()
+                [points[INNER_CORNER]], _ = frame.load()[0].closest(points[None, LOWER_LID] + BELOW_LID_MM)
+                project.record(frame.frame, replace(frame.outcome, findings=replace(found, points=points)))

@@ -1,0 +1,81 @@
+"""Scenes for the window: at once where one is known, else from a background thread, which then reads ahead."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from ..core.workflows.scene import QUICK_LAYERS, Scene, SceneBuilder, SceneRequest
+from .background import Latest
+from .drawable import Drawable, scene_drawable
+
+READ_AHEAD = (1, -1, 2)
+REST_MS = 120  # before reading ahead
+
+
+class Scenes(QObject):
+    answered = Signal(object, object)  # a scene and its drawable
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._builder, self._hurried = SceneBuilder(), False
+        self._wanted: SceneRequest | None = None
+        self._shown: SceneRequest | None = None
+        self._loader, self._reader = Latest(self._build, self), Latest(self._build, self)
+        self._rest = QTimer(self, singleShot=True, interval=REST_MS)
+        self._rest.timeout.connect(self._read_ahead)
+        self._loader.answered.connect(self._take)
+        self._loader.failed.connect(self.failed)
+        self._reader.answered.connect(lambda _: self._rest.start(0))
+
+    @property
+    def busy(self) -> bool:
+        return self._loader.busy
+
+    def request(self, request: SceneRequest, *, hurried: bool) -> None:
+        """A frame that isn't known comes in two steps, mesh and landmarks first. While `hurried`, in one."""
+        unchanged = self._wanted is not None and request.is_like(self._wanted) and hurried == self._hurried
+        self._wanted, self._hurried = request, hurried
+        if unchanged:
+            return
+        self._rest.stop()
+        if not self.busy and (scene := self._builder.known(request)):
+            self._take((scene, scene_drawable(scene)))
+        elif not hurried and (self._shown is None or self._shown.annotations.frame != request.annotations.frame):
+            self._loader.request(replace(request, layers=request.layers & QUICK_LAYERS))
+        else:
+            self._loader.request(request)
+
+    def forget(self) -> None:
+        self._rest.stop()
+        self._wanted = self._shown = None
+
+    def close(self) -> None:
+        self.forget()
+        self._loader.close()
+        self._reader.close()
+
+    def _build(self, request: SceneRequest) -> tuple[Scene, Drawable | None]:
+        scene = self._builder.build(request, self._wanted)
+        return scene, scene_drawable(scene)
+
+    def _take(self, answer: tuple[Scene, Drawable | None]) -> None:
+        wanted, self._shown = self._wanted, answer[0].request
+        if wanted and not self.busy:
+            if wanted.is_like(self._shown):
+                self._rest.start(REST_MS)
+            else:
+                self._loader.request(wanted)
+        self.answered.emit(*answer)
+
+    def _read_ahead(self) -> None:
+        wanted = self._wanted
+        if wanted is None or self.busy or self._reader.busy or self._hurried:
+            return
+        frames = wanted.sequence.frames
+        nearby = (wanted.position + step for step in READ_AHEAD)
+        requests = (replace(wanted, position=at, annotations=frames[at]) for at in nearby if 0 <= at < len(frames))
+        if self._builder.has_room_for(len(READ_AHEAD), wanted) and (
+            request := next((one for one in requests if not self._builder.known(one)), None)
+        ):
+            self._reader.request(request)

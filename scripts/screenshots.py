@@ -1,0 +1,65 @@
+"""Rebuild the pictures in docs/ from the demo. Needs a display of at least 1280 by 720, such as xvfb-run's.
+
+python scripts/screenshots.py
+"""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+from facegcn_gui.core.workflows.evaluate import evaluate
+from facegcn_gui.core.workflows.scene import Layer
+from facegcn_gui.core.workflows.workers import stop_workers
+from facegcn_gui.demo.cohort import PLANTED
+from facegcn_gui.ui.app import application
+from facegcn_gui.ui.background import Latest
+from facegcn_gui.ui.window import MainWindow
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+def take_pictures(folder):
+    app, window = application(), MainWindow()
+    session = window.session
+
+    def settle():
+        calm_since = time.monotonic()
+        while time.monotonic() - calm_since < 0.5:
+            app.processEvents()
+            time.sleep(0.01)
+            if session.tasks.pending or any(
+                one.busy for owner in (window, session) for one in owner.findChildren(Latest)
+            ):
+                calm_since = time.monotonic()
+
+    def save(name):
+        settle()
+        window.grab().save(str(DOCS / name))
+
+    window.show()
+    session.open_demo(folder)
+    settle()
+    session.set(position=10, layers=session.layers | {Layer.PATHS, Layer.CONTOURS}, selected=54)
+    window.tabs.setCurrentWidget(window.match_panel)
+    window.stage.face_front(18)
+    save("demo.png")
+
+    session.show(session.project.sequence(f"Demo02/{PLANTED}"))
+    window.match_panel.chooser.family.setCurrentText("PLS")
+    window.commands["explain"].trigger()
+    settle()
+    table = window.desk.compare_page.evidence.table
+    table.setCurrentItem(table.topLevelItem(0))
+    save("inspecting.png")
+
+    window.desk.show_evaluations(evaluate(session.project, "pls"))
+    save("evaluation.png")
+    window.close()
+    stop_workers()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(XDG_CONFIG_HOME=home, XDG_CACHE_HOME=home)  # so that nobody's own layout shows
+        take_pictures(Path(home, "demo"))

@@ -1,0 +1,79 @@
+import os
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from wandering import contents, wander
+
+from facegcn_gui.core.workflows.scene import Layer
+from facegcn_gui.ui.action_finder import ActionFinder
+from facegcn_gui.ui.icons import ICONS
+
+
+def test_random_actions_raise_nothing_and_undoing_them_restores_the_project(new_user, project_path, tmp_path):
+    """WANDER_STEPS and WANDER_SEED make it a longer run."""
+    user = new_user()
+    user.open(project_path)
+    before = contents(user.session.project)
+    said = wander(user, tmp_path, int(os.environ.get("WANDER_SEED", 0)), int(os.environ.get("WANDER_STEPS", 250)))
+    assert [text for text in said if "unexpected" in text] == []
+    assert len(user.session.project.history.undone) > 3
+    assert contents(user.session.project) == before
+
+
+def test_the_next_window_has_the_same_layout_and_offers_the_last_project(new_user, project_path):
+    first = new_user()
+    first.open(project_path)
+    first.window.resize(1180, 690)
+    first.press("8", "4")
+    first.window.close()
+    second = new_user()
+    assert (
+        second.window.width(),
+        Layer.CONTOURS in second.session.layers,
+        Layer.AUGMENTED in second.session.layers,
+    ) == (1180, True, False)
+    recent = second.window.welcome.recent
+    second.click(recent.visualItemRect(recent.topLevelItem(0)).center().toTuple(), recent.viewport())
+    assert second.session.project.path == project_path
+    assert not any(second.window.commands[id].icon().isNull() for id in ICONS)
+
+
+def test_an_action_is_found_by_its_words_and_run(user):
+    user.press("Ctrl+K")
+    finder = user.window.findChild(ActionFinder)
+    QTest.keyClicks(finder.search, "frame last")
+    QTest.keyClick(finder.search, Qt.Key.Key_Return)
+    user.qtbot.waitUntil(lambda: user.session.position == 11)
+
+
+def test_a_fast_scrub_ends_on_the_frame_asked_for_with_every_layer(user):
+    track = user.window.timeline.track
+    for action, position in (("press", 0), *(("move", at) for at in (3, 9, 2, 11, 7)), ("release", 7)):
+        user.mouse(action, (track.x_of(position), 20), track)
+    user.wait()
+    assert (user.session.scene.request.position, len(user.session.scene.places)) == (7, 105)
+
+
+def test_a_frame_that_was_read_ahead_shows_at_once(user):
+    user.qtbot.wait(200)
+    user.wait()
+    user.session.seek(1)
+    assert (user.session.scene.request.position, len(user.session.scene.places), user.session.loader.busy) == (
+        1,
+        105,
+        False,
+    )
+
+
+def test_software_drawing_uses_a_lighter_mesh_only_while_the_view_moves(user):
+    viewport = user.window.stage.viewport
+    if not viewport._is_software:
+        pytest.skip("this display draws in hardware")
+    user.mouse("press", (5, 5))
+    user.mouse("move", (45, 5))
+    viewport.repaint()
+    assert viewport._drawn.n_cells < user.session.drawable.shape.n_cells / 2
+    user.mouse("release", (45, 5))
+    user.wait()
+    assert viewport._drawn is user.session.drawable.shape

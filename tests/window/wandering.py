@@ -1,0 +1,96 @@
+"""A seeded user who does anything at all: every action, clicks, drags, and answers to whatever is asked."""
+
+from contextlib import ExitStack
+from unittest.mock import patch
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QMessageBox, QPushButton
+
+from facegcn_gui.core.project.tables import FRAME_TABLES
+from facegcn_gui.core.workflows.log import explained
+from facegcn_gui.ui.file_commands import FileCommands
+
+# These leave the project or the program, or redo detections, which is the one change that isn't undone.
+LEFT_ALONE = {"quit", "close", "demo", "log", "save_as", "detect_again", "photograph"}
+SLOW = {"train", "identify", "explain", "evaluate", "evaluate_again", "verify", "export_animation", "export_patches"}
+SLOW |= {"export_all", "export_descriptors", "remove_subject", "case_report", "evaluation_report"}
+TABLES = ("sequences", "frames", "custom_points", "landmark_sets", *FRAME_TABLES)
+
+
+def contents(project):
+    settings = project.database.rows("SELECT * FROM settings WHERE name = 'rigid_points'")
+    return [sorted(map(repr, map(tuple, project.database.rows(f"SELECT * FROM {table}")))) for table in TABLES] + [
+        settings
+    ]
+
+
+def wander(user, folder, seed, steps):
+    """Returns what the window said in message boxes. Afterwards every edit has been undone."""
+    rng, window, said = np.random.default_rng(seed), user.window, []
+    ids = [id for id in window.commands if id not in LEFT_ALONE]
+    chances = np.array([0.1 if id in SLOW else 1 for id in ids])
+
+    def answer():
+        """Also runs inside the event loops of modal dialogs."""
+        for dialog in (one for one in window.findChildren(QDialog) if one.isVisible()):
+            if isinstance(dialog, QMessageBox):
+                said.append(dialog.text())
+            if isinstance(dialog, QInputDialog) and not dialog.comboBoxItems():
+                dialog.setTextValue(f"<b>{rng.integers(99)}")
+            dialog.accept() if rng.random() < 0.7 else dialog.reject()
+
+    def anywhere(widget):
+        return rng.uniform(0.05, 0.95, 2) * widget.size().toTuple()
+
+    def on_a_landmark():
+        seen = list(user.overlay.visible_landmarks().values())
+        return seen[rng.integers(len(seen))] if seen and rng.random() < 0.7 else anywhere(user.overlay)
+
+    def step():
+        chance = rng.random()
+        if chance < 0.62:
+            window.commands[ids[rng.choice(len(ids), p=chances / chances.sum())]].trigger()
+        elif chance < 0.72:
+            user.mouse("click", on_a_landmark())
+        elif chance < 0.84:
+            start = on_a_landmark()
+            for action, shift in (("press", 0), ("move", 9), ("move", 20), ("release", 20)):
+                user.mouse(action, start + shift * rng.normal(size=2))
+        elif chance < 0.88:
+            user.mouse("click", anywhere(window.timeline.track), window.timeline.track)
+        elif chance < 0.91:
+            user.mouse("click", anywhere(window.tree.viewport()) * [1, 0.5], window.tree.viewport())
+        elif chance < 0.97:
+            tabs = (window.tabs, window.desk)[rng.integers(2)]
+            tabs.setCurrentIndex(rng.integers(tabs.count()))
+        elif buttons := [one for one in window.tabs.findChildren(QPushButton) if one.isVisible()]:
+            buttons[rng.integers(len(buttons))].click()
+
+    with ExitStack() as stack:
+        stack.enter_context(
+            patch.object(FileCommands, "ask_to_save", lambda _, title, kinds: folder / f"out{rng.choice(list(kinds))}")
+        )
+        stack.enter_context(patch.object(FileCommands, "ask_to_open", lambda *_: None))
+        stack.enter_context(patch.object(FileCommands, "ask_for_folder", lambda *_: None))
+        stack.enter_context(patch("sys.excepthook", lambda _, error, __: window.report(explained(error))))
+        answering = QTimer(interval=15)
+        answering.timeout.connect(answer)
+        answering.start()
+        for _ in range(steps):
+            step()
+            QApplication.processEvents()
+            if rng.random() < 0.25:
+                user.qtbot.waitUntil(lambda: not user.session.loader.busy or user.session.playing)
+            if rng.random() < 0.03:
+                user.session.set(playing=False)
+                user.wait()
+        user.session.set(playing=False)
+        user.wait()
+        window.desk.inquest.close()
+        while user.session.project.history.done:
+            user.session.undo()
+        user.wait()
+        answer()
+        answering.stop()
+    return said
