@@ -1,6 +1,7 @@
 """Cut the region that the evidence ranks first out of a probe's scans, rerun the matcher, and compare with others.
 
-The region's triangles are removed and its landmarks marked missing. Two margins are tried: the true person's over the
+The region's triangles are removed and its landmarks marked missing. Face-GCN is also tried with only the region's
+nodes blanked, as a hole distorts the patches round it too. Two margins are tried: the true person's over the
 runner-up, and the narrow one between the runner-up and the third, which is more like a failure's.
 Uses the folder of diagnosis.py.
 
@@ -16,6 +17,7 @@ from common import arguments, header, on_all_cores, row
 from diagnosis import METHODS, matches, prepared
 
 from facegcn_gui.core.geometry.surface import Surface
+from facegcn_gui.core.landmarks.augmentation import average_nodes
 from facegcn_gui.core.landmarks.face_model import completed, head_pose
 from facegcn_gui.core.matching.features.describers import DESCRIBERS
 from facegcn_gui.core.matching.matcher import Sample
@@ -28,9 +30,9 @@ RANDOM_REGIONS = 3
 
 
 def margin_without(task):
-    explanation, region, pair = task
+    explanation, region, pair, blanked = task
     run, method, features = explanation.rerun, explanation.case.method, []
-    for frame in run.probe.frames:
+    for frame in () if blanked else run.probe.frames:
         surface, points = load_face(Order(frame, ()))
         mesh, pose = surface.mesh, head_pose(points)
         kept = (region_of(pose(mesh.vertices)) != region)[mesh.triangles].all(1)
@@ -38,6 +40,10 @@ def margin_without(task):
         features.append(
             DESCRIBERS[method.describers[0]].describe(Surface(replace(mesh, triangles=mesh.triangles[kept])), points)
         )
+    if blanked:
+        features = list(blanked.features())
+        for frame in features:
+            frame[region_of(average_nodes()) == region] = np.nan
     scores = method.matcher().rank(run.model.arrays, Sample(features, run.probe.expression_mm))
     first, second = (scores[run.model.subjects.index(name)] for name in pair)
     return first - second
@@ -52,7 +58,8 @@ def main():
     project, rng = prepared(options)[1], np.random.default_rng(options.seed)
     probes = [one for one in project.sequences() if not one.enrolled][::2]
     header("Method", "Margin", "Top region moves it by", "A random region by", "Ratio", "The way that was predicted")
-    for method, places in product(options.methods, ((1, 0), (1, 2))):
+    ways = [*((method, False) for method in options.methods), ("facegcn", True)]
+    for (method, blank), places in product(ways, ((1, 0), (1, 2))):
         tasks, margins, amounts = [], [], []
         for explanation in (one for probe in probes for one in matches(project, probe, [method])):
             run = explanation.rerun
@@ -60,14 +67,17 @@ def main():
             [sample] = samples_for(project, explanation.case.method, [run.probe], Job())
             parts = [part.amount for part in evidence(run.model, sample, *pair, Job()).splits["region"]]
             regions = [np.abs(parts[: len(REGIONS)]).argmax(), *rng.choice(len(REGIONS), RANDOM_REGIONS, replace=False)]
-            tasks += [(replace(explanation, rerun=replace(run, gallery=[])), region, pair) for region in regions]
+            tasks += [
+                (replace(explanation, rerun=replace(run, gallery=[])), region, pair, blank and sample)
+                for region in regions
+            ]
             margins.append([sum(parts)])
             amounts.append(parts[regions[0]])
         moves = np.reshape(on_all_cores(margin_without, tasks), (len(probes), -1)) - margins
         top, random = abs(moves[:, 0]).mean(), abs(moves[:, 1:]).mean()
         kind = "narrow" if 2 in places else "true person's"
         row(
-            method,
+            method + ", blanked" * blank,
             kind,
             f"{top:.4f}",
             f"{random:.4f}",

@@ -19,10 +19,10 @@ STANDARD = [
     ("baseline", "subject-split", None),
     *((f"pls{variant}", "subject-split", None) for variant in REGRESSIONS),
     *((method, "subject-split", None) for method in ("mlr", "mlp")),
-    *((method, "subject-split", TRUE) for method in ("pls", "pls+extended")),
+    ("pls", "subject-split", TRUE),
     *((f"facegcn{variant}", "cross-emotion", None) for variant in GRAPH),
 ]
-NOISY = [(method, "one-shot", None) for method in ("baseline", "best", "surface")]
+NOISY = [(method, "one-shot", None) for method in ("baseline", "best")]
 
 
 def main():

@@ -110,15 +110,19 @@ def mirrored(plot):
     plot.rescan(sequence, flipped)
 
 
-def extreme_expression(plot):
-    """Held throughout, at 1.2 to 1.8 times the generator's peak."""
+def grimacing(plot, sequence, shares):
+    """Rescan at these shares, frame by frame, of 1.2 to 1.8 times the generator's peak."""
     tool, gain = generator(plot.cohort.tool), plot.rng.uniform(1.2, 1.8)
 
-    def held(name, frames, rng):
-        return np.float32(gain * tool.expression_weights(name, rng) * np.linspace(0.8, 1, frames)[:, None])
+    def performance(name, _, rng):
+        return np.float32(gain * tool.expression_weights(name, rng) * shares[:, None])
 
-    with patch.object(tool, "performance", held):
-        plot.rescan(plot.probe, plot.scan(plot.person(), plot.probe.name))
+    with patch.object(tool, "performance", performance):
+        plot.rescan(sequence, plot.scan(plot.person(), sequence.name))
+
+
+def extreme_expression(plot):
+    grimacing(plot, plot.probe, np.linspace(0.8, 1, plot.cohort.frames))
 
 
 def lighting(plot):
@@ -137,14 +141,12 @@ def lighting(plot):
 
 
 def bad_neutral(plot):
-    """The apex chosen as neutral, or the calm frames never scanned."""
+    """A grimace chosen as neutral, or no calm frame scanned at all."""
     chosen = plot.rng.random() < 0.5
     for sequence in plot.own_gallery:
-        annotated = SequenceAnnotations(plot.project, sequence)
+        grimacing(plot, sequence, np.linspace(0 if chosen else 0.8, 1, plot.cohort.frames))
         if chosen:
-            plot.project.history.apply(edits.set_moment(annotated.frames[annotated.motion.apex].frame, "neutral", True))
-        else:
-            plot.rescan(sequence, [plot.meshes(sequence)[annotated.motion.apex]] * len(annotated.frames))
+            plot.project.history.apply(edits.set_moment(plot.project.frames(sequence)[-1], "neutral", True))
 
 
 def look_alike(plot):

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -58,6 +59,23 @@ def test_train_writes_a_model_that_identify_uses(facegcn, project_path, tmp_path
     )
 
 
+def test_evaluate_and_explain_print_json_and_write_pictures(facegcn, project_path, tmp_path):
+    record = json.loads(facegcn("evaluate", project_path, "--json", "--plots", tmp_path / "plots.png")[1])
+    assert (record["rank1"], record["method"], Image.open(tmp_path / "plots.png").width) == (1, "best", 1650)
+    assert json.loads(facegcn("evaluations", project_path, 1, "--json")[1]) == record
+    assert facegcn("gallery", project_path, "--remove", "Demo02")[1].count("\n") == 6
+    [cause] = json.loads(facegcn("explain", project_path, "Demo02/Happy", "--json")[1])["causes"]
+    assert (cause["code"], cause["frames"], cause["landmarks"]) == ("not-enrolled", [], [])
+    assert facegcn("identify", project_path, "Demo02/Happy")[1].startswith("Demo02/Happy: unknown")
+
+
+def test_an_unexpected_error_is_one_line_and_its_traceback_is_in_the_log(facegcn, project_path, monkeypatch):
+    monkeypatch.setattr(commands.api, "review", lambda *_, **__: 1 / 0)
+    status, _, error = facegcn("review", project_path)
+    assert (status, error.count("\n"), "Traceback" in error) == (1, 1, False)
+    assert "ZeroDivisionError" in Path(error.split("is in ")[1].strip()).read_text()
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -70,6 +88,11 @@ def test_train_writes_a_model_that_identify_uses(facegcn, project_path, tmp_path
         ("identify PROJECT Nobody/Happy", "no sequence 'Nobody/Happy'"),
         ("identify PROJECT Demo01/Happy --method magic", "no method 'magic'"),
         ("identify PROJECT Demo01/Happy --model flat.obj", "flat.obj: not a model"),
+        ("evaluate PROJECT --report flat.obj", "flat.obj: the name must end in .html"),
+        ("verify PROJECT Demo01/Happy Demo02/Happy --method pls", "no threshold"),
+        ("gallery PROJECT --remove Nobody", "no sequence 'Nobody'"),
+        ("evaluations PROJECT 3", "no evaluation number 3"),
+        ("reproduce eigenfaces . -p new.facegcn", "no paper 'eigenfaces'"),
         ("open absent", "absent: no such file"),
     ],
 )
@@ -95,8 +118,10 @@ def test_doctor_passes_here_and_names_the_mend_when_qt_cannot_start(facegcn, mon
 def test_the_headless_demo_writes_its_results(tmp_path):
     run_headless(tmp_path, people=2)
     matches = json.loads((tmp_path / "matches.json").read_text())
-    assert {method: match["decision"] for method, match in matches.items()} == {"facegcn": "Demo01", "pls": "Demo01"}
-    assert len({(row["subject"], row["sequence"]) for row in read_rows(tmp_path / "landmarks.csv")}) == 14
+    assert {method: match["decision"] for method, match in matches.items()} == dict.fromkeys(
+        ("best", "facegcn", "pls"), "Demo01"
+    )
+    assert len({(row["subject"], row["sequence"]) for row in read_rows(tmp_path / "landmarks.csv")}) == 15
     assert np.asarray(Image.open(tmp_path / "expressions.png"))[:320, :320].std() > 20
 
 
@@ -131,8 +156,15 @@ def test_import_review_and_compare(facegcn, invented, tmp_path):
 
 
 def test_the_manuals_python_example_runs(study, tmp_path):
-    example = (Path(__file__).parent.parent / "docs/commands.md").read_text().split("```python")[1].split("```")[0]
+    example = "".join(
+        re.findall("```python(.*?)```", (Path(__file__).parent.parent / "docs/python.md").read_text(), re.S)
+    )
     (tmp_path / "example.py").write_text(example)
     (tmp_path / "scans").symlink_to(study / "scans")
     printed = subprocess.check_output([sys.executable, "example.py"], cwd=tmp_path, text=True).splitlines()
-    assert (printed[0], printed[1].split()[0], printed[-1].split()[0]) == ("27 []", "pronasale", "Demo02")
+    assert (printed[0], printed[1].split()[0], printed[-2].split()[0], printed[-1]) == (
+        "27 []",
+        "pronasale",
+        "Demo02",
+        "1.0 0.0",
+    )

@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import scipy
 from PIL import Image
-from scipy.spatial.transform import Rotation
 
 from ..core.geometry.mesh import Mesh, Texture
 from ..core.io.atomic import replacing
@@ -70,7 +70,7 @@ def perform(take: Take) -> tuple[list[np.ndarray], Texture]:
     for time in np.linspace(0, 1, take.frame_count, endpoint=False):
         blink = model.strengths({"eyeBlink": np.exp(-(((time - 0.88) / 0.035) ** 2))})
         face = neutral + model.movement(np.maximum(peak * np.sin(np.pi * time) ** 2, blink))
-        turn = Rotation.from_euler("xyz", seat + sway * np.sin(2 * np.pi * time), degrees=True)
+        turn = scipy.spatial.transform.Rotation.from_euler("xyz", seat + sway * np.sin(2 * np.pi * time), degrees=True)
         frames.append(turn.apply(face + rng.normal(0, SCANNER_NOISE_MM, face.shape)).astype(np.float32))
     light = (rng.uniform(0.9, 1.05) * rng.normal(1, 0.015, 3)).astype(np.float32)
     return frames, Texture(

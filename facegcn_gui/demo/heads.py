@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.sparse import csr_array
+import scipy
 
 from ..core.shipped import shipped_arrays
 
@@ -41,7 +41,9 @@ class HeadModel:
 @cache
 def makehuman() -> HeadModel:
     baked = shipped_arrays("head.npz")
-    subdivision = csr_array((baked["subdivision_weights"], baked["subdivision_columns"], baked["subdivision_rows"]))
+    subdivision = scipy.sparse.csr_array(
+        (baked["subdivision_weights"], baked["subdivision_columns"], baked["subdivision_rows"])
+    )
 
     def subdivided(shapes: np.ndarray) -> np.ndarray:
         return np.stack([subdivision @ shape for shape in shapes.astype(np.float32)])

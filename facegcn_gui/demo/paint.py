@@ -1,8 +1,8 @@
 """Paint a random person's skin, hair, brows, lips and eyes onto an unwrapped head."""
 
 import numpy as np
+import scipy
 from PIL import Image, ImageDraw, ImageFilter
-from scipy.interpolate import CubicSpline
 
 from .heads import EYE, TEETH, TONGUE
 from .unwrap import EYE_TILE_MM, HEIGHT, PIXELS_PER_MM, SKIN_HEIGHT, TILE, WIDTH, tile_centre
@@ -58,7 +58,7 @@ def _rgb(colour: np.ndarray) -> tuple[int, ...]:
 
 
 def _curve(points: np.ndarray) -> np.ndarray:
-    return CubicSpline(range(len(points)), points)(np.linspace(0, len(points) - 1, 32))
+    return scipy.interpolate.CubicSpline(range(len(points)), points)(np.linspace(0, len(points) - 1, 32))
 
 
 def _band(line: np.ndarray, above_mm: float | np.ndarray, below_mm: float | np.ndarray) -> np.ndarray:

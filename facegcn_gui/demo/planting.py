@@ -2,16 +2,14 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from ..core.project import edits
 from ..core.project.annotations import annotations
 from ..core.project.history import History
 from ..core.project.project import Project
 from .cohort import PLANTED
 
-INNER_CORNER, LOWER_LID = 39, 40
-BELOW_LID_MM = np.array([0, -4, 0])
+INNER_CORNER, LOWER_LID, NOSE_ROOT = 39, 40, 27
+TOWARDS_NOSE = 0.6
 
 
 def plant_failure(project: Project) -> None:
@@ -21,5 +19,6 @@ def plant_failure(project: Project) -> None:
         for frame in annotations(project, sequence):
             if frame.outcome and (found := frame.outcome.findings):
                 points = found.points.copy()
-                [points[INNER_CORNER]], _ = frame.load()[0].closest(points[None, LOWER_LID] + BELOW_LID_MM)
+                wrong = points[LOWER_LID] + TOWARDS_NOSE * (points[NOSE_ROOT] - points[LOWER_LID])
+                [points[INNER_CORNER]], _ = frame.load()[0].closest(wrong[None])
                 project.record(frame.frame, replace(frame.outcome, findings=replace(found, points=points)))

@@ -26,8 +26,10 @@ class Locator(QWidget):
 
     def show_point(self, place: np.ndarray | None) -> None:
         """`place` (3,) is on `sketched_face`."""
-        self._dots = [] if place is None else [(place, QColor(VERMILION), 3.5)]
-        self.update()
+        dots = [] if place is None else [(place, QColor(VERMILION), 3.5)]
+        if not np.array_equal([dot[0] for dot in dots], [dot[0] for dot in self._dots]):
+            self._dots = dots
+            self.update()
 
     def show_points(self, places: np.ndarray, colours: np.ndarray, radii: np.ndarray) -> None:
         self._dots = list(zip(places, (QColor(*colour) for colour in colours.tolist()), radii, strict=True))

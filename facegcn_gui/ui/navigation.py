@@ -25,8 +25,8 @@ class Navigation:
     def flags(self) -> list[int]:
         """The worst frame of each open flag."""
         session = self._session
-        flagged = {entry.frame for entry in self._queue.flags(session.sequence.id)} if session.sequence else set()
-        return [position for position, one in enumerate(session.frames) if one.frame in flagged]
+        flagged = {entry.frame.id for entry in self._queue.flags(session.sequence.id)} if session.sequence else set()
+        return [position for position, one in enumerate(session.frames) if one.frame.id in flagged]
 
     def jump(self, positions: Iterable[int], direction: int) -> None:
         """To the nearest of `positions` that way, going round at the end."""

@@ -34,7 +34,6 @@ LETTER_PLACES = {
     "G": (0, 1.3),
     "B": (0, 1.25),
 }  # line, and how far along
-MOST_SEGMENTS = 20
 PATCH_COLOURS = (SKY, ORANGE, GREEN, YELLOW, PINK, "#3d7fe0", "#ffffff")
 
 
@@ -82,11 +81,12 @@ class Overlay(QWidget):
 
     def _patches(self, painter: QPainter, scene: Scene) -> None:
         session = self._session
-        for index, points in scene.patches.items():
-            if index == session.selected or not session.only_selected_patch:
-                projected = self._viewport.view.project(points)
+        shown = [index for index in scene.patches if index == session.selected or not session.only_selected_patch]
+        for number, colour in enumerate(PATCH_COLOURS):
+            if own := [scene.patches[index] for index in shown if index % len(PATCH_COLOURS) == number]:
+                projected = self._viewport.view.project(np.concatenate(own))
                 x, y, _ = projected[self._viewport.hidden_by_mm(projected) < HIDDEN_MM].T.copy()
-                painter.setPen(QPen(QColor(PATCH_COLOURS[index % len(PATCH_COLOURS)]), 2))
+                painter.setPen(QPen(QColor(colour), 2))
                 if len(x):
                     painter.drawPointsNp(x, y)
 
@@ -100,11 +100,9 @@ class Overlay(QWidget):
         if Layer.TRAILS in self._session.layers:
             self._trails(painter, scene)
         for reading in scene.readings:
-            line = _thinned(reading.path.points)
-            self._segments(painter, np.stack([line[:-1], line[1:]], 1), QPen(QColor(YELLOW), 2), CHORD_HIDDEN_MM)
-        for measure in scene.distances:
-            ends = np.array([path.points for path in measure.paths]).reshape(-1, 2, 3)
-            self._segments(painter, ends, QPen(QColor(ORANGE), 1.5), CHORD_HIDDEN_MM)
+            self._segments(painter, reading.path.segments, QPen(QColor(YELLOW), 2), CHORD_HIDDEN_MM)
+        ends = np.array([path.points for measure in scene.distances for path in measure.paths]).reshape(-1, 2, 3)
+        self._segments(painter, ends, QPen(QColor(ORANGE), 1.5), CHORD_HIDDEN_MM)
 
     def _trails(self, painter: QPainter, scene: Scene) -> None:
         """As seen from the head, so that a trail shows the skin's own movement."""
@@ -117,12 +115,12 @@ class Overlay(QWidget):
 
     def _paths(self, painter: QPainter, paths: list[Geodesic], pen: QPen) -> None:
         for flagged, own_pen in ((False, pen), (True, QPen(QColor(VERMILION), 2.5))):
-            lines = [_thinned(path.points) for path in paths if len(path.points) and bool(path.flag) == flagged]
-            if lines:
-                segments = np.concatenate([np.stack([line[:-1], line[1:]], 1) for line in lines])
-                self._segments(painter, segments, own_pen, HIDDEN_MM)
+            if lines := [path.segments for path in paths if bool(path.flag) == flagged]:
+                self._segments(painter, np.concatenate(lines), own_pen, HIDDEN_MM)
 
     def _segments(self, painter: QPainter, segments: np.ndarray, pen: QPen, hidden_mm: float) -> None:
+        if not len(segments):
+            return
         projected = self._viewport.view.project(segments)
         seen = (self._viewport.hidden_by_mm(projected) < hidden_mm).all(1)
         painter.setPen(pen)
@@ -169,7 +167,3 @@ class Overlay(QWidget):
             place = scene.places[session.selected] if session.held_place is None else session.held_place
             if np.isfinite(place[0]):
                 draw_close_up(painter, area, close_up(scene.surface.mesh, place, self._viewport.view.rotation))
-
-
-def _thinned(points: np.ndarray) -> np.ndarray:
-    return points[np.linspace(0, len(points) - 1, min(len(points), MOST_SEGMENTS + 1)).round().astype(int)]

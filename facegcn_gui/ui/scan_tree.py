@@ -18,7 +18,7 @@ class ScanTree(QTreeWidget):
         self._session, self._listed = session, list[tuple[int, str]]()
         self._queue = queue
         self.items: dict[int, QTreeWidgetItem] = {}
-        self._counted: dict[int, tuple[object, int]] = {}
+        self._counted: dict[int, tuple[tuple[int, int], int]] = {}
         self.setHeaderLabels(["Scans", "Frames"])
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)

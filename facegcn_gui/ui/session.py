@@ -321,8 +321,8 @@ class Session(QObject):
         )
 
     def _show_scene(self, scene: Scene, mesh: Drawable | None) -> None:
-        shown = scene.request.annotations.frame
-        if scene.request.scheme is self.scheme and self.sequence and shown.sequence_id == self.sequence.id:
+        there = self.frames[scene.request.position :][:1]
+        if scene.request.scheme is self.scheme and there and there[0].frame == scene.request.annotations.frame:
             self.scene, self.drawable = scene, mesh
             if self.selected is not None and self.selected >= len(scene.places) and not self.loader.busy:
                 self.selected = None

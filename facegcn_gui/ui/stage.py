@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ..core.geometry.alignment import looking_from
 from ..core.landmarks.face_model import completed, has_shape, head_pose
@@ -42,7 +41,8 @@ class Stage:
         scene = self._session.scene
         if scene is None or scene.surface is None:
             return
-        turn = Rotation.from_euler("yx", [yaw_degrees, pitch_degrees], degrees=True).as_matrix()
+        yaw, pitch = np.radians([yaw_degrees, pitch_degrees])
+        turn = looking_from(np.array([-np.sin(yaw), np.tan(pitch), np.cos(yaw)]), np.array([0, 1, 0]))
         if has_shape(scene.core):
             pose = head_pose(completed(scene.core))
             self.viewport.look(View(turn @ pose.rotation, pose.inverse()(PIVOT), FACE_SPAN_MM / pose.scale))

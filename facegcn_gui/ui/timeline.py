@@ -5,7 +5,7 @@ from time import monotonic
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QWidget
 
 from ..core.landmarks.marks import State
@@ -28,6 +28,7 @@ class Track(QWidget):
         super().__init__(toolTip=f"<qt>{LEGEND}</qt>", accessibleName="Timeline")
         self._session, self._queue = session, queue
         self._loop_anchor: int | None = None
+        self._backdrop: tuple[object, QPixmap] = None, QPixmap()
         self.setFixedHeight(HEIGHT)
         session.changed.connect(self.update)
         queue.changed.connect(self.update)
@@ -54,19 +55,39 @@ class Track(QWidget):
 
     def paintEvent(self, _: QPaintEvent) -> None:
         session = self._session
+        flags = self._queue.flags(session.sequence.id) if session.sequence else []
+        state = (
+            session.annotated,
+            session.loop,
+            self.size(),
+            self.devicePixelRatio(),
+            self.palette().cacheKey(),
+            [one.frames for one in flags],
+        )
+        if state != self._backdrop[0]:
+            self._backdrop = state, self._draw_backdrop()
         with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._backdrop[1])
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(self.palette().text(), 2))
+            painter.drawLine(QLineF(x := self.x_of(session.position), 2, x, HEIGHT - 2))
+
+    def _draw_backdrop(self) -> QPixmap:
+        """All but the cursor, which is all that moves during playback."""
+        session, picture = self._session, QPixmap(self.size() * self.devicePixelRatio())
+        picture.setDevicePixelRatio(self.devicePixelRatio())
+        picture.fill(self.palette().window().color())
+        with QPainter(picture) as painter:
             if session.loop:
                 painter.fillRect(self._cells(*session.loop, 0, HEIGHT), QColor(86, 180, 233, 60))
             self._bars(painter)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if len(session.frames) > 1:
                 self._curve(painter)
-            x = self.x_of(session.position)
-            painter.setPen(QPen(self.palette().text(), 2))
-            painter.drawLine(QPointF(x, 2), QPointF(x, HEIGHT - 2))
             for position, frame in enumerate(session.frames):
                 if frame.is_keyframe:
                     draw_marker(painter, State.CORRECTED, self.x_of(position), BAR_TOP + 3)
+        return picture
 
     def _cells(self, first: int, last: int, top: float, height: float) -> QRectF:
         return QRectF(QPointF(self.x_of(first - 0.5), top), QPointF(self.x_of(last + 0.5), top + height))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 DEGREES_PER_PIXEL = 0.35
 CLOSEST_MM, WIDEST_MM = 4.0, 5000.0
@@ -32,7 +32,9 @@ class View:
         return self.centre + right * self.rotation[0] - down * self.rotation[1]
 
     def orbited(self, pixels: np.ndarray) -> "View":
-        turn = Rotation.from_rotvec(DEGREES_PER_PIXEL * np.array([pixels[1], pixels[0], 0]), degrees=True)
+        turn = scipy.spatial.transform.Rotation.from_rotvec(
+            DEGREES_PER_PIXEL * np.array([pixels[1], pixels[0], 0]), degrees=True
+        )
         return replace(self, rotation=turn.as_matrix() @ self.rotation)
 
     def panned(self, pixels: np.ndarray) -> "View":

@@ -117,8 +117,9 @@ class Viewport(QtInteractor):
     def hidden_by_mm(self, projected: np.ndarray) -> np.ndarray:
         """How far each point (..., 3) from `View.project` lies behind the surface drawn over it; NaN for NaN."""
         height, width = self._depth.shape
-        columns = np.clip(np.nan_to_num(projected[..., 0]) * width / max(self.width(), 1), 0, width - 1).astype(int)
-        rows = np.clip(np.nan_to_num(projected[..., 1]) * height / max(self.height(), 1), 0, height - 1).astype(int)
+        # fmax also turns NaN into 0.
+        columns = np.minimum(np.fmax(projected[..., 0] * (width / max(self.width(), 1)), 0), width - 1).astype(int)
+        rows = np.minimum(np.fmax(projected[..., 1] * (height / max(self.height(), 1)), 0), height - 1).astype(int)
         near, far = self._depth_range
         return near + self._depth[height - 1 - rows, columns] * (far - near) - projected[..., 2]
 

@@ -15,7 +15,7 @@ from .matching.desk import Desk
 from .matching.match_panel import MatchPanel
 from .matching.why_panel import WhyPanel
 from .measure_panel import MeasurePanel
-from .menus.action import Action, Parts
+from .menus.action import Action, Condition, Parts
 from .menus.bar import TOOLBAR, all_actions, menus
 from .plot import Plot
 from .preferences import remembered_list, settings
@@ -189,8 +189,11 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(
             f"{sequence.label} - {project.path.name} - FaceGCN Studio" if project and sequence else "FaceGCN Studio"
         )
+        answers: dict[Condition, bool] = {}  # many actions share a condition
         for action in self.actions_table:
-            self.commands[action.id].setEnabled(bool(action.enabled()))
+            if action.enabled not in answers:
+                answers[action.enabled] = bool(action.enabled())
+            self.commands[action.id].setEnabled(answers[action.enabled])
             if action.checked:
                 self.commands[action.id].setChecked(bool(action.checked()))
         for id, edits in (("undo", project and project.history.done), ("redo", project and project.history.undone)):

@@ -10,7 +10,7 @@ from .surface import Surface
 
 LONGEST_DETOUR = 2.0  # times the straight distance; beyond it a path says nothing about the skin between its ends
 DETOUR_ALLOWANCE_MM = 10.0
-MOST_KNOWN_PATHS = 2000
+MOST_KNOWN_PATHS, MOST_SEGMENTS = 2000, 14
 RAGGED_EDGE_MM = 8.0  # a path that starts at a scan's edge brushes it for about this far
 ROUND_A_HOLE = 1.05  # a path along a rim was forced there if it is this much longer than the straight distance
 
@@ -28,11 +28,18 @@ class Geodesic:
     def length_mm(self) -> float:
         return float(self._travelled[-1]) if len(self.points) else np.nan
 
-    @property
+    @cached_property
     def midpoint(self) -> np.ndarray:
         if not len(self.points):
             return np.full(3, np.nan)
         return np.array([np.interp(self.length_mm / 2, self._travelled, axis) for axis in self.points.T])
+
+    @cached_property
+    def segments(self) -> np.ndarray:
+        """(segments, 2, 3): few enough to draw quickly."""
+        count = len(self.points)
+        line = self.points[np.linspace(0, count - 1, min(count, MOST_SEGMENTS + 1)).round().astype(int)]
+        return np.stack([line[:-1], line[1:]], 1)
 
 
 def geodesics(surface: Surface, points: np.ndarray, pairs: np.ndarray) -> list[Geodesic]:
@@ -42,8 +49,8 @@ def geodesics(surface: Surface, points: np.ndarray, pairs: np.ndarray) -> list[G
     if len(surface.known_paths) > MOST_KNOWN_PATHS:
         surface.known_paths = {}
     known, paths = surface.known_paths, []
-    for a, b in pairs:
-        key = ends[[a, b]].tobytes()
+    for (a, b), both in zip(pairs.tolist(), ends[pairs], strict=True):
+        key = both.tobytes()
         if key not in known:
             known[key] = _geodesic(surface, ends[a], triangles[a], ends[b], triangles[b])
         paths.append(known[key])

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from PIL import Image
-from scipy.ndimage import gaussian_filter
 
 from .alignment import Similarity
 from .compiled import compiled
@@ -66,7 +66,9 @@ class Rendering:
 
         def blurred(share_of_span: float) -> np.ndarray:
             sigma = share_of_span * self.camera.pixels
-            return gaussian_filter(depth, sigma, truncate=2) / (gaussian_filter(hit, sigma, truncate=2) + 1e-6)
+            return scipy.ndimage.gaussian_filter(depth, sigma, truncate=2) / (
+                scipy.ndimage.gaussian_filter(hit, sigma, truncate=2) + 1e-6
+            )
 
         smooth = blurred(0.003)
         down, right = np.gradient(smooth, self.camera.pitch)

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from .compiled import compiled
 from .mesh import Mesh
@@ -54,9 +54,9 @@ class Surface:
         return rim_vertices(self.mended)
 
     @cached_property
-    def _search(self) -> tuple[KDTree, np.ndarray]:
+    def _search(self) -> "tuple[scipy.spatial.KDTree, np.ndarray]":
         used = np.flatnonzero(np.diff(self.topology.star_start))
-        return KDTree(self.topology.vertices[used], balanced_tree=False, compact_nodes=False), used
+        return scipy.spatial.KDTree(self.topology.vertices[used], balanced_tree=False, compact_nodes=False), used
 
     def nearest_vertices(self, points: np.ndarray, count: int) -> np.ndarray:
         """(points, count) vertex numbers, nearest first. A mesh with fewer vertices repeats its furthest."""

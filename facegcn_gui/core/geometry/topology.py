@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from .compiled import compiled
 
@@ -45,10 +44,10 @@ def rim_vertices(topology: Topology) -> np.ndarray:
 def piece_sizes(topology: Topology) -> np.ndarray:
     """(vertices,): how many vertices are in the connected piece that each is part of."""
     triangles, count = topology.triangles, len(topology.vertices)
-    links = coo_array(
+    links = scipy.sparse.coo_array(
         (np.ones(2 * len(triangles), bool), (triangles[:, :2].ravel(), triangles[:, 1:].ravel())), (count, count)
     )
-    pieces = connected_components(links, directed=False)[1]
+    pieces = scipy.sparse.csgraph.connected_components(links, directed=False)[1]
     return np.bincount(pieces)[pieces]
 
 
@@ -59,8 +58,8 @@ def fill_holes(topology: Topology, widest: float) -> Topology:
         return topology
     rim, ends = np.unique(edges, return_inverse=True)
     ends = ends.reshape(-1, 2)
-    links = coo_array((np.ones(len(ends)), ends.T), shape=(len(rim), len(rim)))
-    count, hole = connected_components(links, directed=False)
+    links = scipy.sparse.coo_array((np.ones(len(ends)), ends.T), shape=(len(rim), len(rim)))
+    count, hole = scipy.sparse.csgraph.connected_components(links, directed=False)
     points = topology.vertices[rim]
     centres = np.stack([np.bincount(hole, axis) for axis in points.T], 1) / np.bincount(hole)[:, None]
     radius = np.zeros(count)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from ..errors import ScanError
 from .numbers import as_codes, read_numbers
@@ -109,7 +109,9 @@ def _walk(nodes: list[Any], matrix: np.ndarray) -> Iterator[tuple[Node, np.ndarr
 def _transform(node: Node) -> np.ndarray:
     def turn(field: str) -> np.ndarray:
         *axis, angle = _numbers(node, field, 4, (0, 0, 1, 0))[0]
-        return Rotation.from_rotvec(np.array(axis) / (np.linalg.norm(axis) or 1) * angle).as_matrix()
+        return scipy.spatial.transform.Rotation.from_rotvec(
+            np.array(axis) / (np.linalg.norm(axis) or 1) * angle
+        ).as_matrix()
 
     centre, orientation = _numbers(node, "center", 3, (0, 0, 0))[0], turn("scaleOrientation")
     matrix = np.eye(4)

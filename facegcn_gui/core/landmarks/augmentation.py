@@ -5,7 +5,7 @@ from functools import cache
 from itertools import pairwise
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from ..geometry.geodesics import Geodesic, geodesics
 from ..geometry.surface import Surface
@@ -41,12 +41,11 @@ def skin_paths(surface: Surface, points_mm: np.ndarray, pairs: np.ndarray = PAIR
     lips = pose(whole)
     upper, lower = lips[60:65], lips[[60, 67, 66, 65, 64]]
 
-    def enters_mouth(path: Geodesic) -> bool:
-        x, y, _ = pose(path.points).T
-        below_upper = y < np.interp(x, upper[:, 0], upper[:, 1]) - INSIDE_LIPS_MM
-        return bool((below_upper & (y > np.interp(x, lower[:, 0], lower[:, 1]) + INSIDE_LIPS_MM)).any())
-
-    return [replace(path, flag="enters the mouth") if enters_mouth(path) else path for path in paths]
+    x, y, _ = pose(np.concatenate([path.points for path in paths])).T
+    inside = y < np.interp(x, upper[:, 0], upper[:, 1]) - INSIDE_LIPS_MM
+    inside &= y > np.interp(x, lower[:, 0], lower[:, 1]) + INSIDE_LIPS_MM
+    entering = set(np.repeat(range(len(paths)), [len(path.points) for path in paths])[inside].tolist())
+    return [replace(path, flag="enters the mouth") if at in entering else path for at, path in enumerate(paths)]
 
 
 def augmented_landmarks(paths: list[Geodesic] | None) -> Landmarks:
@@ -71,7 +70,7 @@ def average_nodes() -> np.ndarray:
 def graph_edges() -> np.ndarray:
     """(edges, 2) over the 68 and the augmented points: the outlines, and each new point to its ends and neighbours."""
     nodes = average_nodes()
-    neighbours = KDTree(nodes).query(nodes[ibug.COUNT :], 1 + NEAREST_NEIGHBOURS)[1][:, 1:]
+    neighbours = scipy.spatial.KDTree(nodes).query(nodes[ibug.COUNT :], 1 + NEAREST_NEIGHBOURS)[1][:, 1:]
     edges = [edge for outline in ibug.OUTLINES for edge in pairwise(outline)]
     edges += [(48, 60), (51, 62), (54, 64), (57, 66)]
     edges += [

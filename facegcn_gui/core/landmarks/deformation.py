@@ -1,7 +1,7 @@
 """How far each part of a face has moved from neutral."""
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from ..geometry.alignment import Similarity
 from ..geometry.surface import Surface
@@ -19,7 +19,7 @@ def deformation_mm(
     """
     vertices, dense = to_neutral(surface.mesh.vertices), dense_mesh(to_neutral(points))
     slides = np.linalg.norm(dense - dense_mesh(neutral_points), axis=1)
-    distances, nearest = KDTree(dense).query(vertices, 6)
+    distances, nearest = scipy.spatial.KDTree(dense).query(vertices, 6)
     on_face = distances[:, 0] < ON_FACE_MM
     shares = 1 / (distances[on_face] ** 2 + 4)
     lifts = np.linalg.norm(neutral.closest(vertices[on_face], nearby=2)[0] - vertices[on_face], axis=1)

@@ -4,7 +4,7 @@ The head frame is in millimetres on a face of average size: +x to the subject's 
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, solve_triangular
@@ -97,6 +97,13 @@ def completed(points: np.ndarray) -> np.ndarray:
     """The 68 points, in any unit and pose, with NaN ones put where the others suggest."""
     if np.isfinite(points).all() or not has_shape(points):
         return points
+    return _completed(points.astype(float).tobytes()).copy()
+
+
+@lru_cache(8)
+def _completed(packed: bytes) -> np.ndarray:
+    """Kept, since every layer of a frame asks for it."""
+    points = np.frombuffer(packed).reshape(-1, 3)
     pose = head_pose(points)
     filled, _ = likeliest_face(pose(points), np.tile(np.eye(3) / 4, (ibug.COUNT, 1, 1)), rounds=1)
     return np.where(np.isnan(points), pose.inverse()(filled), points)

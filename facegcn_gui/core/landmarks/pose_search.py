@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from ..geometry.alignment import Similarity, fit_similarity, looking_from
 from ..geometry.mesh import Mesh
@@ -28,7 +28,9 @@ def candidate_poses(mesh: Mesh) -> Iterator[Similarity]:
             view = render(mesh, wide, WIDE_CAMERA)
             picture = view.picture()
             for quarter_turns in range(4):
-                unturn = Rotation.from_euler("z", -90 * quarter_turns, degrees=True).as_matrix()[:2, :2]
+                unturn = scipy.spatial.transform.Rotation.from_euler(
+                    "z", -90 * quarter_turns, degrees=True
+                ).as_matrix()[:2, :2]
                 for pixels in find_faces(np.rot90(picture, quarter_turns)):
                     features = view.lift(WIDE_CAMERA.from_pixels(pixels) @ unturn.T)
                     if np.isfinite(features).all(1).sum() >= 3:
@@ -54,7 +56,7 @@ def wide_poses(mesh: Mesh, tilt_degrees: float = 0, fill: float = 0.9) -> Iterat
     # Stray pieces far from the rest would shrink the face to a few pixels.
     distances = np.linalg.norm(points - np.median(points, 0), axis=1)
     points = points[distances <= 2.5 * np.percentile(distances, 75)]
-    tilt = Rotation.from_euler("z", tilt_degrees, degrees=True).as_matrix()
+    tilt = scipy.spatial.transform.Rotation.from_euler("z", tilt_degrees, degrees=True).as_matrix()
     for direction in [DIRECTIONS[0], *DIRECTIONS[1:][np.argsort(-DIRECTIONS[1:] @ facing)]]:
         rotation = tilt @ looking_from(direction, np.array([0, 1, 0] if abs(direction[1]) < 0.9 else [0, 0, 1]))
         low, high = (bound(points @ rotation.T, axis=0) for bound in (np.min, np.max))

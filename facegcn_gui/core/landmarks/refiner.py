@@ -1,6 +1,7 @@
 """A small network that says where in a close-up its landmark is, and how sure it is in each direction."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 import torch
@@ -55,10 +56,10 @@ class Refiner(nn.Module):
 def _trained() -> Refiner:
     network = Refiner()
     network.load_state_dict(load(shipped_bytes("refiner.safetensors")))
+    layer: Any
     for layer in network.eval().layers:  # a fixed normalisation is folded into the layer before it
-        assert isinstance(layer, nn.Sequential)
         fuse = fuse_conv_bn_eval if isinstance(layer[-2], nn.Conv2d) else fuse_linear_bn_eval
-        layer[-2], layer[-1] = fuse(layer[-2], layer[-1]), nn.Identity()  # type: ignore[operator]
+        layer[-2], layer[-1] = fuse(layer[-2], layer[-1]), nn.Identity()
     return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
-from scipy.ndimage import label, median_filter
+import scipy
 
 from . import ibug
 from .track import Track
@@ -57,7 +57,7 @@ def evidence_mm(
     jumps = np.zeros(expected_error_mm.shape)
     if len(jumps) >= SHORTEST_FOR_JUMPS:
         places = np.where(np.isnan(track.detected), track.steady, track.detected)
-        steps = places - median_filter(places, (5, 1, 1), mode="mirror")
+        steps = places - scipy.ndimage.median_filter(places, (5, 1, 1), mode="mirror")
         # One wild point pulls its frame's alignment, and so seems to move all the others.
         jumps = np.linalg.norm(steps - np.median(steps, axis=1, keepdims=True), axis=2)
         jumps[:, ibug.UPPER_LIDS] = np.minimum(jumps, track.misfit_mm)[:, ibug.UPPER_LIDS]  # a blink is no fault
@@ -84,7 +84,9 @@ def find_doubts(evidence: dict[Reason, np.ndarray], settled: np.ndarray) -> list
     for index, scores in enumerate(np.where(settled, 0, np.linalg.norm(parts, axis=0)).T):
         while scores.max() >= WORTH_A_LOOK_MM:
             worst = int(scores.argmax())
-            runs = label(median_filter(scores, 3) + scores >= 2 * RUN_SHARE * scores[worst])[0]
+            runs = scipy.ndimage.label(
+                scipy.ndimage.median_filter(scores, 3) + scores >= 2 * RUN_SHARE * scores[worst]
+            )[0]
             run = np.flatnonzero(runs == runs[worst]) if runs[worst] else np.array([worst])
             reason = reasons[int((parts[:, worst, index] * _precedence(reasons)).argmax())]
             words = WORDS[reason].format(evidence[reason][worst, index])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import correlate1d
+import scipy
 
 from ..geometry.alignment import fit_similarities
 from . import ibug
@@ -74,5 +74,5 @@ def _ways_to_move(face: np.ndarray) -> np.ndarray:
 def _smoothed(points: np.ndarray) -> np.ndarray:
     if len(points) < 2 * len(SMOOTHING):
         return points
-    change = correlate1d(points, SMOOTHING, axis=0, mode="nearest") - points
+    change = scipy.ndimage.correlate1d(points, SMOOTHING, axis=0, mode="nearest") - points
     return points + change / np.maximum(np.linalg.norm(change, axis=2, keepdims=True) / MOST_SMOOTHING_MM, 1)

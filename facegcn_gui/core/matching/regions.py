@@ -3,7 +3,7 @@
 from functools import cache
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from ..landmarks.face_model import face_model
 
@@ -40,4 +40,4 @@ def region_middles() -> np.ndarray:
 
 def region_of(places: np.ndarray) -> np.ndarray:
     """The number in `REGIONS` for each of (..., 2 or 3) in the head frame, as seen from the front."""
-    return KDTree(region_middles()[:, :2]).query(places[..., :2])[1]
+    return scipy.spatial.KDTree(region_middles()[:, :2]).query(places[..., :2])[1]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from ..geometry.alignment import UNMOVED, Similarity
 from ..geometry.mesh import Mesh
@@ -87,6 +87,8 @@ def evidence_map(face: Face, evidence: Evidence) -> Mesh:
     amounts = {part.name: part.amount for part in evidence.splits["region"]}
     shares = np.array([amounts.get(name, np.nan) for name in REGIONS])
     places = head_pose(face.points)(face.mesh.vertices)
-    on_face = (KDTree(skin_model().mean[:, :2]).query(places[:, :2])[0] < ON_FACE_MM) & (places[:, 2] > -85)
+    on_face = (scipy.spatial.KDTree(skin_model().mean[:, :2]).query(places[:, :2])[0] < ON_FACE_MM) & (
+        places[:, 2] > -85
+    )
     largest = np.nanmax(abs(shares), initial=1e-12)
     return face.painted(coloured_by_sign(np.where(on_face, shares[region_of(places)] / largest, np.nan)))

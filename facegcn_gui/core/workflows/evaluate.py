@@ -94,7 +94,13 @@ def run_protocol(
 ) -> Run:
     everything = evaluated_excerpts(project, frames, job)
     splits = PROTOCOLS[protocol]([one.as_take() for one in everything.values()], options, method.family.learns)
-    if not all(split.probes and (split.training or split.gallery) for split in splits):
+    subjects = {id: one.sequence.subject for id, one in everything.items()}
+    meant = [
+        {subjects[pick.sequence] for pick in (one.training if one.gallery is None else one.gallery)} for one in splits
+    ]
+    if any(
+        own.isdisjoint(subjects[pick.sequence] for pick in one.probes) for own, one in zip(meant, splits, strict=True)
+    ):
         raise FaceGCNError(
             f"{project.path}: {protocol} leaves nothing to enrol or nothing to probe; people need a sequence for each"
         )
@@ -103,8 +109,6 @@ def run_protocol(
         samples_for(project, method, [everything[id] for id in sorted(used)], job)
     attempts, strong = [], []
     for number, split in enumerate(splits):
-        members = split.training if split.gallery is None else split.gallery
-        meant = {everything[pick.sequence].sequence.subject for pick in members}
         gallery = None if split.gallery is None else picked(everything, split.gallery)
         model = fitted(project, method, picked(everything, split.training), gallery, options.seed, job)
         whole = [Pick(pick.sequence, "strong") for pick in split.probes if pick.frames == "all"]
@@ -122,7 +126,7 @@ def run_protocol(
                 subject,
                 excerpt.expression,
                 intensity,
-                protocol == "one-shot" and subject not in meant,
+                protocol == "one-shot" and subject not in meant[number],
                 model.subjects,
                 scored.get(pick),
                 threshold,

@@ -87,7 +87,8 @@ def evaluations(project: Project) -> list[Evaluation]:
 
 
 def percent(rate: float | None) -> str:
-    return "" if rate is None else f"{rate:.1%}"
+    """Never rounded to all or nothing."""
+    return "" if rate is None else f"{min(max(rate, 0.001), 0.999) if 0 < rate < 1 else rate:.1%}"
 
 
 def _with_interval(summary: dict[str, Any]) -> str:

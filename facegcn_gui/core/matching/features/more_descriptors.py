@@ -1,7 +1,6 @@
 """The descriptors that Han, Yap and Palmer leave as future work. None changes with pose or scale."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from ...geometry.surface import Surface
 from ...landmarks.face_model import face_model, head_pose
@@ -20,7 +19,7 @@ _RING = np.column_stack([np.cos(np.arange(8) * np.pi / 4), np.sin(np.arange(8) *
 
 
 def _nearest_landmark(place: np.ndarray) -> tuple[int, ...]:
-    return (int(cdist([place], face_model().template[:, :2]).argmin()),)
+    return (int(np.linalg.norm(face_model().template[:, :2] - place, axis=1).argmin()),)
 
 
 AREAS = tuple(Descriptor(f"area of the {name}", tuple(corners)) for name, corners in _AREAS.items())

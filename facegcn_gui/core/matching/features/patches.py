@@ -5,7 +5,7 @@ head frame, so that how someone sat doesn't identify them. RGB is NaN without co
 """
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from ...geometry.render import Camera, render
 from ...geometry.surface import Surface
@@ -36,7 +36,7 @@ def resampled_patches(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
     shape = np.column_stack([CAMERA.from_pixels(np.column_stack([columns, rows])), view.depth[rows, columns]])
     colour = np.full(shape.shape, np.nan) if view.colour is None else view.colour[rows, columns]
     points = np.hstack([shape, colour])[_within_jaw(shape, nodes[ibug.JAW])]
-    tree = KDTree(points[:, :3], balanced_tree=False, compact_nodes=False)
+    tree = scipy.spatial.KDTree(points[:, :3], balanced_tree=False, compact_nodes=False)
     apart, nearest = tree.query(nodes, PATCH_POINTS)
     patches = np.vstack([points, np.full(6, np.nan)])[nearest]  # too few points give the last row
     return np.where(apart[:, :1, None] > ABSENT_MM, np.nan, patches).astype(np.float16)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+import scipy
 from scipy.linalg import cho_factor, cho_solve
-from scipy.spatial.transform import Rotation
 
 from ...geometry.alignment import UNMOVED, Similarity
 from ...geometry.mesh import Mesh
@@ -89,7 +89,9 @@ def register(mesh: Mesh, landmarks: np.ndarray) -> Registration:
         wanted = np.concatenate([np.nan_to_num(apart) * trust, (off * landmark_trust[:, None]).ravel()], dtype="f4")
         step = cho_solve(cho_factor(slopes.T @ slopes + prior), wanted @ slopes - np.pad(amounts, (0, 7)))
         amounts += step[:free]
-        placing = Similarity(Rotation.from_rotvec(step[-7:-4]).as_matrix(), 1 + step[-1], step[-4:-1]).then(placing)
+        placing = Similarity(
+            scipy.spatial.transform.Rotation.from_rotvec(step[-7:-4]).as_matrix(), 1 + step[-1], step[-4:-1]
+        ).then(placing)
 
     face, apart, normals = misfits()
     shown = np.where(abs(apart) < FURTHEST_MM, 1, np.nan)[:, None]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import gaussian_filter, map_coordinates
+import scipy
 
 from ...geometry.alignment import Similarity
 from ...geometry.mesh import Mesh
@@ -21,7 +21,9 @@ class Relief:
     def at(self, places: np.ndarray, channels: slice) -> np.ndarray:
         """(places, channels) under each of (places, 2 or 3)."""
         pixels = CAMERA.to_pixels(places).T[::-1]
-        return np.stack([map_coordinates(one, pixels, order=1, cval=np.nan) for one in self.maps[channels]], 1)
+        return np.stack(
+            [scipy.ndimage.map_coordinates(one, pixels, order=1, cval=np.nan) for one in self.maps[channels]], 1
+        )
 
     def surface_at(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The surface points (places, 3) in line with `places`, and their normals."""
@@ -38,7 +40,7 @@ def relief(mesh: Mesh, pose: Similarity) -> Relief:
     hit = np.isfinite(view.depth)
     layers = np.stack([hit, view.depth, *(() if view.colour is None else view.colour.transpose(2, 0, 1))], dtype="f4")
     sigma = SMOOTHING_MM / CAMERA.pitch
-    present, *blurred = gaussian_filter(np.where(hit, layers, 0), (0, sigma, sigma), truncate=2.5)
+    present, *blurred = scipy.ndimage.gaussian_filter(np.where(hit, layers, 0), (0, sigma, sigma), truncate=2.5)
     depth, *colour = np.array(blurred) / np.where(present > ENOUGH_SURFACE, present, np.nan)
     down, right = np.gradient(depth, CAMERA.pitch)
     return Relief(np.stack([depth, right, -down, *colour]))

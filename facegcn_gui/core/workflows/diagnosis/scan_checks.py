@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.spatial import KDTree
+import scipy
 
 from ...io.units import MM_PER_UNIT, UNKNOWN_UNIT
 from ...landmarks import ibug
@@ -154,13 +153,13 @@ def _hidden_by_expressions() -> np.ndarray:
     skin, marks = np.split(skin_model().mean, [-ibug.COUNT])
     folds = 0.65 * marks[[36, 37, 38, 39, 42, 43, 44, 45]] + 0.35 * marks[[18, 19, 20, 21, 22, 23, 24, 25]]
     lips = [REGIONS.index("upper lip"), REGIONS.index("lower lip")]
-    return np.isin(skin_regions(), lips) | (KDTree(folds).query(skin)[0] < FOLD_MM)
+    return np.isin(skin_regions(), lips) | (scipy.spatial.KDTree(folds).query(skin)[0] < FOLD_MM)
 
 
 @cache
-def _neighbours() -> csr_array:
-    tree = KDTree(skin_model().mean[: -ibug.COUNT])
-    return csr_array(tree.sparse_distance_matrix(tree, CORE_MM, output_type="coo_matrix"))
+def _neighbours() -> "scipy.sparse.csr_array":
+    tree = scipy.spatial.KDTree(skin_model().mean[: -ibug.COUNT])
+    return scipy.sparse.csr_array(tree.sparse_distance_matrix(tree, CORE_MM, output_type="coo_matrix"))
 
 
 def _tones(appearance: np.ndarray) -> np.ma.MaskedArray:
