@@ -16,7 +16,7 @@ from facegcn_gui.core.landmarks.face_model import rigid_head_pose
 from facegcn_gui.core.matching.features import more_descriptors
 from facegcn_gui.core.matching.features.descriptors import ratios
 from facegcn_gui.core.matching.features.patches import own_patches, resampled_patches
-from facegcn_gui.core.matching.matchers.st_gcn import GraphConvolution, normalised_adjacency
+from facegcn_gui.core.matching.matchers.st_gcn import Block, GraphConvolution, normalised_adjacency
 from facegcn_gui.core.project.edits import move_point
 from facegcn_gui.core.workflows.train import train
 from facegcn_gui.core.workflows.trained_model import TrainedModel
@@ -84,6 +84,12 @@ def test_the_graph_convolution_is_the_papers_sum_over_neighbours():
     for node, neighbours in around.items():
         terms = (layer.linear(features[other]) / (len(neighbours) * len(around[other])) ** 0.5 for other in neighbours)
         torch.testing.assert_close(layer(features)[node], sum(terms))
+
+
+def test_the_first_block_reads_its_input_once_and_gives_the_same():
+    block, features = Block(normalised_adjacency(np.array([(0, 1), (1, 2)]), 3), 5, 2).eval(), torch.rand(1, 4, 3, 5)
+    mixed = block.temporal(block.spatial(features).permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+    torch.testing.assert_close(block(features), torch.relu(mixed + block.shortcut(features)))
 
 
 @pytest.mark.parametrize("method", METHODS)

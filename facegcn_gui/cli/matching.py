@@ -12,6 +12,7 @@ from ..core.matching.methods import DEFAULT_METHOD, method_named
 from ..core.workflows.evaluation import Evaluation, percent
 from ..core.workflows.explain import NOTHING, Explanation
 from ..core.workflows.export import require_suffix
+from ..core.workflows.train import Estimate
 from ..core.workflows.trained_model import TrainedModel
 from .printing import table, warn
 from .progress import Progress
@@ -25,17 +26,18 @@ def _gallery(options: Namespace) -> None:
 
 
 def _train(options: Namespace) -> None:
-    method = options.method or DEFAULT_METHOD
-    estimate = api.estimate_training(options.project, method, frames=options.frames, landmark_set=options.set)
     if options.estimate:
-        print(f"Training would take {estimate}.")
+        print(f"Training would take {_estimate(options)}.")
         return
-    warn([f"this takes {estimate}"] * (estimate.seconds > WORTH_A_WARNING_S))
+    _warn_of_cost(options)
     with Progress() as job:
         model = api.train(options.project, **_chosen(options, "frames", "seed"), job=job)
     if options.out:
         model.save(options.out)
-    print(f"Trained {method_named(method).title} on {model.sequence_count} sequences of {len(model.subjects)} people.")
+    print(
+        f"Trained {method_named(model.method).title} on {model.sequence_count} sequences of"
+        f" {len(model.subjects)} people."
+    )
 
 
 def _identify(options: Namespace) -> None:
@@ -72,6 +74,7 @@ def _explain(options: Namespace) -> None:
 
 def _evaluate(options: Namespace) -> None:
     _check_outputs(options)
+    _warn_of_cost(options)
     chosen = _chosen(options, "protocol", "seed", "repeats", "train", "source", "target", "frames", "false_accepts")
     with Progress() as job:
         evaluation = api.evaluate(options.project, **chosen, job=job)
@@ -105,6 +108,15 @@ def _reproduce(options: Namespace) -> None:
             options.paper, options.scans, options.project, frames=options.frames, job=job
         ):
             print(f"{title}: {percent(evaluation.rank1)} (number {evaluation.number}; {evaluation.basis})", flush=True)
+
+
+def _estimate(options: Namespace) -> Estimate:
+    return api.estimate_training(options.project, **_chosen(options, "frames"))
+
+
+def _warn_of_cost(options: Namespace) -> None:
+    if (estimate := _estimate(options)).seconds > WORTH_A_WARNING_S:
+        warn([f"unless it is in the cache, this takes {estimate}"])
 
 
 def _chosen(options: Namespace, *names: str) -> dict[str, Any]:

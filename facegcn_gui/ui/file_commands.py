@@ -1,5 +1,6 @@
 """The File menu. Each command first asks, then does."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -180,6 +181,7 @@ class FileCommands:
         suffixes = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
         dialog = QFileDialog(self._window, title, filter=";;".join(suffixes), defaultSuffix=next(iter(kinds))[1:])
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.selectFile(re.sub("-[0-9a-f]{10}$", "", self._project.path.stem))
         dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen][1:]))
         path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
         dialog.deleteLater()

@@ -67,6 +67,7 @@ class LandmarkCommands:
             name, accepted = QInputDialog.getText(self._window, "New landmark", "Name")
             if accepted:
                 session.apply(edits.add_custom_points(project, [replace(point, name=name.strip())]))
+                session.select(session.scheme.index_of.get(name.strip()))
 
         session.hold_still()
         self._pointer.use(Tool(("Click where the new landmark belongs. It will appear on every scan.",), add))

@@ -52,6 +52,8 @@ class Pointer(QObject):
     def hint(self) -> str:
         """What a click will do now."""
         session = self._session
+        if not self._viewport.isVisibleTo(self._viewport.window()):
+            return ""
         if self.tool:
             return f"{self.tool.prompts[len(self._overlay.clicks)]} Esc cancels."
         if session.dragged is not None:

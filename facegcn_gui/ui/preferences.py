@@ -4,7 +4,8 @@ from functools import cache
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
 
 MOST_RECENT = 8
 THEMES = {"System": Qt.ColorScheme.Unknown, "Light": Qt.ColorScheme.Light, "Dark": Qt.ColorScheme.Dark}
@@ -36,4 +37,18 @@ def theme() -> str:
 def set_theme(name: str) -> None:
     settings().setValue("theme", name)
     theme.cache_clear()
-    QGuiApplication.styleHints().setColorScheme(THEMES[name])
+    hints, scheme = QGuiApplication.styleHints(), THEMES[name]
+    hints.setColorScheme(scheme)
+    followed = scheme in (hints.colorScheme(), Qt.ColorScheme.Unknown)  # a plain X11 desktop pays no heed
+    QApplication.setPalette(QPalette() if followed else _palette(name))
+
+
+def _palette(name: str) -> QPalette:
+    palette = QPalette(QColor("#33373d" if name == "Dark" else "#efefef"))
+    palette.setColor(QPalette.ColorRole.Highlight, QColor("#308cc6"))
+    if name == "Dark":
+        palette.setColor(QPalette.ColorRole.Base, QColor("#23272e"))
+        palette.setColor(QPalette.ColorRole.AlternateBase, QColor("#2b2f36"))
+        for role in (QPalette.ColorRole.WindowText, QPalette.ColorRole.Text, QPalette.ColorRole.ButtonText):
+            palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#80858c"))
+    return palette

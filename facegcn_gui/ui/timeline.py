@@ -143,6 +143,7 @@ class Timeline(QWidget):
 
     def _refresh(self) -> None:
         session, frame = self._session, self._session.frame
+        self.setVisible(len(session.frames) > 1)
         self._counter.setText(
             f"Frame {frame.frame.number} ({session.position + 1} of {len(session.frames)})" if frame else ""
         )

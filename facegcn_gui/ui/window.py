@@ -70,7 +70,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._pages)
         self.setAcceptDrops(True)
         self.setWindowIcon(application_icon())
-        self.resize(1280, 720)
+        self.resize(QSize(1280, 720).boundedTo(self.screen().availableSize()))
         self._recall()
         QTimer.singleShot(0, self, self._give_icons)
 
@@ -158,6 +158,7 @@ class MainWindow(QMainWindow):
     def _add_toolbar(self) -> None:
         toolbar = self.addToolBar("Tools")
         toolbar.setMovable(False)
+        toolbar.setStyleSheet("QToolButton:checked:enabled { background: rgba(48, 140, 198, 90); border-radius: 3px }")
         toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         toolbar.setIconSize(QSize(18, 18))
         toolbar.toggleViewAction().setVisible(False)

@@ -33,7 +33,7 @@ class Estimate:
 
     def __str__(self) -> str:
         time = f"{self.seconds / 60:.0f} minutes" if self.seconds > 90 else f"{max(self.seconds, 1):.0f} s"
-        return f"up to about {time} and {self.cache_bytes / 1e6:,.0f} MB of cache"
+        return f"about {time} and {self.cache_bytes / 1e6:,.0f} MB of cache"
 
 
 def train(

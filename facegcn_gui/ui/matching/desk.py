@@ -39,6 +39,7 @@ class Desk(QTabWidget):
         self.addTab(scan_page, "Scan")
         self.inquest.opened.connect(self.show_comparison)
         self.inquest.changed.connect(self._follow_case)
+        self.currentChanged.connect(self._leave_scan)
         session.matched.connect(self._follow_project)
 
     @property
@@ -125,6 +126,12 @@ class Desk(QTabWidget):
         if self._session.project.landmark_set != self.evaluation.record["landmark_set"]:
             self._session.choose_set(self.evaluation.record["landmark_set"])
         self.inquest.open(case)
+
+    def _leave_scan(self, page: int) -> None:
+        """So that no key moves a point that can't be seen."""
+        if page:
+            self._session.set(selected=None, playing=False)
+        self._session.changed.emit()
 
     def _raise(self, page: QWidget, title: str) -> None:
         if self.indexOf(page) < 0:

@@ -61,12 +61,13 @@ class EvidenceTable(QWidget):
         if not found or not found.evidence:
             self.summary.setText("With one person in the gallery there is no margin to split.")
             return
-        first, second = found.rerun.pair
+        (first, second), margin = found.rerun.pair, found.margin or 0
         self._parts = found.evidence.splits[self.kind.currentData()]
         if self.kind.currentData() != "frame":
             self._parts = sorted(self._parts, key=lambda part: -abs(part.amount))
         self.summary.setText(
-            f"Red speaks for {first}, blue for {second}. In all, {first} leads by {found.margin:+.3f}."
+            f"Red speaks for {first}, blue for {second}. In all, {first if margin > 0 else second} leads by"
+            f" {abs(margin):.3f}."
         )
         titles = ["Part", "Amount", "", *["Measured", "Predicted neutral", first, second] * bool(self._parts[0].values)]
         styled(self.table, columnCount=len(titles), headerLabels=titles)

@@ -98,7 +98,7 @@ class FailureList(QWidget):
             ]
             QTreeWidgetItem(self.table, cells).setData(0, ROW, row)
         failures = sum(self._cases[row]["rank"] != 1 for row in rows)
-        self.summary.setText(f"{failures} failures, {len(rows) - failures} near misses")
+        self.summary.setText(f"Failures: {failures}. Near misses: {len(rows) - failures}")
 
     def _open(self, item: QTreeWidgetItem) -> None:
         assert self._evaluation

@@ -46,7 +46,7 @@ class WhyPanel(QWidget):
         )
         self.verdict.setText(found.verdict() if found else "Matching…" if inquest.is_busy else "")
         self.basis.setText(f"{found.rerun.match.basis}." if found else HOW_TO)
-        was = inquest.before if found and inquest.before is not found.rerun else None
+        was = inquest.before if found and inquest.before and inquest.before.match != found.rerun.match else None
         self.before.setText(
             f"Before your edits: {was.standing()} (score {was.own_score:.3f}, now {found.rerun.own_score:.3f})."
             if was and found

@@ -106,11 +106,11 @@ def flipped(inquiry: Inquiry, excerpt: Excerpt) -> Excerpt:
 
 
 def look_alike(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
-    if suspect is not inquiry.probe or not inquiry.doubtful or not inquiry.rival:
+    if suspect is not inquiry.probe or not inquiry.rival:
         return
     own, rivals = inquiry.people[inquiry.subject], inquiry.people[inquiry.rival]
     alike = float(np.median([inquiry.likenesses(one)[other.sequence.id] for one in own[:8] for other in rivals]))
-    if alike > ALIKE * inquiry.same_person:
+    if alike > (ALIKE if inquiry.doubtful else 1) * inquiry.same_person:
         text = (
             f"{inquiry.name(inquiry.subject)} and {inquiry.name(inquiry.rival)} look alike: the likeness of"
             f" their scans is {alike:.2f},"

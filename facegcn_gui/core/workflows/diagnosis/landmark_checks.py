@@ -94,7 +94,7 @@ def bad_neutral(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
         enrolled = [one for one in inquiry.gallery if one.sequence.subject == sequence.subject]
         is_needed = all(_from_rest_mm(inquiry, one).min() > NOT_NEUTRAL_MM for one in enrolled)
         # A lone scan that is named for its expression isn't at fault for showing it.
-        if is_needed or whole.expression == "neutral" or (len(whole.frames) > 1 and inquiry.doubtful):
+        if is_needed or whole.expression == "neutral" or len(whole.frames) > 1:
             mend = Mend(
                 "Take it out of the gallery",
                 "Without it",
@@ -115,11 +115,11 @@ def bad_neutral(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
 
 
 def extreme_expression(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
-    """Beyond what faces usually do; or strong throughout, if the match was in doubt."""
+    """Beyond what faces usually do; or strong throughout, which in a lone frame counts only in a doubtful match."""
     if suspect is not inquiry.probe:
         return
     moved = _from_rest_mm(inquiry, suspect)
-    throughout = inquiry.doubtful and moved.min() > STRONG_MM
+    throughout = (inquiry.doubtful or len(moved) > 1) and moved.min() > STRONG_MM
     if throughout or moved.max() > (EXTREME_MM if inquiry.doubtful else 1.3 * EXTREME_MM):
         strong = moved > (STRONG_MM if throughout else 0.6 * moved.max())
         numbers = np.array(suspect.numbers)[strong].tolist()
