@@ -27,6 +27,8 @@ Result = TypeVar("Result")
 MOST_WORKERS = 8  # each holds about 600 MB
 POLL_S = 0.05
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Training takes more threads. Left to spin while they wait, they run ten times slower on a busy machine.
+WORKER_ENVIRONMENT = ONE_THREAD | {"OMP_WAIT_POLICY": "PASSIVE"}
 _pools: list[Any] = []
 
 
@@ -145,7 +147,7 @@ def _result(future: Future[Result], poll: Callable[[], None]) -> Result:
 
 def _submit(function: Callable[..., Result], *arguments: object) -> Future[Result]:
     pool = loky.get_reusable_executor(
-        worker_count(), timeout=600, env=ONE_THREAD, initializer=_start_worker, initargs=(log_path(),)
+        worker_count(), timeout=600, env=WORKER_ENVIRONMENT, initializer=_start_worker, initargs=(log_path(),)
     )
     _pools[:] = [pool]
     return pool.submit(function, *arguments)

@@ -22,7 +22,7 @@ SIDE_EFFECTS = {
     Code.WRONG_LABEL: {Code.NOT_ENROLLED, Code.WRONG_SCALE, Code.LIGHTING},
     Code.MISSING_SURFACE: {Code.MISPLACED_LANDMARK, Code.WRONG_SCALE, Code.EXTREME_EXPRESSION, Code.BAD_NEUTRAL},
 }
-ENOUGH_STRENGTH = 2.5
+ENOUGH_STRENGTH, CLEAR_MATCH_STRENGTH = 2.5, 1.25
 GALLERY_WEIGHT, RIVALS_WEIGHT = 0.9, 0.45  # a fault in the rival's scans seldom makes them win
 EXPRESSION_WEIGHT = 0.7  # strong expressions are common, and faults are not
 
@@ -41,11 +41,19 @@ def diagnose(inquiry: Inquiry) -> list[Cause]:
                 found = [cause for cause in found if cause.code not in effects]
         causes += found
 
-    def likelihood(cause: Cause) -> tuple[float, int, float]:
-        weight = GALLERY_WEIGHT if cause.sequence.subject == inquiry.subject else RIVALS_WEIGHT
+    def weight(cause: Cause) -> float:
         if cause.sequence.id == inquiry.probe.sequence.id or cause.code in (Code.WRONG_LABEL, Code.LOOK_ALIKE):
-            weight = 1
-        weight *= EXPRESSION_WEIGHT if cause.code == Code.EXTREME_EXPRESSION else 1
-        return weight * min(cause.strength, ENOUGH_STRENGTH), -list(Code).index(cause.code), cause.strength
+            return 1
+        return GALLERY_WEIGHT if cause.sequence.subject == inquiry.subject else RIVALS_WEIGHT
 
+    def likelihood(cause: Cause) -> tuple[float, int, float]:
+        share = weight(cause) * (EXPRESSION_WEIGHT if cause.code == Code.EXTREME_EXPRESSION else 1)
+        return share * min(cause.strength, ENOUGH_STRENGTH), -list(Code).index(cause.code), cause.strength
+
+    if not inquiry.doubtful:
+        causes = [
+            cause
+            for cause in causes
+            if cause.code == Code.LOOK_ALIKE or weight(cause) * cause.strength > CLEAR_MATCH_STRENGTH
+        ]
     return sorted(causes, key=likelihood, reverse=True)

@@ -6,7 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ...landmarks.face_model import in_head_frame
+from ...geometry.alignment import fit_similarities
+from ...landmarks import ibug
+from ...landmarks.face_model import face_model
+from ...landmarks.motion import RIGID_POINTS
 from ...matching.calibration import DEFAULT_FALSE_ACCEPTS, shipped_impostors, threshold
 from ...matching.matchers.best import likeness
 from ...project.cache import cache_folder
@@ -97,5 +100,6 @@ class Inquiry:
 
 
 def sizes(faces_mm: np.ndarray) -> np.ndarray:
-    """(frames,): each face's size against the average adult's."""
-    return 1 / np.cbrt(np.linalg.det(in_head_frame(faces_mm)[1]))
+    """(frames,): each face's size against the average adult's, by points that an expression leaves alone."""
+    weights = np.tile(np.isin(range(ibug.COUNT), (*RIGID_POINTS, 0, 1, 15, 16)) * ibug.STEADINESS, (len(faces_mm), 1))
+    return 1 / fit_similarities(faces_mm, face_model().template, weights)[1]

@@ -49,7 +49,7 @@ def wrong_scale(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
             yield Cause(
                 Code.WRONG_SCALE, f"{text}.", sequence, float(np.median(off)), tuple(suspect.numbers), mend=mend
             )
-        elif off.max() > 1.5:  # an expression changes a frame's apparent size a little
+        elif off.max() > 2:  # one frame's size is less sure
             text = f"{text}, {in_frames(numbers, suspect.numbers)}."
             yield Cause(
                 Code.WRONG_SCALE,
@@ -68,7 +68,7 @@ def wrong_scale(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
             read = f"in {sequence.unit}, to judge by its size, and was read so"
             mend = Mend(f"Confirm {sequence.unit}", "Confirmed", partial(edits.set_unit, sequence, sequence.unit))
         text = f"{inquiry.name(sequence)} is {read}. The other scans are in {usual}."
-        yield Cause(Code.WRONG_SCALE, text, sequence, 1.0, tuple(suspect.numbers), mend=mend)
+        yield Cause(Code.WRONG_SCALE, text, sequence, 1.5, tuple(suspect.numbers), mend=mend)
 
 
 def missing_surface(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
@@ -100,7 +100,7 @@ def missing_surface(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
     if suspect.faceless and len(suspect.faceless) >= len(suspect.frames):
         numbers = [frame.number for frame in suspect.faceless]
         text = f"No face was found in {inquiry.name(sequence)}, {in_frames(numbers, numbers)}."
-        yield Cause(Code.MISSING_SURFACE, text, sequence, 1.0, tuple(numbers))
+        yield Cause(Code.MISSING_SURFACE, text, sequence, 1.5, tuple(numbers))
 
 
 def lighting(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
