@@ -179,8 +179,7 @@ def longest_stall(window, start):
 
 def stalls(inputs):
     with window_on(inputs.detected("obj", 100)) as window:
-        session = window.session
-        longest = longest_stall(window, lambda: session.detect([one.frame for one in session.frames], again=True))
+        longest = longest_stall(window, window.session.detect_again)
         row("The longest stall while detecting", "", shown(longest), "", "50 ms beyond a redraw")
     with window_on(inputs.people(20)) as window:
         for model in cache_folder(window.session.project.path).glob("*"):

@@ -6,6 +6,7 @@ from shapes import head
 
 from facegcn_gui.core.errors import CancelledError, FaceGCNError
 from facegcn_gui.core.geometry.surface import Surface
+from facegcn_gui.core.landmarks.schemes import built_in_scheme
 from facegcn_gui.core.matching import schedule
 from facegcn_gui.core.matching.calibration import fit_impostors, threshold
 from facegcn_gui.core.matching.features.describers import DESCRIBERS
@@ -105,3 +106,12 @@ def test_best_calibrates_only_on_a_gallery_that_is_large_enough():
 def test_a_wrong_method_is_named(spelling, cause):
     with pytest.raises(FaceGCNError, match=cause):
         method_named(spelling)
+
+
+@pytest.mark.parametrize("name", DESCRIBERS)
+def test_a_scan_that_is_nowhere_near_its_landmarks_is_described_without_an_error(name):
+    mesh, points = head()
+    points = np.vstack([points, built_in_scheme("bu83").locate(points)]) if DESCRIBERS[name].scheme else points
+    usual = DESCRIBERS[name].describe(Surface(mesh), points)
+    for scale, shift in ((1000, 0), (1, 900)):
+        assert DESCRIBERS[name].describe(Surface(mesh.scaled(scale)), scale * points + shift).shape == usual.shape

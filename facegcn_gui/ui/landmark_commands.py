@@ -24,9 +24,6 @@ class LandmarkCommands:
     def __init__(self, window: QWidget, session: Session, pointer: Pointer) -> None:
         self._window, self._session, self._pointer = window, session, pointer
 
-    def detect_again(self, *, on_photograph: bool = False) -> None:
-        self._session.detect([one.frame for one in self._session.frames], again=True, on_photograph=on_photograph)
-
     def three_clicks(self) -> None:
         session = self._session
 

@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 
+from platformdirs import user_config_path
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
@@ -12,7 +13,7 @@ THEMES = {"System": Qt.ColorScheme.Unknown, "Light": Qt.ColorScheme.Light, "Dark
 
 
 def settings() -> QSettings:
-    return QSettings("facegcn", "facegcn")
+    return QSettings(str(user_config_path("facegcn") / "facegcn.conf"), QSettings.Format.IniFormat)
 
 
 def remembered_list(key: str) -> list[str]:

@@ -21,6 +21,7 @@ class Scenes(QObject):
         self._builder, self._hurried = SceneBuilder(), False
         self._wanted: SceneRequest | None = None
         self._shown: SceneRequest | None = None
+        self._ahead: list[int] = []  # positions still to read
         self._loader, self._reader = Latest(self._build, self), Latest(self._build, self)
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self._read_ahead)
@@ -39,6 +40,8 @@ class Scenes(QObject):
         if unchanged:
             return
         self._rest.stop()
+        nearby = (request.position + step for step in READ_AHEAD)
+        self._ahead = [at for at in nearby if 0 <= at < len(request.sequence.frames)]
         if not self.busy and (scene := self._builder.known(request)):
             self._take((scene, scene_drawable(scene)))
         elif not hurried and (self._shown is None or self._shown.annotations.frame != request.annotations.frame):
@@ -72,10 +75,6 @@ class Scenes(QObject):
         wanted = self._wanted
         if wanted is None or self.busy or self._reader.busy or self._hurried:
             return
-        frames = wanted.sequence.frames
-        nearby = (wanted.position + step for step in READ_AHEAD)
-        requests = (replace(wanted, position=at, annotations=frames[at]) for at in nearby if 0 <= at < len(frames))
-        if self._builder.has_room_for(len(READ_AHEAD), wanted) and (
-            request := next((one for one in requests if not self._builder.known(one)), None)
-        ):
-            self._reader.request(request)
+        if self._ahead and self._builder.has_room_for(len(READ_AHEAD), wanted):
+            at = self._ahead.pop(0)
+            self._reader.request(replace(wanted, position=at, annotations=wanted.sequence.frames[at]))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -14,6 +15,7 @@ from ..core.landmarks.schemes import Point, Scheme, built_in_scheme
 from ..core.matching.features.patches import PATCH_POINTS
 from ..core.matching.methods import DEFAULT_METHOD
 from ..core.project.annotations import FrameAnnotations, SequenceAnnotations
+from ..core.project.edits import restore_detections
 from ..core.project.history import Edit
 from ..core.project.project import Project
 from ..core.project.records import DETECTED, Frame, Sequence
@@ -31,6 +33,7 @@ from .scenes import Scenes
 
 FIRST_LAYERS = frozenset({Layer.TEXTURE, Layer.DETECTED, Layer.CORRECTED, Layer.AUGMENTED, Layer.CLOSE_UP})
 MOST_WARNINGS = 5
+DETECTING_AGAIN = "Detecting again"
 CATCH_UP_MS = 300  # with detections of frames that aren't on screen
 
 
@@ -174,22 +177,22 @@ class Session(QObject):
         self.loader.close()
         self.close_project()
 
-    def detect(self, frames: list[Frame] | None = None, *, again: bool = False, on_photograph: bool = False) -> None:
+    def detect(self) -> None:
+        """Whatever is still to do, giving way to other jobs."""
+        self.tasks.start(Task("Detecting", self._detection(), lambda _: None, patient=True))
+
+    def detect_again(self, *, on_photograph: bool = False) -> None:
+        """The whole of this sequence. It can be undone."""
+        assert self.project
+        frames = [one.frame for one in self.frames]
+        self.project.history.note(restore_detections(self.project, frames))
+        work = self._detection(frames=frames, again=True, on_photograph=on_photograph)
+        self.tasks.start(Task(DETECTING_AGAIN, work, lambda _: self.edited(None)))
+
+    def _detection(self, **choices: Any) -> Callable[[Job], object]:
         project = self.project
         assert project
-
-        def work(job: Job) -> object:
-            return detect_frames(
-                project,
-                frames,
-                again=again,
-                on_photograph=on_photograph,
-                job=job,
-                wanted=self._wanted,
-                on_frame=self._detected.emit,
-            )
-
-        self.tasks.start(Task("Detecting", work, lambda _: None, patient=not again))
+        return lambda job: detect_frames(project, **choices, job=job, wanted=self._wanted, on_frame=self._detected.emit)
 
     def show(self, sequence: Sequence, position: int = 0) -> None:
         if not self.sequence or sequence.id != self.sequence.id:
@@ -245,6 +248,8 @@ class Session(QObject):
 
     def undo(self) -> None:
         assert self.project
+        if any(task.title == DETECTING_AGAIN for task in self.tasks.pending):
+            self.tasks.stop()  # or it could write over what is put back
         self.edited(self.project.history.undo())
 
     def redo(self) -> None:

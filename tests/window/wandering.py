@@ -11,10 +11,17 @@ from facegcn_gui.core.project.tables import FRAME_TABLES
 from facegcn_gui.core.workflows.log import explained
 from facegcn_gui.ui.file_commands import FileCommands
 
-# These leave the project or the program, or redo detections, which is the one change that isn't undone.
-LEFT_ALONE = {"quit", "close", "demo", "log", "save_as", "detect_again", "photograph"}
+LEFT_ALONE = {"quit", "close", "demo", "log", "save_as"}  # these leave the project or the program
 SLOW = {"train", "identify", "explain", "evaluate", "evaluate_again", "verify", "export_animation", "export_patches"}
-SLOW |= {"export_all", "export_descriptors", "remove_subject", "case_report", "evaluation_report"}
+SLOW |= {
+    "detect_again",
+    "photograph",
+    "export_all",
+    "export_descriptors",
+    "remove_subject",
+    "case_report",
+    "evaluation_report",
+}
 TABLES = ("sequences", "frames", "custom_points", "landmark_sets", *FRAME_TABLES)
 
 

@@ -47,15 +47,22 @@ def fit_similarities(sources: np.ndarray, target: np.ndarray, weights: np.ndarra
     return left * signs[:, None] @ right, scales, centres, goals
 
 
-def fit_similarity_robustly(
-    source: np.ndarray, target: np.ndarray, weights: np.ndarray, tolerance: float
-) -> Similarity:
-    """As `fit_similarity`, discounting points that stay further than `tolerance` from their target."""
-    fit = fit_similarity(source, target, weights)
-    for _ in range(4):
-        misfit = np.linalg.norm(fit(source) - target, axis=1) / tolerance
-        fit = fit_similarity(source, target, weights / (1 + misfit**2))
-    return fit
+def fit_similarities_robustly(
+    sources: np.ndarray, target: np.ndarray, weights: np.ndarray, tolerance: float
+) -> list[Similarity]:
+    """For each of `sources` (sets, points, 3), discounting points that stay over `tolerance` from their target."""
+    known = np.isfinite(sources).all(2)
+    sources, misfits = np.where(known[..., None], sources, 0), np.zeros(known.shape)
+    for _ in range(5):
+        rotations, scales, centres, goals = fit_similarities(
+            sources, target, known * weights / (1 + misfits / tolerance**2)
+        )
+        moved = scales[:, None, None] * (sources - centres[:, None]) @ rotations.transpose(0, 2, 1) + goals[:, None]
+        misfits = ((moved - target) ** 2).sum(2)
+    return [
+        Similarity(turn, scale, goal - scale * turn @ centre)
+        for turn, scale, centre, goal in zip(rotations, scales.tolist(), centres, goals, strict=True)
+    ]
 
 
 def looking_from(direction: np.ndarray, up: np.ndarray) -> np.ndarray:

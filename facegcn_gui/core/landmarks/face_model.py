@@ -4,12 +4,12 @@ The head frame is in millimetres on a face of average size: +x to the subject's 
 """
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, solve_triangular
 
-from ..geometry.alignment import Similarity, fit_similarities, fit_similarity, fit_similarity_robustly
+from ..geometry.alignment import Similarity, fit_similarities, fit_similarities_robustly, fit_similarity
 from ..shipped import shipped_arrays
 from . import ibug
 
@@ -38,7 +38,11 @@ def face_model() -> FaceModel:
 
 def head_pose(points: np.ndarray) -> Similarity:
     """The map into the head frame of a face's 68 points, of which some may be NaN or wrong."""
-    return fit_similarity_robustly(points, face_model().template, ibug.STEADINESS, tolerance=8.0)
+    return _head_poses(points[None])[0]
+
+
+def _head_poses(faces: np.ndarray) -> list[Similarity]:
+    return fit_similarities_robustly(faces, face_model().template, ibug.STEADINESS, tolerance=8.0)
 
 
 def rigid_head_pose(points_mm: np.ndarray) -> Similarity:
@@ -94,16 +98,22 @@ def likeliest_face(points: np.ndarray, covariances: np.ndarray, rounds: int = 2)
 
 
 def completed(points: np.ndarray) -> np.ndarray:
-    """The 68 points, in any unit and pose, with NaN ones put where the others suggest."""
-    if np.isfinite(points).all() or not has_shape(points):
+    """Faces (..., 68, 3) in any unit and pose, with NaN points put where the others suggest."""
+    faces = points.reshape(-1, ibug.COUNT, 3)
+    gaps = ~np.isfinite(faces).all(2)
+    wanting = np.flatnonzero(gaps.any(1) & ((~gaps).sum(1) >= FEWEST_POINTS))
+    if not len(wanting):
         return points
-    return _completed(points.astype(float).tobytes()).copy()
+    faces, mean, precision = faces.astype(float), face_model().mean, _precision()
+    for at, pose in zip(wanting, _head_poses(faces[wanting]), strict=True):
+        lacking = gaps[at].repeat(3)
+        pulls = precision[lacking] @ np.where(lacking, 0, (pose(faces[at]) - mean).ravel())
+        offsets = -np.linalg.solve(precision[np.ix_(lacking, lacking)], pulls)
+        faces[at, gaps[at]] = pose.inverse()(mean[gaps[at]] + offsets.reshape(-1, 3))
+    return faces.reshape(points.shape)
 
 
-@lru_cache(8)
-def _completed(packed: bytes) -> np.ndarray:
-    """Kept, since every layer of a frame asks for it."""
-    points = np.frombuffer(packed).reshape(-1, 3)
-    pose = head_pose(points)
-    filled, _ = likeliest_face(pose(points), np.tile(np.eye(3) / 4, (ibug.COUNT, 1, 1)), rounds=1)
-    return np.where(np.isnan(points), pose.inverse()(filled), points)
+@cache
+def _precision() -> np.ndarray:
+    """Of a face's 204 coordinates, each measured to half a millimetre."""
+    return np.linalg.inv(face_model().covariance + np.eye(3 * ibug.COUNT) / 4)

@@ -11,7 +11,7 @@ from .face_model import face_model, in_head_frame
 NOISE_MM = 0.6
 # How far a point may stray before it is blamed. Nothing on the skin marks a jaw point, and inner lips are often unseen.
 ALLOWED_MM = np.full(ibug.COUNT, 3.6)
-ALLOWED_MM[ibug.JAW], ALLOWED_MM[ibug.BROWS], ALLOWED_MM[ibug.INNER_LIPS] = 10.0, 4.5, 5.5
+ALLOWED_MM[ibug.JAW], ALLOWED_MM[ibug.BROWS], ALLOWED_MM[ibug.INNER_LIPS] = 10.0, 5.0, 5.5
 MOST_STRAYS = 3
 
 

@@ -1,6 +1,7 @@
 """What every matcher is given and gives back."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -32,10 +33,14 @@ class Sample:
 
 
 def _loaded(frame: np.ndarray | Path) -> np.ndarray:
+    if not isinstance(frame, Path):
+        return frame
     try:
-        return load_file(frame)["features"] if isinstance(frame, Path) else frame
+        return load_file(frame)["features"]
     except (OSError, SafetensorError) as error:
-        raise FaceGCNError("the cache was emptied while it was in use; try again") from error
+        with suppress(OSError):
+            frame.unlink()  # so that the next try makes it afresh
+        raise FaceGCNError("the cache was emptied or damaged while it was in use; try again") from error
 
 
 @dataclass(frozen=True)

@@ -55,12 +55,19 @@ class FrameAnnotations:
         """Whether a person has corrected the point on this very frame."""
         return key in self.corrections and self.corrections[key].state == State.CORRECTED
 
+    def core_points(self) -> np.ndarray:
+        """(68, 3) in the scan's units."""
+        found, index_of = self.outcome and self.outcome.findings, built_in_scheme("ibug68").index_of_key
+        points = found.points.copy() if found else np.full((ibug.COUNT, 3), np.nan)
+        for key in self.corrections.keys() & index_of.keys():
+            points[index_of[key]] = self.corrections[key].place
+        return points
+
     def core(self) -> Landmarks:
-        """The 68, in the scan's units."""
+        """The same, each with its state."""
         scheme, found = built_in_scheme("ibug68"), self.outcome and self.outcome.findings
-        detected = found.points if found else np.full((ibug.COUNT, 3), np.nan)
         errors = found.expected_error_mm if found else np.full(ibug.COUNT, np.nan)
-        landmarks = automatic(tuple(scheme.index_of), detected, errors, State.DETECTED)
+        landmarks = automatic(tuple(scheme.index_of), self.core_points(), errors, State.DETECTED)
         own = {scheme.index_of_key[key]: one for key, one in self.corrections.items() if key in scheme.index_of_key}
         return with_corrections(landmarks, own)
 
@@ -125,19 +132,11 @@ class SequenceAnnotations:
     @cached_property
     def whole_faces(self) -> np.ndarray:
         """(frames, 68, 3) in the scan's units, with missing points estimated; NaN on frames without a face."""
-        points = np.full((len(self.frames), ibug.COUNT, 3), np.nan)
-        index_of = built_in_scheme("ibug68").index_of_key
-        for place, frame in enumerate(self.frames):
-            if place in self.findings:
-                points[place] = self.findings[place].points
-            for key in frame.corrections.keys() & index_of.keys():
-                points[place, index_of[key]] = frame.corrections[key].place
+        points = np.array([frame.core_points() for frame in self.frames])
         for index in np.flatnonzero(np.isnan(points[self.tracked, :, 0]).any(0)):
             own = points[self.tracked, index]
             points[self.tracked, index] = np.where(np.isnan(own), self.track.to_scan(self.track.steady[:, index]), own)
-        for place in np.flatnonzero(np.isnan(points[..., 0]).any(1) & np.isfinite(points[..., 0]).any(1)):
-            points[place] = completed(points[place])  # placed by hand where no face was found
-        return points
+        return completed(points)  # where points were placed by hand and no face was found
 
     @cached_property
     def motion(self) -> Motion:

@@ -112,6 +112,19 @@ def start_from_clicks(frame: Frame, outcome: Outcome) -> Edit:
     return Edit("detect from three clicks", [change], frame.id)
 
 
+def restore_detections(project: Project, frames: list[Frame]) -> Edit:
+    """What would put these frames' detections back as they are now."""
+    known = {
+        id: one
+        for owner in {frame.sequence_id for frame in frames}
+        for id, one in project.outcomes(project.sequence(owner)).items()
+    }
+    changes = [
+        Change("detections", {"frame_id": one.id}, outcome_columns(known[one.id])) for one in frames if one.id in known
+    ]
+    return Edit("detect again", changes)
+
+
 def set_unit(sequence: Sequence, unit: str) -> Edit:
     if unit not in MM_PER_UNIT:
         raise ProjectError(f"there is no unit '{unit}': choose from {', '.join(MM_PER_UNIT)}")

@@ -37,8 +37,12 @@ class History:
 
     def apply(self, edit: Edit) -> None:
         if edit.changes:
-            self.done.append(self._write(edit))
-            self.undone.clear()
+            self.note(self._write(edit))
+
+    def note(self, opposite: Edit) -> None:
+        """Let a change that was made some other way be undone."""
+        self.done.append(opposite)
+        self.undone.clear()
 
     def undo(self) -> Edit | None:
         return self._move(self.done, self.undone)

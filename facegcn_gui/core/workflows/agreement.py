@@ -67,7 +67,7 @@ def compare_projects(project: Project, other: Project) -> Agreement:
     errors, theirs = defaultdict[int, list[float]](list), _frames(other)
     for key, frame in _frames(project).items():
         if key in theirs and (frame.is_keyframe or theirs[key].is_keyframe):
-            _collect(errors, frame, theirs[key].core().points, _placed(frame) | _placed(theirs[key]))
+            _collect(errors, frame, theirs[key].core_points(), _placed(frame) | _placed(theirs[key]))
     problem = f"{other.path}: it shares no frame with {project.path.name} on which a point has been corrected"
     return _agreement(f"{project.path.name} against {other.path.name}", errors, problem)
 
@@ -101,7 +101,7 @@ def _placed(frame: FrameAnnotations) -> np.ndarray:
 
 
 def _collect(errors: dict[int, list[float]], frame: FrameAnnotations, others: np.ndarray, counted: np.ndarray) -> None:
-    distances = np.linalg.norm(frame.core().points - others, axis=1) * (frame.mm_per_unit or np.nan)
+    distances = np.linalg.norm(frame.core_points() - others, axis=1) * (frame.mm_per_unit or np.nan)
     for index in np.flatnonzero(counted & np.isfinite(distances)).tolist():
         errors[index].append(float(distances[index]))
 

@@ -16,7 +16,7 @@ from .export import require_suffix
 from .names import OWN_NAMES, Names
 
 BLUE, RED = "#2166ac", "#b2182b"
-MOST_TICKS, MOST_BARS = 24, 12
+MOST_TICKS, MOST_BARS = 24, 13
 LONGEST_TICK = 14
 
 

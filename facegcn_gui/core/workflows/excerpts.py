@@ -39,7 +39,7 @@ class Excerpt:
         """For each frame; it changes with anything that the frame's features depend on."""
         treatment = self.sequence.mirrored, self.sequence.colour_ignored
         return [
-            digest(str(one.frame.path), stamp, one.mm_per_unit, *treatment, one.core().points, *_own_points(one))
+            digest(str(one.frame.path), stamp, one.mm_per_unit, *treatment, one.core_points(), *_own_points(one))
             for one, stamp in zip(self.frames, self.stamps, strict=True)
         ]
 
@@ -171,7 +171,7 @@ def _excerpt(project: Project, sequence: Sequence, count: int) -> Excerpt:
 
 
 def _faces(frames: list[FrameAnnotations]) -> np.ndarray:
-    return np.array([completed(one.core().points) for one in frames]).reshape(-1, ibug.COUNT, 3)
+    return completed(np.reshape([one.core_points() for one in frames], (-1, ibug.COUNT, 3)))
 
 
 def _own_points(frame: FrameAnnotations) -> list[np.ndarray]:
@@ -183,4 +183,4 @@ def _spread(items: list, count: int) -> list:
 
 
 def _with_faces(frames: list[FrameAnnotations]) -> list[FrameAnnotations]:
-    return [frame for frame in frames if has_shape(frame.core().points)]
+    return [frame for frame in frames if has_shape(frame.core_points())]

@@ -105,7 +105,7 @@ def _landmarks(frame: FrameAnnotations, choice: Choice) -> Landmarks:
     frame = frame.settled_on(surface, mm_per_unit)
     landmarks = frame.landmarks_mm(choice.scheme, surface, mm_per_unit)
     if choice.augmented:
-        landmarks += augmented_landmarks(skin_paths(surface, frame.core().points * mm_per_unit) if surface else None)
+        landmarks += augmented_landmarks(skin_paths(surface, frame.core_points() * mm_per_unit) if surface else None)
     return landmarks.scaled(1 / mm_per_unit)
 
 

@@ -49,7 +49,7 @@ def export_animation(project: Project, sequence: Sequence, out: Path, job: Job) 
     """A GIF at the sequence's rate, from a camera that faces its first face and then stays still."""
     require_suffix(out, ".gif")
     frames = annotations(project, sequence)
-    faces = [frame for frame in frames if has_shape(frame.core().points)]
+    faces = [frame for frame in frames if has_shape(frame.core_points())]
     pose = portrait_pose(faces[0]) if faces else None
     draw = partial(portrait, pixels=ANIMATION_PIXELS, with_landmarks=True, pose=pose)
     first, *rest = all_in_parallel(draw, frames, job, "Drawing frames")
@@ -59,6 +59,6 @@ def export_animation(project: Project, sequence: Sequence, out: Path, job: Job) 
 
 
 def _described(project: Project, sequence: Sequence, describer: str, job: Job) -> tuple[list[int], list[np.ndarray]]:
-    frames = [one for one in annotations(project, sequence) if has_shape(one.core().points)]
+    frames = [one for one in annotations(project, sequence) if has_shape(one.core_points())]
     described = all_in_parallel(describe, [Order(one, (describer,)) for one in frames], job)
     return [one.frame.number for one in frames], [features for [features] in described]

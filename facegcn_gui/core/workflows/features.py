@@ -60,7 +60,7 @@ def samples(chosen: list[Excerpt], describers: tuple[str, ...], folder: Path, jo
 def load_face(order: Order) -> tuple[Surface, np.ndarray]:
     """The scan and its 68 points as matchers see them, in millimetres."""
     surface, mm_per_unit = order.frame.load()
-    points = completed(order.frame.settled_on(surface, mm_per_unit).core().points * mm_per_unit)
+    points = completed(order.frame.settled_on(surface, mm_per_unit).core_points() * mm_per_unit)
     if order.colour_ignored:
         surface = Surface(surface.mesh.without_colour())
     if order.mirrored:

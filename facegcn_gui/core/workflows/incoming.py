@@ -163,7 +163,7 @@ def _anchored(project: Project, frame: Frame, places: dict[str, np.ndarray]) -> 
     """Points of no known scheme are tied to the face where they lie, so that they can be located on any other."""
     detected = project.using(DETECTED)
     [core] = [
-        one.core().points for one in annotations(detected, project.sequence(frame.sequence_id)) if one.frame == frame
+        one.core_points() for one in annotations(detected, project.sequence(frame.sequence_id)) if one.frame == frame
     ]
     try:
         return {

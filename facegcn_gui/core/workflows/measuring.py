@@ -60,7 +60,7 @@ def descriptor_measurements() -> list[Measurement]:
 def read(measurement: Measurement, frame: FrameAnnotations, surface: Surface | None, mm_per_unit: float) -> Reading:
     """`surface` may be None where the measurement doesn't need it."""
     if measurement.kind == Kind.DESCRIPTOR:
-        core = frame.core().points * mm_per_unit
+        core = frame.core_points() * mm_per_unit
         measures = contours(surface, core) if surface and measurement.descriptor in CONTOUR_NAMES else distances(core)
         value = next((one.value_mm for one in measures if one.name == measurement.descriptor), np.nan)
         return Reading(measurement, value, Geodesic(np.empty((0, 3))))

@@ -16,14 +16,14 @@ DOT = "#56b4e9"
 
 def portrait_pose(frame: FrameAnnotations) -> Similarity:
     """From the scan's own units to a view of its face, which must have been found."""
-    return head_pose(frame.core().points)
+    return head_pose(frame.core_points())
 
 
 def portrait(
     frame: FrameAnnotations, pixels: int, *, with_landmarks: bool = False, pose: Similarity | None = None
 ) -> Image.Image:
     """From `pose`; else from the front where the face has been found; else the whole scan."""
-    mesh, points, camera = read_scan(frame.frame.path), frame.core().points, Camera(2 * pixels, PORTRAIT_SPAN_MM)
+    mesh, points, camera = read_scan(frame.frame.path), frame.core_points(), Camera(2 * pixels, PORTRAIT_SPAN_MM)
     if pose is None and has_shape(points):
         pose = portrait_pose(frame)
     elif pose is None:

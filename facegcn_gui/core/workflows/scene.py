@@ -126,7 +126,7 @@ class SceneBuilder:
         except FaceGCNError as error:
             problem = str(error)
         frame = frame.settled_on(surface, mm_per_unit)
-        core = frame.core().points * mm_per_unit
+        core = frame.core_points() * mm_per_unit
         landmarks = frame.landmarks_mm(request.scheme, None if frame.is_empty else surface, mm_per_unit)
         places = np.where(np.isnan(landmarks.points), request.scheme.locate(completed(core)), landmarks.points)
         scene = Scene(request, landmarks, places, core, surface, mm_per_unit, problem)

@@ -92,12 +92,12 @@ def landmarks_menu(parts: Parts) -> Menu:
     return [
         [
             Action("detect", "Detect", "Ctrl+D", session.detect, lambda: is_open() and not session.tasks.pending),
-            Action("detect_again", "Detect this sequence again", "", marks.detect_again, is_open),
+            Action("detect_again", "Detect this sequence again", "", session.detect_again, is_open),
             Action(
                 "photograph",
                 "Detect this sequence in its photographs",
                 "",
-                partial(marks.detect_again, on_photograph=True),
+                partial(session.detect_again, on_photograph=True),
                 is_open,
             ),
             Action("three_clicks", "Start from three clicks", "", marks.three_clicks, has_surface),

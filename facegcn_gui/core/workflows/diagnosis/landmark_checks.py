@@ -41,7 +41,7 @@ def misplaced_landmark(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
     for stray in find_strays(faces, usual):
         point, wrong = built_in_scheme("ibug68").points[stray.index], [frames[at] for at in stray.frames]
         numbers = [one.frame.number for one in wrong]
-        is_missing = all(np.isnan(one.core().points[stray.index, 0]) for one in wrong)
+        is_missing = all(np.isnan(one.core_points()[stray.index, 0]) for one in wrong)
         if is_missing or (set(numbers).isdisjoint(suspect.numbers) and len(numbers) < LEAST_SHARE * len(frames)):
             continue
         if (apart := float(np.median(stray.apart_mm))) < ALLOWED_MM[stray.index]:
@@ -58,7 +58,7 @@ def misplaced_landmark(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
 def _moving_back(point: Point, stray: Stray, wrong: list[FrameAnnotations]) -> Edit:
     """Where the detector had it right, the corrections that spoilt it go. Otherwise it is put on the surface."""
     mm_per_unit = wrong[0].mm_per_unit or 1
-    found = np.array([replace(one, corrections={}).core().points[stray.index] for one in wrong])
+    found = np.array([replace(one, corrections={}).core_points()[stray.index] for one in wrong])
     keyframes = [one for one in wrong if one.is_placed(point.key)]
     agrees = np.linalg.norm(found - stray.places, axis=1) * mm_per_unit < stray.apart_mm / 2
     if keyframes and agrees.all() and wrong[0].frame.landmark_set == DETECTED:

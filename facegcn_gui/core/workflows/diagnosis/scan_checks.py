@@ -24,7 +24,7 @@ FACING = 0.55  # skin that is steeper than this comes and goes with the pose
 MM2_PER_POINT = 11.0
 CORE_MM, LEAST_CORE_POINTS = 5.5, 10  # a scanner's shadows beside the nose are too thin to have a core
 LIGHT_TOLERANCES = {"exposure": 0.42, "cast": 0.28, "unevenness": 0.8}  # as logarithms of ratios
-FOLD_MM = 10.0
+FOLD_MM, FOREHEAD_MM = 10.0, 10.0
 
 
 def wrong_scale(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
@@ -80,7 +80,7 @@ def missing_surface(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
             inquiry.measured([suspect], "appearance"),
             np.concatenate(inquiry.measured(references, "appearance")),
         )
-        expected = ((theirs[..., 0] > FACING).mean(0) > 0.7) & ~_hidden_by_expressions()
+        expected = ((theirs[..., 0] > FACING).mean(0) > 0.7) & ~_often_unseen()
         lost = expected & np.isnan(own[..., 0])
         areas = MM2_PER_POINT * lost.sum(1)
         cores = (lost & (np.isfinite(own[..., 0]) @ _neighbours() == 0)).sum(1) / LEAST_CORE_POINTS
@@ -148,12 +148,13 @@ def leaving_out(inquiry: Inquiry, suspect: Excerpt, numbers: list[int], reason: 
 
 
 @cache
-def _hidden_by_expressions() -> np.ndarray:
-    """(skin points,): the lips, and the upper eyelids' folds, which a frown hangs over."""
+def _often_unseen() -> np.ndarray:
+    """(skin points,): the lips, the lids' folds that a frown hangs over, and where hair or a scan's edge may be."""
     skin, marks = np.split(skin_model().mean, [-ibug.COUNT])
     folds = 0.65 * marks[[36, 37, 38, 39, 42, 43, 44, 45]] + 0.35 * marks[[18, 19, 20, 21, 22, 23, 24, 25]]
+    high = skin[:, 1] > marks[ibug.BROWS, 1].max() + FOREHEAD_MM
     lips = [REGIONS.index("upper lip"), REGIONS.index("lower lip")]
-    return np.isin(skin_regions(), lips) | (scipy.spatial.KDTree(folds).query(skin)[0] < FOLD_MM)
+    return np.isin(skin_regions(), lips) | (scipy.spatial.KDTree(folds).query(skin)[0] < FOLD_MM) | high
 
 
 @cache
