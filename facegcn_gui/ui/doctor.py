@@ -27,10 +27,9 @@ from facegcn_gui.ui.viewport import Viewport
 app, viewport = application(), Viewport()
 viewport.show()
 app.processEvents()
-lines = viewport.render_window.ReportCapabilities().splitlines()
-facts = dict(line.split(" string:") for line in lines if line.startswith("OpenGL") and " string:" in line)
+facts = viewport.opengl_facts()
 viewport.close()
-print(facts["OpenGL renderer"].strip(), "with OpenGL", facts["OpenGL version"].strip())
+print(facts["OpenGL renderer"], "with OpenGL", facts["OpenGL version"])
 """
 SOUND_ERROR_MM = 3.0
 

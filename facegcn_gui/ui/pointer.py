@@ -1,5 +1,6 @@
 """What the mouse does in the viewport."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -96,6 +97,13 @@ class Pointer(QObject):
             self._editor.place(scene.surface.closest(target[None])[0][0], advance=False)
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        try:
+            return self._handle(event)
+        except Exception:  # one that escapes from an event filter corrupts PySide's reference counts
+            sys.excepthook(*sys.exc_info())
+            return True
+
+    def _handle(self, event: QEvent) -> bool:
         if isinstance(event, QWheelEvent):
             self._viewport.scroll_zoom(event)
         elif isinstance(event, QMouseEvent):

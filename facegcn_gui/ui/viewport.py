@@ -1,5 +1,6 @@
 """The OpenGL view of the mesh. `Overlay` draws everything else over it."""
 
+from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 
@@ -20,7 +21,7 @@ CLAY = 0.62
 GHOST = (0.34, 0.71, 0.91)
 ZOOM_PER_NOTCH = 1.2
 REST_MS, MOST_TRIANGLES_IN_MOTION = 200, 1_000_000
-GL_RENDERER, SOFTWARE_RENDERERS = 0x1F01, ("llvmpipe", "softpipe", "software", "swiftshader", "basic render")
+SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "software", "swiftshader", "basic render")
 
 
 class Viewport(QtInteractor):
@@ -64,8 +65,11 @@ class Viewport(QtInteractor):
 
     @cached_property
     def _is_software(self) -> bool:
-        name = self.context().functions().glGetString(GL_RENDERER)
-        return any(word in name.casefold() for word in SOFTWARE_RENDERERS)
+        return any(word in self.opengl_facts()["OpenGL renderer"].casefold() for word in SOFTWARE_RENDERERS)
+
+    def opengl_facts(self) -> dict[str, str]:
+        lines = (line.partition(" string:") for line in self.GetRenderWindow().ReportCapabilities().splitlines())
+        return defaultdict(str, {name: value.strip() for name, _, value in lines})
 
     def hurry(self) -> None:
         """Things are moving, so until they rest a lighter mesh will do where drawing is slow."""
@@ -89,6 +93,7 @@ class Viewport(QtInteractor):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(overlay)
+        overlay.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
 
     def show_ghost(self, mesh: Drawable | None) -> None:
         """A second surface, tinted, that shows where it stands in front of the first."""
@@ -128,8 +133,8 @@ class Viewport(QtInteractor):
         if mesh is None or self._closed:
             super().paintGL()
             return
-        slow = mesh.shape.n_cells > MOST_TRIANGLES_IN_MOTION or self._is_software
-        shape = mesh.light if self.is_hurrying and slow and mesh.light is not None else mesh.shape
+        hurried = self.is_hurrying and (mesh.shape.n_cells > MOST_TRIANGLES_IN_MOTION or self._is_software)
+        shape = mesh.light if hurried and mesh.light is not None else mesh.shape
         if shape is not self._drawn:
             self._skin_mapper.SetInputData(shape)
             self._drawn = shape

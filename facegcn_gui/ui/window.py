@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
 
 from ..core.workflows.review import Entry
@@ -70,7 +70,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._pages)
         self.setAcceptDrops(True)
         self.setWindowIcon(application_icon())
-        self.resize(QSize(1280, 720).boundedTo(self.screen().availableSize()))
+        self.resize(QSize(1280, 720).boundedTo(QGuiApplication.primaryScreen().availableSize()))
         self._recall()
         QTimer.singleShot(0, self, self._give_icons)
 

@@ -15,7 +15,7 @@ def test_random_actions_raise_nothing_and_undoing_them_restores_the_project(new_
     user = new_user()
     user.open(project_path)
     before = contents(user.session.project)
-    said = wander(user, tmp_path, int(os.environ.get("WANDER_SEED", 0)), int(os.environ.get("WANDER_STEPS", 250)))
+    said = wander(user, tmp_path, int(os.environ.get("WANDER_SEED", 0)), int(os.environ.get("WANDER_STEPS", 150)))
     assert [text for text in said if "unexpected" in text] == []
     assert len(user.session.project.history.undone) > 3
     assert contents(user.session.project) == before

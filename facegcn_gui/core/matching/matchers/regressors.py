@@ -54,9 +54,9 @@ def _pls(inputs: np.ndarray, outputs: np.ndarray, owner: np.ndarray) -> np.ndarr
     from sklearn.model_selection import GroupKFold
 
     people = len(set(owner))
-    slopes = _pls_slopes(inputs, outputs, min(inputs.shape[1], max(people - 1, 1)))
-    if people < 4:
-        return slopes[-1]
+    if people < 4:  # too few to leave any out
+        return _pls_slopes(inputs, outputs, min(inputs.shape[1], max(people - 1, len(inputs) // 3, 1)))[-1]
+    slopes = _pls_slopes(inputs, outputs, min(inputs.shape[1], people - 1))
     errors = np.zeros(len(slopes))
     for train, test in GroupKFold(min(FOLDS, people)).split(inputs, groups=owner):
         tried = _pls_slopes(inputs[train], outputs[train], len(slopes))
