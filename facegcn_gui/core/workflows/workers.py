@@ -147,13 +147,17 @@ def _result(future: Future[Result], poll: Callable[[], None]) -> Result:
 
 def _submit(function: Callable[..., Result], *arguments: object) -> Future[Result]:
     pool = loky.get_reusable_executor(
-        worker_count(), timeout=600, env=WORKER_ENVIRONMENT, initializer=_start_worker, initargs=(log_path(),)
+        worker_count(),
+        timeout=600,
+        env=WORKER_ENVIRONMENT,
+        initializer=_start_worker,
+        initargs=(log_path(), os.getpid()),
     )
     _pools[:] = [pool]
     return pool.submit(function, *arguments)
 
 
-def _start_worker(log: Path) -> None:
+def _start_worker(log: Path, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     if hasattr(os, "nice"):
         os.nice(5)  # the window comes first
@@ -165,10 +169,10 @@ def _start_worker(log: Path) -> None:
         target = os.open(os.devnull, os.O_WRONLY)
     os.dup2(target, 1)
     os.dup2(target, 2)
-    threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=(parent,), daemon=True).start()
 
 
 def _end_with_parent(parent: int) -> None:
-    while os.getppid() == parent:
+    while os.name == "nt" or os.getppid() == parent:  # on Windows a launcher may stand between; idle workers time out
         time.sleep(1)
     os._exit(1)
