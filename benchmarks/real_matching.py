@@ -4,6 +4,7 @@ python benchmarks/real_matching.py REAL_SCANS FOLDER
 """
 
 import argparse
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from common import REAL_SCANS, header, row
 from scipy.spatial.transform import Rotation
 
 from facegcn_gui import api
+from facegcn_gui.core.errors import FaceGCNError
 from facegcn_gui.core.geometry.mesh import Mesh
 from facegcn_gui.core.io.scans import read_scan
 from facegcn_gui.core.landmarks.face_model import completed, head_pose
@@ -60,16 +62,19 @@ def main():
         for method in ("surface", "best"):
             named, unknown = [], []
             for subject, probe in probes:
-                named.append(api.identify(project, probe, method))
+                try:
+                    named.append((subject, api.identify(project, probe, method)))
+                except FaceGCNError as error:  # counts as a miss
+                    print(error, file=sys.stderr)
+                    continue
                 without = train(project, method, gallery=[one for one in project.sequences() if one.subject != subject])
                 unknown.append(api.identify(project, probe, model=without))
             row(
                 method,
-                f"{sum(match.decision == subject for match, (subject, _) in zip(named, probes, strict=True))}"
-                f" of {len(probes)}",
+                f"{sum(match.decision == subject for subject, match in named)} of {len(probes)}",
                 f"{sum(match.decision is None for match in unknown)} of {len(probes)}",
-                f"{min(match.candidates[0].score for match in named):.2f}",
-                f"{named[0].threshold:.2f}",
+                f"{min(match.candidates[0].score for _, match in named):.2f}",
+                f"{named[0][1].threshold:.2f}",
                 f"{max(match.candidates[0].score for match in unknown):.2f}",
             )
 

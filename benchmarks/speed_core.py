@@ -107,9 +107,11 @@ def paths(inputs):
     surface, errors = Surface(type(mesh)(np.array(sheet.points), sheet.regular_faces.astype(np.int32))), []
     surface.mended = surface.topology  # the exact paths go round holes too
     for pair, path in zip(apart, geodesics(surface, np.array(sheet.points[ends], float), apart), strict=True):
+        if path.flag:
+            continue
         middle, reach = sheet.points[ends[pair]].mean(0), 0.75 * path.length_mm + 5
         near = sheet.extract_points(np.linalg.norm(sheet.points - middle, axis=1) < reach, adjacent_cells=False)
-        near = near.extract_surface(algorithm=None).extract_largest().clean()
+        near = near.extract_surface(algorithm=None).connectivity("closest", sheet.points[ends[pair[0]]]).clean()
         exact = PyGeodesicAlgorithmExact(near.points, near.regular_faces)
         errors.append(
             abs(path.length_mm / exact.geodesicDistance(*map(near.find_closest_point, sheet.points[ends[pair]]))[0] - 1)

@@ -50,6 +50,12 @@ class Mesh:
         colours = None if self.colours is None else _means(self.colours, merged)
         return Mesh(_means(self.vertices, merged), triangles[kept], colours, texture)
 
+    def smoothed(self) -> "Mesh":
+        """The shape alone, with each vertex at the middle of the triangles round it."""
+        middles = np.concatenate([self.vertices[self.triangles].mean(1).repeat(3, axis=0), self.vertices])
+        owners = np.concatenate([self.triangles.ravel(), np.arange(len(self.vertices))])
+        return Mesh(_means(middles, owners), self.triangles)
+
     def vertex_colours(self) -> np.ndarray | None:
         """(vertices, 3) uint8, from the texture where there is one."""
         if self.texture is None:

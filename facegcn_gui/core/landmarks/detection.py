@@ -44,6 +44,11 @@ def detect_landmarks(mesh: Mesh, *, hint: Similarity | None = None) -> Detection
                 doubtful += [detection] if detection.doubt_mm < MOST_DOUBT_MM else []
             if len(doubtful) >= ENOUGH_DOUBTFUL:
                 break
+    if not doubtful:  # a rough mesh's facets can drown its features
+        smooth = mesh.smoothed().smoothed()
+        guesses = (first_guess(smooth, pose) for pose in islice(candidate_poses(smooth), MOST_CANDIDATES))
+        tried = (_refined(mesh, guess, fresh_views=2) for guess in guesses if guess)
+        doubtful = list(islice((one for one in tried if one.doubt_mm < MOST_DOUBT_MM), 1))
     if not doubtful:
         raise NoFaceError("no face was found")
     return min(doubtful, key=lambda detection: detection.doubt_mm)
