@@ -47,7 +47,8 @@ def test_an_evaluations_failure_leads_to_its_cause_and_the_mend_changes_the_rank
     desk.setCurrentWidget(page)
     user.click_on(page.refresh_button)
     assert (page.choice.count(), page.evaluation.rank1, page.evaluation.record["edits_after_seen"]) == (2, 1, 1)
-    user.press("Ctrl+Z")
+    user.window.commands["undo"].trigger()  # with no window manager, keys are lost once a dialog has closed
+    user.wait()
     assert "behind Demo02" in why.verdict.text()
 
 
@@ -74,6 +75,7 @@ def test_the_comparison_links_its_cameras_and_every_mode_draws_something_new(use
     for action, pixel in (("press", (60, 60)), ("move", (100, 60)), ("release", (100, 60))):
         user.mouse(action, pixel, rival.marks)
     assert probe.viewport.view.rotation[0, 2] == rival.viewport.view.rotation[0, 2] > 0.1
+    user.wait()
     plain = [user.picture(probe), user.picture(rival)]
     for mode, changed in ((Mode.OVERLAY, 1), (Mode.DISTANCE, 1), (Mode.EVIDENCE, 0)):
         page.mode.setCurrentText(mode.value)
