@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from itertools import groupby
 
+from ...project.edits import set_for_matching
 from ...project.history import Edit
 from ...project.records import Sequence
 
@@ -50,6 +52,10 @@ class Cause:
             "sequence": self.sequence.label,
             "mend": self.mend and self.mend.title,
         }
+
+
+def unenrolling(sequence: Sequence) -> Mend:
+    return Mend("Take it out of the gallery", "Without it", partial(set_for_matching, [sequence], "enrolled", False))
 
 
 def in_frames(numbers: Iterable[int], among: list[int]) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...project import edits
 from ..excerpts import Excerpt
-from .causes import Cause, Code, Mend
+from .causes import Cause, Code, Mend, unenrolling
 from .inquiry import Inquiry
 
 CLEARLY_MORE = 0.15  # in likeness
@@ -44,11 +44,7 @@ def wrong_label(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
     elif namesakes and max(with_namesakes) < 0.6 * inquiry.same_person:
         agreed = any(inquiry.peers(one) for one in namesakes)
         if agreed or (suspect is inquiry.probe and not any(_claimed(inquiry, one) for one in namesakes)):
-            mend = Mend(
-                "Take it out of the gallery",
-                "Without it",
-                partial(edits.set_for_matching, [sequence], "enrolled", False),
-            )
+            mend = unenrolling(sequence)
             text = (
                 f"{inquiry.name(sequence)} doesn't look like the other scans of {inquiry.name(sequence.subject)}"
                 f" (likeness {own:.2f}), nor like anyone else here."

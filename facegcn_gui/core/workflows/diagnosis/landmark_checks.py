@@ -16,7 +16,7 @@ from ...project.annotations import FrameAnnotations, SequenceAnnotations
 from ...project.history import Edit
 from ...project.records import DETECTED
 from ..excerpts import Excerpt
-from .causes import Cause, Code, Mend, in_frames
+from .causes import Cause, Code, Mend, in_frames, unenrolling
 from .inquiry import Inquiry
 from .scan_checks import leaving_out
 
@@ -95,11 +95,7 @@ def bad_neutral(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
         is_needed = all(_from_rest_mm(inquiry, one).min() > NOT_NEUTRAL_MM for one in enrolled)
         # A lone scan that is named for its expression isn't at fault for showing it.
         if is_needed or whole.expression == "neutral" or len(whole.frames) > 1:
-            mend = Mend(
-                "Take it out of the gallery",
-                "Without it",
-                partial(edits.set_for_matching, [sequence], "enrolled", False),
-            )
+            mend = unenrolling(sequence)
             text = (
                 f"{inquiry.name(sequence)} has no neutral face: its calmest, frame {number}, is"
                 f" {moved[neutral]:.1f} mm from rest."
