@@ -24,7 +24,7 @@ from facegcn_gui.core.matching.protocols import Pick
 from facegcn_gui.core.project.tables import FRAME_TABLES
 from facegcn_gui.core.workflows.explain import Case, needs_training, weigh, with_causes
 from facegcn_gui.core.workflows.jobs import Job
-from facegcn_gui.core.workflows.workers import one_thread
+from facegcn_gui.core.workflows.tuning import one_thread
 
 ENROLLED, PROBED = ("Angry", "Fear"), ("Happy", "Surprise")
 METHODS = ("pls", "surface", "best", "facegcn", "facegcn+texture-only")

@@ -25,20 +25,28 @@ from facegcn_gui.ui.window import MainWindow
 
 ALL_LAYERS = frozenset(Layer) - {Layer.DEFORMATION, Layer.RINGS, Layer.TRAILS, Layer.STILL_HEAD}
 BARE_START = """
-import os, pyvista, pyvistaqt
+import os, time, pyvista, pyvistaqt
 from PySide6.QtWidgets import QApplication
 app, view = QApplication([]), pyvistaqt.QtInteractor(auto_update=False)
 view.resize(1280, 720), view.add_mesh(pyvista.Sphere()), view.show()
-view.render_window.AddObserver("EndEvent", lambda *_: os._exit(0))
+view.render_window.AddObserver("EndEvent", lambda *_: (print(time.time(), flush=True), os._exit(0)))
 app.exec()
 """
 OUR_START = """
-import os, sys
+import os, sys, time
 from facegcn_gui.cli.main import main
 from facegcn_gui.ui.viewport import Viewport
 paint = Viewport.paintGL
-Viewport.paintGL = lambda self: (paint(self), self._drawn is not None and os._exit(0))
+Viewport.paintGL = lambda self: (paint(self), self._drawn is not None and stop())
+stop = lambda: (print(time.time(), flush=True), os._exit(0))
 main(["open", sys.argv[1]])
+"""
+FIRST_RUN = """
+import sys
+from pathlib import Path
+from speed_window import longest_stall, window_on
+with window_on() as window:
+    print(longest_stall(window, lambda: window.session.open(Path(sys.argv[1]))))
 """
 
 
@@ -152,15 +160,20 @@ def stepping(inputs):
         row("Play unvisited frames at 25 a second", "", f"{len(drawn) / 2:.0f} a second", "", "keeps the clock")
 
 
-def starting(inputs):
-    def start(*program):
-        with tempfile.TemporaryDirectory() as data:
-            subprocess.run([sys.executable, "-c", *program], check=True, env=os.environ | {"XDG_DATA_HOME": data})
+def run_afresh(*program, folders=("XDG_DATA_HOME",)):
+    """The number that a program prints, when each of these variables names an empty folder."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        environment, here = os.environ | dict.fromkeys(folders, folder), Path(__file__).parent
+        done = subprocess.run(
+            [sys.executable, "-c", *program], check=True, env=environment, cwd=here, capture_output=True
+        )
+    return float(done.stdout)
 
+
+def starting(inputs):
     scan = inputs.sequence("obj", 100)[0]
-    bare, ours = (
-        typical(lambda _, program=one: start(*program), range(4)) for one in ([BARE_START], [OUR_START, scan])
-    )
+    runs = [[-time.time() + run_afresh(*one) for one in ([BARE_START], [OUR_START, scan])] for _ in range(8)]
+    bare, ours = np.median(runs[1:], 0)
     within("Start to the first mesh on screen", bare, ours, 1.3, "a bare pyvistaqt window")
 
 
@@ -181,6 +194,8 @@ def stalls(inputs):
     with window_on(inputs.detected("obj", 100)) as window:
         longest = longest_stall(window, window.session.detect_again)
         row("The longest stall while detecting", "", shown(longest), "", "50 ms beyond a redraw")
+    longest = run_afresh(FIRST_RUN, inputs.sequence("wrl", 10)[0].parent, folders=("XDG_DATA_HOME", "NUMBA_CACHE_DIR"))
+    row("The same on a first run, while inner loops compile", "", shown(longest), "", "50 ms beyond a redraw")
     with window_on(inputs.people(20)) as window:
         for model in cache_folder(window.session.project.path).glob("*"):
             model.unlink()

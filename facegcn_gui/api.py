@@ -34,7 +34,7 @@ from .core.workflows.report import Privacy, write_report
 from .core.workflows.review import Entry, review_project
 from .core.workflows.train import Estimate
 from .core.workflows.trained_model import TrainedModel
-from .core.workflows.workers import one_thread
+from .core.workflows.tuning import one_thread
 from .demo.run import default_folder, run_headless
 from .ui.doctor import Check, run_checks
 

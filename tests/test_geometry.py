@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from pygeodesic.geodesic import PyGeodesicAlgorithmExact
 from scipy.spatial.transform import Rotation
@@ -21,6 +21,7 @@ def path(mesh, start, end):
 
 
 @given(places, places)
+@example((0, 0), (1, 10))
 def test_a_geodesic_on_a_plane_is_as_long_as_the_straight_line(start, end):
     assert path(sheet(), (*start, 0), (*end, 0)).length_mm == pytest.approx(apart(start, end), rel=0.01, abs=0.02)
 

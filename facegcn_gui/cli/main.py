@@ -156,6 +156,12 @@ def parser() -> argparse.ArgumentParser:
 def main(arguments: list[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     try:
+        from ..core.workflows.tuning import tidy_memory_seldom
+        from ..core.workflows.workers import start_workers
+
+        tidy_memory_seldom()
+        if options.command == "detect":
+            start_workers("facegcn_gui.core.landmarks.refiner")
         from .commands import run
 
         return run(options)

@@ -1,5 +1,6 @@
 """Start Qt and run the window."""
 
+import gc
 import signal
 import sys
 from collections.abc import Callable
@@ -11,7 +12,8 @@ from PySide6.QtWidgets import QApplication
 
 from ..core.errors import FaceGCNError
 from ..core.workflows.log import explained
-from ..core.workflows.workers import one_thread, stop_workers
+from ..core.workflows.tuning import one_thread, tidy_memory_seldom
+from ..core.workflows.workers import stop_workers
 from .doctor import has_display
 from .log import start_log
 from .preferences import set_theme, theme
@@ -35,6 +37,8 @@ class _FileOpener(QObject):
 
 def application() -> QApplication:
     sys.setswitchinterval(0.001)  # so that a busy background thread gives way to the window sooner
+    tidy_memory_seldom()
+    gc.freeze()  # a search for garbage through all that was imported would stall the window for a tenth of a second
     one_thread()  # for as long as the program runs
     existing = QApplication.instance()
     return (

@@ -1,5 +1,6 @@
 """Geodesics between points on a surface."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -60,14 +61,14 @@ def geodesics(surface: Surface, points: np.ndarray, pairs: np.ndarray) -> list[G
 def _geodesic(surface: Surface, start: np.ndarray, first: int, end: np.ndarray, last: int) -> Geodesic:
     if first < 0 or last < 0:
         return Geodesic(np.empty((0, 3)), "an end is missing")
-    straight = float(np.linalg.norm(end - start))
+    straight = math.dist(start, end)
     longest = LONGEST_DETOUR * straight + DETOUR_ALLOWANCE_MM
     points, turns = shortest_path(surface.mended, tuple(start), first, tuple(end), last, longest)
     if not len(points):
         return Geodesic(points, "a hole cuts the path")
     path = Geodesic(points)
-    at_rim = surface.mended.vertices[turns[surface.on_large_rim[turns]]]
-    from_ends = np.minimum(np.linalg.norm(at_rim - start, axis=1), np.linalg.norm(at_rim - end, axis=1))
-    if (from_ends > RAGGED_EDGE_MM).any() and path.length_mm > ROUND_A_HOLE * straight:
+    at_rim = surface.mended.vertices[turns[surface.on_large_rim[turns]]].tolist()
+    is_forced = any(min(math.dist(one, start), math.dist(one, end)) > RAGGED_EDGE_MM for one in at_rim)
+    if is_forced and path.length_mm > ROUND_A_HOLE * straight:
         return Geodesic(points, "forced round a hole")
     return path

@@ -4,7 +4,6 @@ Straight lines are followed through unfolded triangles as windows on edges (Chen
 Wang's filter), and may turn at vertices. An A* order keeps the search near the answer.
 """
 
-import heapq
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +13,11 @@ from .topology import Topology
 from .vectors import Vector, advance, apart, at, dot, minus
 
 NOT_FOUND = -2
-SLACK = 0.1  # a window must beat the way round a vertex by this share of its edge
-GREED = 1.05  # weight of the distance still to go; above 1 it narrows the search and costs a little length
+SLACK = 0.16  # a window must beat the way round a vertex by this share of its edge
+HASTY_MM = 120.0  # a shorter search costs little, and gets less slack
+LEAST_GAIN = 0.002  # a way to a vertex must be shorter by this share, or all beyond it is searched again for nothing
+BUCKETS = 4096  # of the queue, up to the longest path; steps within one are taken in any order
+GREED = 1.025  # weight of the distance still to go; above 1 it narrows the search and costs a little length
 
 
 class Step(NamedTuple):
@@ -63,9 +65,9 @@ def _through(step: Step, x: float, y: float) -> float:
 
 
 @compiled
-def _is_beaten(step: Step, edge: float, to_a: float, to_b: float) -> bool:
+def _is_beaten(step: Step, edge: float, to_a: float, to_b: float, haste: float) -> bool:
     """Whether a known way to one end of the edge is shorter for the whole window."""
-    slack = SLACK * edge
+    slack = haste * SLACK * edge
     return (
         step.travelled + _length(step.high - step.x, step.y) > to_a + step.high - slack
         or step.travelled + _length(step.low - step.x, step.y) > to_b + edge - step.low - slack
@@ -122,22 +124,33 @@ def _search(
 ) -> tuple[list[Step], int, np.ndarray]:
     """Every step taken, the one that ends the best path, and how far it is to each vertex."""
     vertices, triangles, star_start, star, across = topology
-    reached = np.full(len(vertices), np.inf)
+    reached, haste = np.full(len(vertices), np.inf), min(longest / HASTY_MM, 1.0)
     steps = [Step(0, 0, 0, 0, 0.0, 0.0, 0.0, 0.0, 0.0) for _ in range(0)]
-    queue = [(0.0, 0) for _ in range(0)]
+    # A chain of steps for each range of estimates is quicker than a heap.
+    newest, chained, lowest = np.full(BUCKETS + 1, -1, np.int32), [0 for _ in range(0)], np.zeros(1, np.int64)
+
+    def queue(step: Step, estimate: float) -> None:
+        if estimate < longest:
+            bucket = int(estimate / longest * BUCKETS)
+            chained.append(newest[bucket])
+            newest[bucket], lowest[0] = len(steps), min(lowest[0], bucket)
+            steps.append(step)
 
     def reach(parent: int, vertex: int, travelled: float) -> None:
-        if travelled < reached[vertex] - 1e-9:
+        if travelled < (1 - LEAST_GAIN) * reached[vertex]:
             reached[vertex] = travelled
-            heapq.heappush(queue, (travelled + GREED * apart(at(vertices, vertex), end), len(steps)))
-            steps.append(Step(parent, -1, vertex, -1, 0.0, 0.0, 0.0, 0.0, travelled))
+            turn = Step(parent, -1, vertex, -1, 0.0, 0.0, 0.0, 0.0, travelled)
+            queue(turn, travelled + GREED * apart(at(vertices, vertex), end))
 
     def enter(step: Step, edge: float) -> None:
-        if step.triangle >= 0 and step.high > step.low and not _is_beaten(step, edge, reached[step.a], reached[step.b]):
+        if (
+            step.triangle >= 0
+            and step.high > step.low
+            and not _is_beaten(step, edge, reached[step.a], reached[step.b], haste)
+        ):
             x, y = _flatten(end, at(vertices, step.a), at(vertices, step.b))
             rest = _length(x - min(max(x, step.low), step.high), y)
-            heapq.heappush(queue, (_through(step, x, y) + (GREED - 1) * rest, len(steps)))
-            steps.append(step)
+            queue(step, _through(step, x, y) + (GREED - 1) * rest)
 
     def radiate(parent: int, source: Vector, travelled: float, triangle: int, corner: int) -> None:
         a, b = triangles[triangle, (corner + 1) % 3] + 0, triangles[triangle, (corner + 2) % 3] + 0
@@ -154,10 +167,12 @@ def _search(
     for corner in range(3):
         radiate(-1, start, 0.0, first, corner)
 
-    while queue:
-        estimate, index = heapq.heappop(queue)
-        if estimate >= best:
-            break
+    while lowest[0] < best / longest * BUCKETS:
+        index = newest[lowest[0]] + 0
+        if index < 0:
+            lowest[0] += 1
+            continue
+        newest[lowest[0]] = chained[index]
         step = steps[index]
         a = at(vertices, step.a)
         if step.b < 0:
@@ -178,7 +193,7 @@ def _search(
             x, y = _flatten(end, a, b)
             if _through(step, x, y) < best:
                 best, final = _through(step, x, y), index
-        if _is_beaten(step, edge, reached[step.a], reached[step.b]):
+        if _is_beaten(step, edge, reached[step.a], reached[step.b], haste):
             continue
         apex = beyond_a = beyond_b = -1
         for corner in range(3):

@@ -56,7 +56,9 @@ class Surface:
     @cached_property
     def _search(self) -> "tuple[scipy.spatial.KDTree, np.ndarray]":
         used = np.flatnonzero(np.diff(self.topology.star_start))
-        return scipy.spatial.KDTree(self.topology.vertices[used], balanced_tree=False, compact_nodes=False), used
+        return scipy.spatial.KDTree(
+            self.topology.vertices.take(used, 0), 96, balanced_tree=False, compact_nodes=False
+        ), used
 
     def nearest_vertices(self, points: np.ndarray, count: int) -> np.ndarray:
         """(points, count) vertex numbers, nearest first. A mesh with fewer vertices repeats its furthest."""

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from .compiled import compiled
 
@@ -43,11 +42,7 @@ def rim_vertices(topology: Topology) -> np.ndarray:
 
 def piece_sizes(topology: Topology) -> np.ndarray:
     """(vertices,): how many vertices are in the connected piece that each is part of."""
-    triangles, count = topology.triangles, len(topology.vertices)
-    links = scipy.sparse.coo_array(
-        (np.ones(2 * len(triangles), bool), (triangles[:, :2].ravel(), triangles[:, 1:].ravel())), (count, count)
-    )
-    pieces = scipy.sparse.csgraph.connected_components(links, directed=False)[1]
+    pieces = _pieces(len(topology.vertices), topology.triangles)
     return np.bincount(pieces)[pieces]
 
 
@@ -58,11 +53,10 @@ def fill_holes(topology: Topology, widest: float) -> Topology:
         return topology
     rim, ends = np.unique(edges, return_inverse=True)
     ends = ends.reshape(-1, 2)
-    links = scipy.sparse.coo_array((np.ones(len(ends)), ends.T), shape=(len(rim), len(rim)))
-    count, hole = scipy.sparse.csgraph.connected_components(links, directed=False)
+    hole = np.unique(_pieces(len(rim), ends.astype(np.int32)), return_inverse=True)[1]
     points = topology.vertices[rim]
     centres = np.stack([np.bincount(hole, axis) for axis in points.T], 1) / np.bincount(hole)[:, None]
-    radius = np.zeros(count)
+    radius = np.zeros(len(centres))
     np.maximum.at(radius, hole, np.linalg.norm(points - centres[hole], axis=1))
     hole_of_edge = hole[ends[:, 0]]
     small = 2 * radius[hole_of_edge] <= widest
@@ -80,25 +74,45 @@ def _topology(vertices: np.ndarray, triangles: np.ndarray) -> Topology:
 
 
 @compiled
+def _pieces(count: int, groups: np.ndarray) -> np.ndarray:
+    """The lowest vertex that each is joined to by rows of `groups`. scipy takes longer just to make its graph."""
+    leaders = np.arange(count)
+    for row in range(len(groups)):
+        for column in range(1, groups.shape[1]):
+            a, b = groups[row, 0] + 0, groups[row, column] + 0
+            while leaders[a] != leaders[b]:  # Rem's union
+                if leaders[a] < leaders[b]:
+                    a, b = b, a
+                leaders[a], a = leaders[b], leaders[a]
+    for vertex in range(count):
+        leaders[vertex] = leaders[leaders[vertex]]
+    return leaders
+
+
+@compiled
 def _adjacency(vertex_count: int, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     start = np.zeros(vertex_count + 1, np.int32)
-    for vertex in triangles.flat:
+    corners = triangles.ravel()
+    for vertex in corners:
         start[vertex + 1] += 1
     for vertex in range(vertex_count):
         start[vertex + 1] += start[vertex]
     star, free = np.empty(triangles.size, np.int32), start.copy()
-    for triangle, corner in np.ndindex(triangles.shape):
-        star[free[triangles[triangle, corner]]] = triangle
-        free[triangles[triangle, corner]] += 1
-
+    for place, vertex in enumerate(corners):
+        star[free[vertex]] = place // 3
+        free[vertex] += 1
     across = np.full(triangles.shape, -1, np.int32)
-    for triangle, corner in np.ndindex(triangles.shape):
-        a, b = triangles[triangle, (corner + 1) % 3], triangles[triangle, (corner + 2) % 3]
-        if start[a + 1] - start[a] > start[b + 1] - start[b]:  # the hub of a large fan would be slow to search
-            a, b = b, a
-        for place in range(start[a], start[a + 1]):
-            other = star[place]
-            if other != triangle and (triangles[other, 0] == b or triangles[other, 1] == b or triangles[other, 2] == b):
-                across[triangle, corner] = other
-                break
+    # Each edge is met at its lower end, and remembered by its upper one until its other triangle comes.
+    met_at, met_as = np.full(vertex_count, -1, np.int32), np.empty(vertex_count, np.int32)
+    for vertex in range(vertex_count):
+        for place in range(start[vertex], start[vertex + 1]):
+            triangle = star[place]
+            own = (triangles[triangle, 1] == vertex) + 2 * (triangles[triangle, 2] == vertex)
+            for upper, opposite in (((own + 1) % 3, (own + 2) % 3), ((own + 2) % 3, (own + 1) % 3)):
+                end = triangles[triangle, upper]
+                if met_at[end] == vertex:
+                    other, its_opposite = divmod(met_as[end], 4)
+                    across[triangle, opposite], across[other, its_opposite] = other, triangle
+                elif end > vertex:
+                    met_at[end], met_as[end] = vertex, 4 * triangle + opposite
     return start, star, across

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..geometry.compiled import compiled
+from ..geometry.compiled import compiled_in_place
 
 NEWLINE, RETURN, SPACE, HASH, PLUS, COMMA, MINUS, POINT, SLASH, ZERO, NINE = b"\n\r #+,-./09"
 LOWER_E, UPPER_E = b"eE"
@@ -14,38 +14,44 @@ def as_codes(data: bytes) -> np.ndarray:
     return np.frombuffer(data + b"\n\0", np.uint8)
 
 
-@compiled
+@compiled_in_place
+def _digits(text: np.ndarray, place: int, value: float) -> tuple[float, int]:
+    """`value` with the run of digits at `place` written after it, and where that run ends."""
+    while True:
+        digit = np.uint8(text[np.uintp(place)] - ZERO)  # unsigned, so one test does for each
+        if digit > 9:
+            return value, place
+        value, place = 10 * value + float(digit), place + 1
+
+
+@compiled_in_place
 def read_number(text: np.ndarray, start: int) -> tuple[float, int]:
     """The number at `start` and the position after it, which is `start` itself where there is no number."""
-    place = start + (text[start] == MINUS or text[start] == PLUS)
-    value, digits, exponent = 0.0, 0, 0
-    while ZERO <= text[place] <= NINE:
-        value, digits, place = 10 * value + (text[place] - ZERO), digits + 1, place + 1
+    first = start + ((text[start] == MINUS) | (text[start] == PLUS))
+    value, place = _digits(text, first, 0.0)
+    whole, exponent = place, 0.0
     if text[place] == POINT:
-        place += 1
-        while ZERO <= text[place] <= NINE:
-            value, digits, exponent, place = 10 * value + (text[place] - ZERO), digits + 1, exponent - 1, place + 1
-    if digits == 0:
+        value, place = _digits(text, whole + 1, value)
+        exponent = whole + 1 - place
+    if whole == first and not exponent:
         return 0.0, start
     if text[place] == LOWER_E or text[place] == UPPER_E:
-        sign = -1 if text[place + 1] == MINUS else 1
-        place += 1 + (text[place + 1] == MINUS or text[place + 1] == PLUS)
-        power = 0
-        while ZERO <= text[place] <= NINE:
-            power, place = min(10 * power + (text[place] - ZERO), 999), place + 1
-        exponent += sign * power
-    value *= POWERS_OF_TEN[min(max(exponent, -60), 60) + 60]
+        sign = text[place + 1]
+        power, place = _digits(text, place + 1 + ((sign == MINUS) | (sign == PLUS)), 0.0)
+        exponent += -power if sign == MINUS else power
+    if exponent:
+        value *= POWERS_OF_TEN[int(min(max(exponent, -60), 60)) + 60]
     return (-value if text[start] == MINUS else value), place
 
 
-@compiled
+@compiled_in_place
 def end_of_line(text: np.ndarray, place: int) -> int:
     while text[place] != NEWLINE and text[place] != RETURN:
         place += 1
     return place
 
 
-@compiled
+@compiled_in_place
 def read_numbers(text: np.ndarray, place: int, values: np.ndarray) -> tuple[int, int]:
     """Fill `values` with a run of numbers, parted by blanks, commas and # comments. Returns its length and end."""
     count = 0

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import ScanError
-from ..geometry.compiled import compiled
-from .limits import check_size
+from ..geometry.compiled import compiled_in_place
+from .limits import MOST_FACES, check_size
 from .numbers import HASH, NEWLINE, RETURN, SLASH, SPACE, as_codes, end_of_line, read_number
 from .parts import Part
 from .textures import find_beside, load_image
@@ -19,9 +19,13 @@ MAP_OPTIONS = re.compile(r"^(?:-[a-z]+(?:\s+(?:on|off|[-+.\d]+)(?=\s))+\s+)*")
 def read_obj(path: Path) -> list[Part]:
     data = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
     text = as_codes(data)
-    room = _room(text)
-    check_size(room[0], room[2])
-    rows, uv, corners, statements, fault = _parse(text, *room)
+    vertices, coordinates, faces, others, words = _room(text)
+    check_size(vertices, faces)
+    rows, uv = np.empty((vertices, 6), np.float32), np.empty((coordinates, 2), np.float32)
+    corners, statements = np.empty((min(words, MOST_FACES) + 1, 3, 2), np.int32), np.empty((others, 2), np.int64)
+    vertices, coordinates, triangles, others, fault = _parse(text, rows, uv, corners, statements)
+    check_size(vertices, triangles)
+    rows, uv, corners, statements = rows[:vertices], uv[:coordinates], corners[:triangles], statements[:others]
     if fault >= 0:
         line = data[fault : end_of_line(text, fault)][:60].decode(errors="replace")
         raise ScanError(f"line {len(data[: fault + 1].splitlines())} is incomplete or not valid OBJ: {line!r}")
@@ -34,7 +38,7 @@ def read_obj(path: Path) -> list[Part]:
 
     image_of_material: dict[str, str] = {}
     changes = []
-    for start, triangle in statements:
+    for start, triangle in statements.tolist():
         keyword, name = _statement(data[start : end_of_line(text, start)].decode(errors="surrogateescape"))
         if keyword == "mtllib":
             image_of_material |= _read_materials(path, name)
@@ -70,46 +74,43 @@ def _read_materials(scan: Path, name: str) -> dict[str, str]:
     return images
 
 
-@compiled
+@compiled_in_place
 def _skip_blanks(text: np.ndarray, place: int) -> int:
     while 0 < text[place] <= SPACE and text[place] != NEWLINE and text[place] != RETURN:
         place += 1
     return place
 
 
-@compiled
+@compiled_in_place
 def _index(number: float, count: int) -> int:
     """From 1-based or counted back from the end to 0-based; -2 is out of every range."""
     index = number - 1 if number > 0 else count + number
     return int(index) if number != 0 and 0 <= index < 2**31 else -2
 
 
-@compiled
-def _room(text: np.ndarray) -> tuple[int, int, int]:
-    """At least as many vertices, texture coordinates and triangles as the text has."""
-    vertices = coordinates = triangles = place = 0
-    while place < len(text) - 1:
-        start = _skip_blanks(text, place)
-        place = end_of_line(text, start) + 1
-        if text[start] == V:
-            vertices, coordinates = vertices + (text[start + 1] <= SPACE), coordinates + (text[start + 1] == T)
-        elif text[start] == F:
-            corners = 0
-            for at in range(start + 1, place):
-                corners += (text[at - 1] <= SPACE) & (text[at] > SPACE)
-            triangles += max(corners - 2, 0)
-    return vertices, coordinates, triangles
+@compiled_in_place
+def _room(text: np.ndarray) -> tuple[int, int, int, int, int]:
+    """The most vertices, texture coordinates, faces, lines that name materials, and words that the text can have."""
+    vertices = coordinates = faces = others = words = 0
+    for place in range(len(text) - 1):  # without a branch, so that many bytes are looked at together
+        code, following = text[place], text[place + 1]
+        vertices += (code == V) & (following <= SPACE)
+        coordinates += (code == V) & (following == T)
+        faces += (code == F) & (following <= SPACE)
+        others += (code == U) | (code == M)
+        words += (code <= SPACE) & (following > SPACE)
+    return vertices, coordinates, faces, others, words
 
 
-@compiled
+@compiled_in_place
 def _parse(
-    text: np.ndarray, vertices: int, coordinates: int, triangles: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[tuple[int, int]], int]:
-    """Vertex rows (xyz, rgb), uv, corners (vertex, uv), where materials are named, and where a bad line starts."""
-    rows, uv = np.empty((vertices, 6), np.float32), np.empty((coordinates, 2), np.float32)
-    corners = np.empty((triangles + 1, 3, 2), np.int32)
-    statements = [(0, 0) for _ in range(0)]
-    row_count = uv_count = triangle_count = place = 0
+    text: np.ndarray, rows: np.ndarray, uv: np.ndarray, corners: np.ndarray, statements: np.ndarray
+) -> tuple[int, int, int, int, int]:
+    """Fill the vertices' rows (xyz, rgb), uv, corners (vertex, uv) and statements (start, triangles before it).
+
+    Returns how many there are of each, and where a bad line starts. It stops when `corners` is full.
+    """
+    row_count = uv_count = triangle_count = statement_count = place = 0
     fault = -1
     while place < len(text) - 1 and fault < 0:
         start = place = _skip_blanks(text, place)
@@ -133,7 +134,7 @@ def _parse(
             place, needed = _skip_blanks(text, start + 1), 3
             while True:
                 value, after = read_number(text, place)
-                if after == place or text[place - 1] > SPACE:  # `_room` counts only corners that follow a blank
+                if after == place or text[place - 1] > SPACE or triangle_count == len(corners):
                     break
                 vertex, coordinate = _index(value, row_count), -1
                 if text[after] == SLASH:
@@ -149,8 +150,9 @@ def _parse(
                 corners[triangle_count, corner, 0], corners[triangle_count, corner, 1] = vertex, coordinate
                 place, count, triangle_count = _skip_blanks(text, after), count + 1, triangle_count + (count >= 2)
         elif text[start] == U or text[start] == M:
-            statements.append((start, triangle_count))
+            statements[statement_count, 0], statements[statement_count, 1] = start, triangle_count
+            statement_count += 1
         if needed and (count < needed or (text[place] > SPACE and text[place] != HASH)):
             fault = start
         place = end_of_line(text, place) + 1
-    return rows[:row_count], uv[:uv_count], corners[:triangle_count], statements, fault
+    return row_count, uv_count, triangle_count, statement_count, fault

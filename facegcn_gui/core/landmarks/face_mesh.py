@@ -1,6 +1,8 @@
 """MediaPipe's two bundled networks: one finds a face in a picture, the other lays 468 points on it."""
 
+import sys
 from functools import cache
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -26,26 +28,34 @@ node {
 """
 
 
+def _solutions() -> Any:
+    """Without their drawing helpers, which load OpenCV and pyplot: two thirds of the time to import MediaPipe."""
+    for helper in ("drawing_styles", "drawing_utils"):
+        sys.modules.setdefault(f"mediapipe.python.solutions.{helper}", ModuleType(helper))
+    from mediapipe.python import solutions
+
+    return solutions
+
+
 @cache
 def _mesh_network() -> Any:
-    from mediapipe.python.solution_base import SolutionBase
-
-    return SolutionBase(graph_config=MESH_GRAPH, side_inputs={"with_attention": True}, outputs=["landmarks"])
+    return _solutions().face_mesh.SolutionBase(
+        graph_config=MESH_GRAPH, side_inputs={"with_attention": True}, outputs=["landmarks"]
+    )
 
 
 @cache
 def _face_finder() -> Any:
-    from mediapipe.python.solutions.face_detection import FaceDetection
-
-    return FaceDetection(min_detection_confidence=0.4, model_selection=1)
+    return _solutions().face_detection.FaceDetection(min_detection_confidence=0.4, model_selection=1)
 
 
 def dense_points(picture: np.ndarray) -> np.ndarray | None:
     """(468, 2) in the head frame, given a picture of what `FACE_CAMERA` sees; None if there is no face."""
+    network = _mesh_network()
     from mediapipe.framework.formats.rect_pb2 import NormalizedRect
 
     crop = NormalizedRect(x_center=0.5, y_center=0.5, width=1, height=1)
-    found = _mesh_network().process({"image": picture, "crop": crop}).landmarks
+    found = network.process({"image": picture, "crop": crop}).landmarks
     if found is None:
         return None
     shares = np.array([(point.x, point.y) for point in found.landmark[:DENSE_COUNT]])

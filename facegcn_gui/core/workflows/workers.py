@@ -8,18 +8,18 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, wait
-from contextlib import AbstractContextManager
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
 import loky
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from ..errors import CancelledError, FaceGCNError
 from .jobs import Job
 from .log import log_path
+from .tuning import tidy_memory_seldom
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -32,20 +32,19 @@ WORKER_ENVIRONMENT = ONE_THREAD | {"OMP_WAIT_POLICY": "PASSIVE"}
 _pools: list[Any] = []
 
 
+@cache
 def worker_count() -> int:
     return min(loky.cpu_count(), MOST_WORKERS)
 
 
-def one_thread() -> AbstractContextManager[object]:
-    """For this process's own matrices: they are small, and waking threads for them takes far longer."""
-    return _libraries().limit(limits=1, user_api="blas")
+def start_workers(module: str) -> None:
+    """They import it while this process gets ready."""
+    for _ in range(worker_count()):
+        _submit(_load, module)
 
 
-@cache
-def _libraries() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  it brings a BLAS of its own
-
-    return ThreadpoolController()
+def _load(module: str) -> None:
+    import_module(module)
 
 
 def stop_workers() -> None:
@@ -161,6 +160,7 @@ def _start_worker(log: Path, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     if hasattr(os, "nice"):
         os.nice(5)  # the window comes first
+    tidy_memory_seldom()
     # MediaPipe's native code writes notes to standard error, and has no switch for them.
     try:
         log.parent.mkdir(parents=True, exist_ok=True)
