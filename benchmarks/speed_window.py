@@ -35,6 +35,8 @@ app.exec()
 OUR_START = """
 import os, sys, time
 from facegcn_gui.cli.main import main
+from facegcn_gui.core.workflows.tuning import tidy_memory_seldom
+tidy_memory_seldom()  # as `main` does before its imports
 from facegcn_gui.ui.viewport import Viewport
 paint = Viewport.paintGL
 Viewport.paintGL = lambda self: (paint(self), self._drawn is not None and stop())
@@ -167,7 +169,7 @@ def run_afresh(*program, folders=("XDG_DATA_HOME",)):
         done = subprocess.run(
             [sys.executable, "-c", *program], check=True, env=environment, cwd=here, capture_output=True
         )
-    return float(done.stdout)
+    return float(done.stdout.split()[0])
 
 
 def starting(inputs):

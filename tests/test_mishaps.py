@@ -1,8 +1,10 @@
+import os
 import re
 import shutil
 import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,8 @@ from facegcn_gui.core.errors import ProjectError
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.cache import cache_folder
 from facegcn_gui.core.project.project import Project
+from facegcn_gui.core.workflows.jobs import Job
+from facegcn_gui.core.workflows.workers import in_worker, worker_count
 
 
 def correct(project, index, x):
@@ -150,3 +154,11 @@ def start(session):
 run_window(start)
 """
     assert sockets(everything) == {"AF_UNIX"}
+
+
+def test_jobs_from_different_threads_share_the_same_workers():
+    workers = set()
+    for _ in range(worker_count() + 1):
+        with ThreadPoolExecutor(1) as thread:
+            workers.add(thread.submit(in_worker, os.getpid, job=Job()).result())
+    assert len(workers) <= worker_count()

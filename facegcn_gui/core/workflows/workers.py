@@ -1,13 +1,16 @@
 """Long-lived worker processes. They alone import torch and mediapipe, and they never write the project."""
 
+import gc
 import os
 import signal
+import sys
 import tempfile
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, wait
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -25,11 +28,12 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 MOST_WORKERS = 8  # each holds about 600 MB
-POLL_S = 0.05
+POLL_S, IDLE_S = 0.05, 600
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # Training takes more threads. Left to spin while they wait, they run ten times slower on a busy machine.
 WORKER_ENVIRONMENT = ONE_THREAD | {"OMP_WAIT_POLICY": "PASSIVE"}
-_pools: list[Any] = []
+_pools: list[Any] = []  # at most one
+_lock = threading.Lock()
 
 
 @cache
@@ -38,7 +42,7 @@ def worker_count() -> int:
 
 
 def start_workers(module: str) -> None:
-    """They import it while this process gets ready."""
+    """Ahead of need: they import it while this process does other things."""
     for _ in range(worker_count()):
         _submit(_load, module)
 
@@ -49,8 +53,9 @@ def _load(module: str) -> None:
 
 def stop_workers() -> None:
     """End them at once, whatever they are doing. They start again when needed."""
-    while _pools:
-        _pools.pop().shutdown(kill_workers=True)
+    with _lock:
+        while _pools:
+            _pools.pop().shutdown(kill_workers=True)
 
 
 def in_parallel(
@@ -145,15 +150,21 @@ def _result(future: Future[Result], poll: Callable[[], None]) -> Result:
 
 
 def _submit(function: Callable[..., Result], *arguments: object) -> Future[Result]:
-    pool = loky.get_reusable_executor(
-        worker_count(),
-        timeout=600,
-        env=WORKER_ENVIRONMENT,
-        initializer=_start_worker,
-        initargs=(log_path(), os.getpid()),
-    )
-    _pools[:] = [pool]
-    return pool.submit(function, *arguments)
+    """loky's own reusable pool belongs to one thread, and each of the window's jobs has a new thread."""
+    with _lock:
+        with suppress(IndexError, BrokenExecutor):
+            return _pools[0].submit(_work, function, *arguments)
+        setup = {"initializer": _start_worker, "initargs": (log_path(), os.getpid())}
+        _pools[:] = [loky.ProcessPoolExecutor(worker_count(), timeout=IDLE_S, env=WORKER_ENVIRONMENT, **setup)]
+        return _pools[0].submit(_work, function, *arguments)
+
+
+def _work(function: Callable[..., Result], *arguments: object) -> Result:
+    imported = len(sys.modules)
+    result = function(*arguments)
+    if len(sys.modules) > imported:  # loky looks for garbage every second, and would search all of torch each time
+        gc.freeze()
+    return result
 
 
 def _start_worker(log: Path, parent: int) -> None:

@@ -2,9 +2,11 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from ...core.workflows import features
 from ...core.workflows.diagnosis.causes import Cause
 from ...core.workflows.explain import Case, Explanation, Rerun, needs_training, weigh, with_causes
 from ...core.workflows.jobs import Job
+from ...core.workflows.workers import start_workers
 from ..background import Task
 from ..session import Session
 
@@ -48,6 +50,7 @@ class Inquest(QObject):
         assert case and project
 
         def first(job: Job) -> Explanation | None:
+            start_workers(features.__name__)  # so that the first mend doesn't wait for them
             return weigh(project, case, job) if may_train or not needs_training(project, case, job) else None
 
         def show(explanation: Explanation | None) -> None:
