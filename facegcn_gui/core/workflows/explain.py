@@ -165,9 +165,8 @@ def with_causes(
                 causes[place] = replace(
                     cause, text=f"{cause.text} {cause.mend.done}, {after.standing(names)}{' still' * still}."
                 )
-                mending += [causes[place]] * (
-                    after.match.decision == after.subject and cause.strength >= causes[0].strength / 2
-                )
+                if after.match.decision == after.subject and cause.strength >= causes[0].strength / 2:
+                    mending.append(causes[place])
     return replace(explanation, causes=mending + [cause for cause in causes if cause not in mending])
 
 

@@ -17,6 +17,7 @@ PATCH_POINTS = 200
 CAMERA = Camera(pixels=230, span=230.0)  # a point to the square millimetre, about as in BU-4DFE
 BEYOND_JAW_MM = 2.0
 ABSENT_MM = 5.0
+FURTHEST_MM = 1000.0  # of a scan that is nowhere near its landmarks, so that it fits in float16
 
 
 def own_patches(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
@@ -25,7 +26,7 @@ def own_patches(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
     colours = surface.mesh.vertex_colours()
     shape = rigid_head_pose(points_mm)(surface.mesh.vertices[nearest])
     colour = np.full(shape.shape, np.nan) if colours is None else colours[nearest]
-    return np.concatenate([shape, colour], axis=2).astype(np.float16)
+    return np.concatenate([shape.clip(-FURTHEST_MM, FURTHEST_MM), colour], axis=2).astype(np.float16)
 
 
 def resampled_patches(surface: Surface, points_mm: np.ndarray) -> np.ndarray:

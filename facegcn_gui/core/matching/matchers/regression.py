@@ -13,6 +13,7 @@ from .regressors import fit_regressor, predict
 
 NEUTRAL_MARGIN_MM = 0.4  # frames this close to a person's calmest count as neutral too
 LEAST_SPREAD = 0.05  # no descriptor is trusted to better than this share of its spread
+SPREAD_SHARES = {False: 0.1, True: 0.5}  # of a descriptor's size among two people, by whether expression varies it
 SHRINKAGE = 0.3
 FEWEST_FOR_OWN_MODEL = 10  # people who make an expression
 
@@ -27,17 +28,18 @@ class Regression:
         model = {"usual": np.ma.masked_invalid(np.concatenate([one.features() for one in samples])).mean(0).filled(0)}
         measured, owner, calm = self._rows(model, samples, people)
         neutral = means_by_person(measured[calm], owner[calm])[owner]
-        model |= fit_regressor(self._method.name, measured, neutral, owner, training.seed)
+        doubt = self._doubt(measured, owner)
+        model |= fit_regressor(self._method.name, measured, neutral, owner, doubt, training.seed)
         if "per-expression" in self._method.variants:
             names = np.repeat([one.expression for one in samples], [len(one.frames) for one in samples])
             model |= self._by_expression(measured, neutral, owner, np.where(calm, "", names), training)
         predicted = _predicted(model, measured)
         if "equal-weights" in self._method.variants:
-            whitening = np.diag(1 / (predicted.std(0) + 1e-9))
+            whitening = np.diag(1 / np.hypot(predicted.std(0), doubt))
         else:
             errors = predicted - means_by_person(predicted[calm], owner[calm])[owner]
             scatter = errors.T @ errors / len(errors)
-            floor = SHRINKAGE * np.diag(scatter) + (LEAST_SPREAD * measured.std(0)) ** 2 + 1e-12
+            floor = SHRINKAGE * np.diag(scatter) + LEAST_SPREAD**2 * (measured.var(0) + doubt**2)
             whitening = np.linalg.cholesky(np.linalg.inv(scatter + np.diag(floor)))
         return self.enrol(model | {"whitening": whitening}, samples, people)
 
@@ -72,6 +74,11 @@ class Regression:
             np.add.at(by_region, regions[list(part.landmarks)], part.amount / len(part.landmarks))
         return Evidence({"descriptor": by_descriptor, "region": parts(REGIONS, by_region)})
 
+    def _doubt(self, measured: np.ndarray, owner: np.ndarray) -> np.ndarray:
+        """A few people may agree on a descriptor by chance, and their spread would then make it decide every match."""
+        shares = np.array([SPREAD_SHARES[self._all[at].varies] for at in self._used])
+        return shares * abs(measured).mean(0) * 2 / len(set(owner)) + 1e-9
+
     def _measured(self, model: Model, sample: Sample) -> np.ndarray:
         """(frames, descriptors), with the usual value for one that couldn't be measured."""
         features = sample.features()
@@ -98,7 +105,14 @@ class Regression:
         known, centre, spread = np.isin(names, common), measured.mean(0), measured.std(0) + 1e-9
         chooser = LogisticRegression(max_iter=300).fit((measured[known] - centre) / spread, names[known])
         own = [
-            fit_regressor(self._method.name, measured[rows], neutral[rows], owner[rows], training.seed)
+            fit_regressor(
+                self._method.name,
+                measured[rows],
+                neutral[rows],
+                owner[rows],
+                self._doubt(measured, owner),
+                training.seed,
+            )
             for rows in (np.isin(names, ["", name]) for name in common)
         ]
         return {

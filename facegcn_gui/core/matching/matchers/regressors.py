@@ -10,10 +10,12 @@ FOLDS = 5
 HIDDEN, WEIGHT_DECAY, MOST_STEPS = 32, 3.0, 150
 
 
-def fit_regressor(kind: str, measured: np.ndarray, neutral: np.ndarray, owner: np.ndarray, seed: int) -> Model:
-    """From rows (frames, descriptors) and each row's person. What is fitted goes to `predict`."""
+def fit_regressor(
+    kind: str, measured: np.ndarray, neutral: np.ndarray, owner: np.ndarray, doubt: np.ndarray, seed: int
+) -> Model:
+    """From rows (frames, descriptors) and each row's person. `doubt` widens each descriptor's spread."""
     centre, goal = measured.mean(0), neutral.mean(0)
-    spread, goal_spread = measured.std(0) + 1e-9, neutral.std(0) + 1e-9
+    spread, goal_spread = np.hypot(measured.std(0), doubt), np.hypot(neutral.std(0), doubt)
     inputs, outputs = (measured - centre) / spread, (neutral - goal) / goal_spread
     if kind == "mlp":
         (inner, outer), (inner_bias, bias) = _network(inputs, outputs, seed)
