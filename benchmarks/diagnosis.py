@@ -22,9 +22,9 @@ from facegcn_gui.core.errors import FaceGCNError
 from facegcn_gui.core.matching.methods import method_named
 from facegcn_gui.core.matching.protocols import Pick
 from facegcn_gui.core.project.tables import FRAME_TABLES
-from facegcn_gui.core.workflows.explain import Case, needs_training, weigh, with_causes
-from facegcn_gui.core.workflows.jobs import Job
-from facegcn_gui.core.workflows.tuning import one_thread
+from facegcn_gui.core.workflows.matches.explain import Case, needs_training, weigh, with_causes
+from facegcn_gui.core.workflows.running.jobs import Job
+from facegcn_gui.core.workflows.running.tuning import one_thread
 
 ENROLLED, PROBED = ("Angry", "Fear"), ("Happy", "Surprise")
 METHODS = ("pls", "surface", "best", "facegcn", "facegcn+texture-only")

@@ -22,9 +22,9 @@ from facegcn_gui.core.landmarks.face_model import completed, head_pose
 from facegcn_gui.core.matching.features.describers import DESCRIBERS
 from facegcn_gui.core.matching.matcher import Sample
 from facegcn_gui.core.matching.regions import REGIONS, region_of
-from facegcn_gui.core.workflows.features import Order, load_face
-from facegcn_gui.core.workflows.jobs import Job
-from facegcn_gui.core.workflows.train import evidence, samples_for
+from facegcn_gui.core.workflows.matches.features import Order, load_face
+from facegcn_gui.core.workflows.matches.train import evidence, samples_for
+from facegcn_gui.core.workflows.running.jobs import Job
 
 RANDOM_REGIONS = 3
 

@@ -19,7 +19,7 @@ from facegcn_gui.core.geometry.mesh import Mesh
 from facegcn_gui.core.io.scans import read_scan
 from facegcn_gui.core.landmarks.face_model import completed, head_pose
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.workflows.train import train
+from facegcn_gui.core.workflows.matches.train import train
 
 
 def spoilt(mesh, landmarks, rng):

@@ -28,7 +28,7 @@ from facegcn_gui.core.io.landmark_files.formats import FORMATS, read_specimens, 
 from facegcn_gui.core.io.landmark_files.specimen import Specimen
 from facegcn_gui.core.io.scans import read_scan
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.workflows.workers import stop_workers
+from facegcn_gui.core.workflows.running.workers import stop_workers
 from facegcn_gui.demo.cohort import Take, perform, write_take
 from facegcn_gui.demo.heads import makehuman
 

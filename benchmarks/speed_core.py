@@ -21,11 +21,11 @@ from facegcn_gui.core.matching.features.descriptors import DEFINITIONS
 from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.cache import cache_folder, digest
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.workflows.excerpts import excerpts
-from facegcn_gui.core.workflows.features import samples
-from facegcn_gui.core.workflows.jobs import Job
+from facegcn_gui.core.workflows.matches.excerpts import excerpts
+from facegcn_gui.core.workflows.matches.features import samples
+from facegcn_gui.core.workflows.running.jobs import Job
+from facegcn_gui.core.workflows.running.workers import in_worker, stop_workers
 from facegcn_gui.core.workflows.scene import SceneBuilder, SceneRequest
-from facegcn_gui.core.workflows.workers import in_worker, stop_workers
 
 MVMP_FRAMES = 12
 MVMP = """

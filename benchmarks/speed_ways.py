@@ -13,7 +13,7 @@ from speed_window import settle, wait, window_on
 from facegcn_gui import api
 from facegcn_gui.core.io.scans import read_scan
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.workflows.evaluate import evaluate
+from facegcn_gui.core.workflows.matches.evaluate import evaluate
 
 PROBE = "F001/Angry"
 

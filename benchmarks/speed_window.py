@@ -18,9 +18,9 @@ from speed_inputs import seconds, shown, typical
 from facegcn_gui.core.project.cache import cache_folder
 from facegcn_gui.core.workflows.scene import Layer
 from facegcn_gui.ui.app import application
-from facegcn_gui.ui.background import Latest
 from facegcn_gui.ui.preferences import settings
-from facegcn_gui.ui.session import FIRST_LAYERS
+from facegcn_gui.ui.state.background import Latest
+from facegcn_gui.ui.state.session import FIRST_LAYERS
 from facegcn_gui.ui.window import MainWindow
 
 ALL_LAYERS = frozenset(Layer) - {Layer.DEFORMATION, Layer.RINGS, Layer.TRAILS, Layer.STILL_HEAD}
@@ -35,9 +35,9 @@ app.exec()
 OUR_START = """
 import os, sys, time
 from facegcn_gui.cli.main import main
-from facegcn_gui.core.workflows.tuning import tidy_memory_seldom
+from facegcn_gui.core.workflows.running.tuning import tidy_memory_seldom
 tidy_memory_seldom()  # as `main` does before its imports
-from facegcn_gui.ui.viewport import Viewport
+from facegcn_gui.ui.stage.viewport import Viewport
 paint = Viewport.paintGL
 Viewport.paintGL = lambda self: (paint(self), self._drawn is not None and stop())
 stop = lambda: (print(time.time(), flush=True), os._exit(0))

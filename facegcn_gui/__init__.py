@@ -5,9 +5,9 @@ from typing import Any
 
 _MODULE_OF = {
     "FaceGCNError": "core.errors",
-    "Job": "core.workflows.jobs",
+    "Job": "core.workflows.running.jobs",
     "Project": "core.project.project",
-    "TrainedModel": "core.workflows.trained_model",
+    "TrainedModel": "core.workflows.matches.trained_model",
     "compare": "api",
     "detect": "api",
     "doctor": "api",

@@ -15,26 +15,28 @@ from .core.project import relinking
 from .core.project.edits import set_for_matching
 from .core.project.history import Edit
 from .core.project.project import Project
-from .core.workflows import evaluate as evaluating
-from .core.workflows import evaluation, export_derived, forgetting, importing
-from .core.workflows import explain as explaining
-from .core.workflows import identify as identifying
-from .core.workflows import reproduce as reproducing
-from .core.workflows import train as training
+from .core.workflows import forgetting
 from .core.workflows.agreement import Agreement, compare_projects, compare_with_detector
 from .core.workflows.detect import Summary, detect_frames
-from .core.workflows.evaluation import Evaluation
-from .core.workflows.excerpts import FRAMES_PER_SEQUENCE
-from .core.workflows.explain import Case, Explanation
-from .core.workflows.export import Choice, export_landmarks, sequence_landmarks
-from .core.workflows.identify import Identification, Verification
-from .core.workflows.incoming import Source
-from .core.workflows.jobs import Job
-from .core.workflows.report import Privacy, write_report
+from .core.workflows.exchange import export_derived, importing
+from .core.workflows.exchange.export import Choice, export_landmarks, sequence_landmarks
+from .core.workflows.exchange.incoming import Source
+from .core.workflows.matches import evaluate as evaluating
+from .core.workflows.matches import evaluation
+from .core.workflows.matches import explain as explaining
+from .core.workflows.matches import identify as identifying
+from .core.workflows.matches import reproduce as reproducing
+from .core.workflows.matches import train as training
+from .core.workflows.matches.evaluation import Evaluation
+from .core.workflows.matches.excerpts import FRAMES_PER_SEQUENCE
+from .core.workflows.matches.explain import Case, Explanation
+from .core.workflows.matches.identify import Identification, Verification
+from .core.workflows.matches.train import Estimate
+from .core.workflows.matches.trained_model import TrainedModel
+from .core.workflows.pictures.report import Privacy, write_report
 from .core.workflows.review import Entry, review_project
-from .core.workflows.train import Estimate
-from .core.workflows.trained_model import TrainedModel
-from .core.workflows.tuning import one_thread
+from .core.workflows.running.jobs import Job
+from .core.workflows.running.tuning import one_thread
 from .demo.run import default_folder, run_headless
 from .ui.doctor import Check, run_checks
 

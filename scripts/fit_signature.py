@@ -24,8 +24,8 @@ from facegcn_gui.core.matching.features.signature import COMPONENTS, LENGTH, obs
 from facegcn_gui.core.matching.features.surface_distance import distances_mm, steady_depths
 from facegcn_gui.core.matching.matchers.best import likeness
 from facegcn_gui.core.matching.regions import REGIONS
-from facegcn_gui.core.workflows.jobs import Job
-from facegcn_gui.core.workflows.workers import all_in_parallel
+from facegcn_gui.core.workflows.running.jobs import Job
+from facegcn_gui.core.workflows.running.workers import all_in_parallel
 
 OUT = Path(__file__).parent.parent / "resources/signature.npz"
 PEOPLE, STRANGERS, TAKES = 400, 100, 4

@@ -8,12 +8,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from facegcn_gui.core.workflows.evaluate import evaluate
+from facegcn_gui.core.workflows.matches.evaluate import evaluate
+from facegcn_gui.core.workflows.running.workers import stop_workers
 from facegcn_gui.core.workflows.scene import Layer
-from facegcn_gui.core.workflows.workers import stop_workers
 from facegcn_gui.demo.cohort import PLANTED
 from facegcn_gui.ui.app import application
-from facegcn_gui.ui.background import Latest
+from facegcn_gui.ui.state.background import Latest
 from facegcn_gui.ui.window import MainWindow
 
 DOCS = Path(__file__).parent.parent / "docs"

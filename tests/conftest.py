@@ -8,8 +8,8 @@ from invented import Invented
 
 from facegcn_gui import api
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.workflows.tuning import one_thread
-from facegcn_gui.core.workflows.workers import stop_workers
+from facegcn_gui.core.workflows.running.tuning import one_thread
+from facegcn_gui.core.workflows.running.workers import stop_workers
 from facegcn_gui.demo.cohort import Take, write_take
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

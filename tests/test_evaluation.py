@@ -13,7 +13,7 @@ from facegcn_gui.core.matching.protocols import PROTOCOLS, Options, Pick, Take, 
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.project import Project
 from facegcn_gui.core.project.records import Outcome, scan_stamp
-from facegcn_gui.core.workflows import train
+from facegcn_gui.core.workflows.matches import train
 from facegcn_gui.demo import cohort
 
 EMOTIONS = ("angry", "disgust", "fear", "happy", "sad", "surprise")
@@ -146,7 +146,7 @@ def test_what_is_learnt_does_not_depend_on_the_test_scans(project, protocol, mon
     """Every test sequence is spoilt, and fitting, scaling and calibration must come out the same to the last bit."""
     models, real = [], train.fitted
     monkeypatch.setattr(
-        "facegcn_gui.core.workflows.evaluate.fitted", lambda *given: models.append(real(*given)) or models[-1]
+        "facegcn_gui.core.workflows.matches.evaluate.fitted", lambda *given: models.append(real(*given)) or models[-1]
     )
     monkeypatch.setattr(train, "recall", lambda *_: None)
     first = api.evaluate(project, "pls", protocol, repeats=1)

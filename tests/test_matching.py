@@ -18,8 +18,8 @@ from facegcn_gui.core.matching.features.descriptors import ratios
 from facegcn_gui.core.matching.features.patches import own_patches, resampled_patches
 from facegcn_gui.core.matching.matchers.st_gcn import Block, GraphConvolution, normalised_adjacency
 from facegcn_gui.core.project.edits import move_point
-from facegcn_gui.core.workflows.train import train
-from facegcn_gui.core.workflows.trained_model import TrainedModel
+from facegcn_gui.core.workflows.matches.train import train
+from facegcn_gui.core.workflows.matches.trained_model import TrainedModel
 from facegcn_gui.demo.cohort import Take, write_take
 
 METHODS = ("best", "surface", "facegcn", "pls")

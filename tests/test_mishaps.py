@@ -15,8 +15,8 @@ from facegcn_gui.core.errors import ProjectError
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.cache import cache_folder
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.workflows.jobs import Job
-from facegcn_gui.core.workflows.workers import in_worker, worker_count
+from facegcn_gui.core.workflows.running.jobs import Job
+from facegcn_gui.core.workflows.running.workers import in_worker, worker_count
 
 
 def correct(project, index, x):

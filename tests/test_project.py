@@ -15,9 +15,9 @@ from facegcn_gui import api
 from facegcn_gui.core.errors import CancelledError, FaceGCNError, ProjectError
 from facegcn_gui.core.project import cache, edits
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.workflows.jobs import Job
 from facegcn_gui.core.workflows.opening import open_paths
-from facegcn_gui.core.workflows.workers import in_parallel
+from facegcn_gui.core.workflows.running.jobs import Job
+from facegcn_gui.core.workflows.running.workers import in_parallel
 
 PLACE = np.array([1.5, -2.25, 30.0])
 

@@ -10,7 +10,7 @@ from ..core.matching.methods import method_named
 from ..core.project.project import Project
 from ..core.project.records import DETECTED
 from ..core.workflows.agreement import COLUMNS
-from ..core.workflows.workers import stop_workers
+from ..core.workflows.running.workers import stop_workers
 from ..demo.run import default_folder
 from ..ui.doctor import has_display
 from . import matching

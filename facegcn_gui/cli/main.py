@@ -156,8 +156,8 @@ def parser() -> argparse.ArgumentParser:
 def main(arguments: list[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     try:
-        from ..core.workflows.tuning import tidy_memory_seldom
-        from ..core.workflows.workers import start_workers
+        from ..core.workflows.running.tuning import tidy_memory_seldom
+        from ..core.workflows.running.workers import start_workers
 
         tidy_memory_seldom()
         if options.command == "detect":
@@ -172,7 +172,7 @@ def main(arguments: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except Exception as error:  # the user gets one line, and the log gets the rest
-        from ..core.workflows.log import explained
+        from ..core.workflows.running.log import explained
 
         print(f"facegcn: {explained(error)}", file=sys.stderr)
         return 1

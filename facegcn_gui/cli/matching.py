@@ -9,11 +9,11 @@ from typing import Any
 from .. import api
 from ..core.errors import FaceGCNError
 from ..core.matching.methods import DEFAULT_METHOD, method_named
-from ..core.workflows.evaluation import Evaluation, percent
-from ..core.workflows.explain import NOTHING, Explanation
-from ..core.workflows.export import require_suffix
-from ..core.workflows.train import Estimate
-from ..core.workflows.trained_model import TrainedModel
+from ..core.workflows.exchange.export import require_suffix
+from ..core.workflows.matches.evaluation import Evaluation, percent
+from ..core.workflows.matches.explain import NOTHING, Explanation
+from ..core.workflows.matches.train import Estimate
+from ..core.workflows.matches.trained_model import TrainedModel
 from .printing import table, warn
 from .progress import Progress
 
@@ -81,7 +81,7 @@ def _evaluate(options: Namespace) -> None:
     _show_evaluation(options, evaluation)
     warn(["the project is read-only, so this evaluation isn't kept in it"] * (evaluation.number is None))
     if options.plots:
-        from ..core.workflows.charts import write_plots
+        from ..core.workflows.pictures.charts import write_plots
 
         write_plots(evaluation, Path(options.plots))
     _report(options, evaluation)

@@ -3,8 +3,8 @@
 import sys
 import time
 
-from ..core.workflows.jobs import Job
-from ..core.workflows.time_left import TimeLeft
+from ..core.workflows.running.jobs import Job
+from ..core.workflows.running.time_left import TimeLeft
 
 
 class Progress:

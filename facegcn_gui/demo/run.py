@@ -12,11 +12,11 @@ from ..core.project.annotations import annotations
 from ..core.project.project import Project
 from ..core.project.records import Frame, Sequence
 from ..core.workflows.detect import detect_frames
-from ..core.workflows.export import Choice, export_landmarks
-from ..core.workflows.identify import Identification, identify
-from ..core.workflows.jobs import Job
-from ..core.workflows.portraits import portrait
-from ..core.workflows.workers import each_in_parallel
+from ..core.workflows.exchange.export import Choice, export_landmarks
+from ..core.workflows.matches.identify import Identification, identify
+from ..core.workflows.pictures.portraits import portrait
+from ..core.workflows.running.jobs import Job
+from ..core.workflows.running.workers import each_in_parallel
 from .cohort import PEOPLE, takes, write_take
 from .planting import plant_failure
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from ..core.geometry.mesh import Mesh
 from ..core.landmarks.detection import detect_landmarks
-from ..core.workflows.jobs import Job
-from ..core.workflows.workers import in_worker
+from ..core.workflows.running.jobs import Job
+from ..core.workflows.running.workers import in_worker
 from ..demo.cohort import Take, perform
 from ..demo.heads import makehuman
 
@@ -23,7 +23,7 @@ print(f"PySide6 {__version__} on {QApplication([]).platformName()}")
 """
 OPENGL_TRIAL = """
 from facegcn_gui.ui.app import application
-from facegcn_gui.ui.viewport import Viewport
+from facegcn_gui.ui.stage.viewport import Viewport
 app, viewport = application(), Viewport()
 viewport.show()
 app.processEvents()

@@ -6,7 +6,7 @@ from contextlib import suppress
 from PySide6.QtCore import qInstallMessageHandler
 from vtkmodules.vtkCommonCore import vtkFileOutputWindow, vtkLogger, vtkOutputWindow
 
-from ..core.workflows.log import log_path
+from ..core.workflows.running.log import log_path
 
 LARGEST_LOG_MB = 2
 

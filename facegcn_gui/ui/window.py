@@ -8,25 +8,25 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabWidget, QVBoxLayo
 
 from ..core.workflows.review import Entry
 from ..core.workflows.scene import Layer
-from .file_commands import FileCommands
+from .commands.file_commands import FileCommands
 from .icons import application_icon, give_icons
-from .landmark_panel import LandmarkPanel
 from .matching.desk import Desk
 from .matching.match_panel import MatchPanel
 from .matching.why_panel import WhyPanel
-from .measure_panel import MeasurePanel
 from .menus.action import Action, Condition, Parts
 from .menus.bar import TOOLBAR, all_actions, menus
-from .plot import Plot
+from .panels.landmark_panel import LandmarkPanel
+from .panels.measure_panel import MeasurePanel
+from .panels.plot import Plot
+from .panels.review_panel import ReviewPanel
+from .panels.scan_tree import ScanTree
+from .panels.status_bar import StatusBar
+from .panels.timeline import Timeline
+from .panels.welcome import Welcome
 from .preferences import remembered_list, settings
-from .review_panel import ReviewPanel
-from .review_queue import ReviewQueue
-from .scan_tree import ScanTree
-from .session import Session
-from .stage import Stage
-from .status_bar import StatusBar
-from .timeline import Timeline
-from .welcome import Welcome
+from .stage.stage import Stage
+from .state.review_queue import ReviewQueue
+from .state.session import Session
 from .widgets import split, tell
 
 

@@ -6,9 +6,9 @@ from PySide6.QtGui import QColor, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from facegcn_gui.ui.background import Latest
 from facegcn_gui.ui.preferences import settings
-from facegcn_gui.ui.viewport import Viewport
+from facegcn_gui.ui.stage.viewport import Viewport
+from facegcn_gui.ui.state.background import Latest
 from facegcn_gui.ui.window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton

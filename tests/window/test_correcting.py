@@ -5,8 +5,8 @@ from shapes import apart, read_rows
 from facegcn_gui import api
 from facegcn_gui.core.landmarks import ibug
 from facegcn_gui.core.project.records import Outcome, scan_stamp
-from facegcn_gui.ui.file_commands import FileCommands
-from facegcn_gui.ui.markers import SKY, VERMILION, YELLOW
+from facegcn_gui.ui.commands.file_commands import FileCommands
+from facegcn_gui.ui.stage.markers import SKY, VERMILION, YELLOW
 
 
 def edits_made(user):

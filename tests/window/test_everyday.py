@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from wandering import contents, wander
 
 from facegcn_gui.core.workflows.scene import Layer
-from facegcn_gui.ui.action_finder import ActionFinder
+from facegcn_gui.ui.commands.action_finder import ActionFinder
 from facegcn_gui.ui.icons import ICONS
 
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
 from facegcn_gui.core.project import edits
-from facegcn_gui.core.workflows.report import Privacy
+from facegcn_gui.core.workflows.pictures.report import Privacy
 from facegcn_gui.ui.matching.compared import Mode
 from facegcn_gui.ui.matching.gallery_dialog import GalleryDialog
 

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QInputDialog
 from shapes import apart, read_rows
 
 from facegcn_gui.core.project.records import Outcome, scan_stamp
-from facegcn_gui.ui.agreement_dialog import AgreementDialog
-from facegcn_gui.ui.file_commands import FileCommands
-from facegcn_gui.ui.markers import ORANGE, SKY, YELLOW
+from facegcn_gui.ui.commands.agreement_dialog import AgreementDialog
+from facegcn_gui.ui.commands.file_commands import FileCommands
+from facegcn_gui.ui.stage.markers import ORANGE, SKY, YELLOW
 
 CTRL = Qt.KeyboardModifier.ControlModifier
 

@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from facegcn_gui import api
-from facegcn_gui.ui.file_commands import FileCommands
-from facegcn_gui.ui.grouping_dialog import GroupingDialog
-from facegcn_gui.ui.markers import GREEN, ORANGE, PINK, SKY
+from facegcn_gui.ui.commands.file_commands import FileCommands
+from facegcn_gui.ui.commands.grouping_dialog import GroupingDialog
+from facegcn_gui.ui.stage.markers import GREEN, ORANGE, PINK, SKY
 
 
 def count(picture, colour):
@@ -64,7 +64,7 @@ def test_scrubbing_changes_the_frame_and_keeps_the_camera(user):
 
 def test_playing_follows_the_clock(user, monkeypatch, qtbot):
     clock = [100.0]
-    monkeypatch.setattr("facegcn_gui.ui.timeline.monotonic", lambda: clock[0])
+    monkeypatch.setattr("facegcn_gui.ui.panels.timeline.monotonic", lambda: clock[0])
     user.press("Space")
     clock[0] += 0.61
     qtbot.waitUntil(lambda: user.session.position == 15 % 12)

@@ -8,8 +8,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QMessageBox, QPushButton
 
 from facegcn_gui.core.project.tables import FRAME_TABLES
-from facegcn_gui.core.workflows.log import explained
-from facegcn_gui.ui.file_commands import FileCommands
+from facegcn_gui.core.workflows.running.log import explained
+from facegcn_gui.ui.commands.file_commands import FileCommands
 
 LEFT_ALONE = {"quit", "close", "demo", "log", "save_as"}  # these leave the project or the program
 SLOW = {"train", "identify", "explain", "evaluate", "evaluate_again", "verify", "export_animation", "export_patches"}

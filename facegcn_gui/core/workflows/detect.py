@@ -14,8 +14,8 @@ from ..landmarks.photograph import detect_on_photograph
 from ..project.edits import start_from_clicks
 from ..project.project import Project
 from ..project.records import Frame, Outcome, scan_stamp
-from .jobs import Job
-from .workers import in_parallel, in_worker
+from .running.jobs import Job
+from .running.workers import in_parallel, in_worker
 
 
 @dataclass(frozen=True)

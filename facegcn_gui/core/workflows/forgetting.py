@@ -8,7 +8,7 @@ from ..project.history import Change, Edit
 from ..project.project import Project
 from ..project.results import forgetting
 from ..project.tables import FRAME_TABLES
-from .excerpts import forget_excerpts
+from .matches.excerpts import forget_excerpts
 
 
 def remove_subject(project: Project, subject: str) -> None:

@@ -14,8 +14,8 @@ from ..io.tables import write_table
 from ..landmarks.schemes import Point, Scheme
 from ..matching.features.descriptors import DEFINITIONS, contours, distances
 from ..project.annotations import FrameAnnotations, SequenceAnnotations
-from .jobs import Job
-from .workers import in_parallel
+from .running.jobs import Job
+from .running.workers import in_parallel
 
 CONTOUR_NAMES = [definition["name"] for definition in DEFINITIONS["contours"]]
 

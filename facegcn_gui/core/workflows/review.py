@@ -11,7 +11,7 @@ from ..landmarks.schemes import Point, built_in_scheme
 from ..project.annotations import SequenceAnnotations
 from ..project.project import Project
 from ..project.records import Frame, Sequence
-from .jobs import Job
+from .running.jobs import Job
 
 NO_FACE_MM = 100.0
 WHOLE_FRAME = Point("whole_frame", "Stands for a frame without a face, so that it can be accepted")

@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QComboBox, QVBoxLayout, QWidget
 
-from ...core.workflows.comparison import Shot, calmest, shots_of
-from ...core.workflows.explain import Explanation
-from ..background import Latest
-from ..view import View
+from ...core.workflows.matches.comparison import Shot, calmest, shots_of
+from ...core.workflows.matches.explain import Explanation
+from ..stage.view import View
+from ..state.background import Latest
 from ..widgets import row_of, split, styled
 from .compared import Comparer, Mode, Pane, Request
 from .evidence_table import EvidenceTable

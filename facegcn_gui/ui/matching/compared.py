@@ -10,8 +10,8 @@ from ...core.landmarks import ibug
 from ...core.landmarks.augmentation import PAIRS
 from ...core.matching.features.descriptors import contours, distances
 from ...core.matching.matcher import Evidence, Part
-from ...core.workflows.comparison import DISTANCE_RANGE_MM, Face, Shot, aligned_face, distance_map, evidence_map
-from ..drawable import Drawable, drawable_mesh
+from ...core.workflows.matches.comparison import DISTANCE_RANGE_MM, Face, Shot, aligned_face, distance_map, evidence_map
+from ..stage.drawable import Drawable, drawable_mesh
 from .face_view import Marks
 
 

@@ -11,14 +11,14 @@ from PySide6.QtWidgets import QCheckBox, QMessageBox, QTabWidget, QWidget
 from ...core.io.atomic import replacing
 from ...core.matching.methods import Method
 from ...core.workflows.diagnosis.causes import Cause
-from ...core.workflows.evaluate import evaluate_again
-from ...core.workflows.evaluation import Evaluation
-from ...core.workflows.explain import Case
-from ...core.workflows.report import Privacy, write_report
-from ..background import Task
-from ..file_commands import FileCommands
-from ..session import Session
-from ..stage import Stage
+from ...core.workflows.matches.evaluate import evaluate_again
+from ...core.workflows.matches.evaluation import Evaluation
+from ...core.workflows.matches.explain import Case
+from ...core.workflows.pictures.report import Privacy, write_report
+from ..commands.file_commands import FileCommands
+from ..stage.stage import Stage
+from ..state.background import Task
+from ..state.session import Session
 from .compare_page import ComparePage
 from .evaluate_dialog import EvaluateDialog
 from .evaluation_page import EvaluationPage

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout,
 from ...core.matching.methods import Method
 from ...core.matching.protocols import NEUTRAL, Options
 from ...core.project.project import Project
-from ...core.workflows.evaluate import evaluate
-from ...core.workflows.evaluation import Evaluation
+from ...core.workflows.matches.evaluate import evaluate
+from ...core.workflows.matches.evaluation import Evaluation
 from ..widgets import plain_label, styled
 from .method_chooser import MethodChooser
 

@@ -6,8 +6,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from ...core.project.results import handwork_revision
-from ...core.workflows.evaluation import Evaluation, evaluations, percent
-from ..session import Session
+from ...core.workflows.matches.evaluation import Evaluation, evaluations, percent
+from ..state.session import Session
 from ..widgets import button_for, plain_label, row_of, split, styled
 from .failure_list import FailureList
 
@@ -60,7 +60,7 @@ class EvaluationPage(QWidget):
         self.show_evaluation(next(iter(self._kept), None))
 
     def show_evaluation(self, evaluation: Evaluation | None) -> None:
-        from ...core.workflows.charts import draw_evaluation
+        from ...core.workflows.pictures.charts import draw_evaluation
 
         self.evaluation = evaluation
         self.basis.setText(f"{evaluation.basis}." if evaluation else "There is no evaluation yet. Press New.")

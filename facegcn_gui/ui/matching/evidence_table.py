@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.matching.matcher import Part
-from ...core.workflows.explain import Explanation
+from ...core.workflows.matches.explain import Explanation
 from ..widgets import plain_label, row_of, styled
 
 SHARE, BAR_COLUMN = Qt.ItemDataRole.UserRole, 2

@@ -7,10 +7,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QSlider, QVBoxLayout, QWidget
 
-from ...core.workflows.colour_scale import coloured_by_sign
-from ..captions import draw_scale
-from ..markers import YELLOW
-from ..viewport import Viewport
+from ...core.workflows.pictures.colour_scale import coloured_by_sign
+from ..stage.captions import draw_scale
+from ..stage.markers import YELLOW
+from ..stage.viewport import Viewport
 from ..widgets import plain_label, styled
 
 HIDDEN_MM = 12.0

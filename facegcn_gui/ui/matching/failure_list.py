@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QComboBox, QTreeWidget, QTreeWidgetItem, QVBoxLayo
 from ...core.errors import CancelledError, FaceGCNError
 from ...core.project.project import Project
 from ...core.workflows.diagnosis.causes import Code
-from ...core.workflows.evaluation import Evaluation
-from ...core.workflows.explain import case_of, needs_training, weigh, with_causes
-from ...core.workflows.jobs import Job
-from ..background import Task
-from ..session import Session
+from ...core.workflows.matches.evaluation import Evaluation
+from ...core.workflows.matches.explain import case_of, needs_training, weigh, with_causes
+from ...core.workflows.running.jobs import Job
+from ..state.background import Task
+from ..state.session import Session
 from ..widgets import plain_label, row_of, styled
 
 MOST_ROWS, MOST_DIAGNOSED = 500, 200

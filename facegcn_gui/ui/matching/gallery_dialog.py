@@ -10,7 +10,7 @@ from ...core.matching.protocols import NEUTRAL, expression_of
 from ...core.project import edits
 from ...core.project.history import Edit
 from ...core.project.records import Sequence
-from ..session import Session
+from ..state.session import Session
 from ..widgets import plain_label, row_of, styled
 
 CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked

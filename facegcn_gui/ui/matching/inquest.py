@@ -2,13 +2,13 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from ...core.workflows import features
 from ...core.workflows.diagnosis.causes import Cause
-from ...core.workflows.explain import Case, Explanation, Rerun, needs_training, weigh, with_causes
-from ...core.workflows.jobs import Job
-from ...core.workflows.workers import start_workers
-from ..background import Task
-from ..session import Session
+from ...core.workflows.matches import features
+from ...core.workflows.matches.explain import Case, Explanation, Rerun, needs_training, weigh, with_causes
+from ...core.workflows.running.jobs import Job
+from ...core.workflows.running.workers import start_workers
+from ..state.background import Task
+from ..state.session import Session
 
 
 class Inquest(QObject):

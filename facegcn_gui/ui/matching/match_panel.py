@@ -17,14 +17,14 @@ from ...core.matching.protocols import Pick
 from ...core.project.annotations import annotations
 from ...core.project.project import Project
 from ...core.project.records import Sequence
-from ...core.workflows.excerpts import FRAMES_PER_SEQUENCE
-from ...core.workflows.explain import Case
-from ...core.workflows.identify import Identification, Verification, identify, verify
-from ...core.workflows.portraits import portrait
-from ...core.workflows.train import enrolled, estimate, train
-from ...core.workflows.trained_model import TrainedModel
-from ..background import Latest, Task
-from ..session import Session
+from ...core.workflows.matches.excerpts import FRAMES_PER_SEQUENCE
+from ...core.workflows.matches.explain import Case
+from ...core.workflows.matches.identify import Identification, Verification, identify, verify
+from ...core.workflows.matches.train import enrolled, estimate, train
+from ...core.workflows.matches.trained_model import TrainedModel
+from ...core.workflows.pictures.portraits import portrait
+from ..state.background import Latest, Task
+from ..state.session import Session
 from ..widgets import button_for, plain_label, row_of, styled
 from .loss_curve import LossCurve
 from .method_chooser import MethodChooser

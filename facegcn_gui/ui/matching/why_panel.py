@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from ...core.workflows.diagnosis.causes import Cause
-from ...core.workflows.explain import NOTHING
+from ...core.workflows.matches.explain import NOTHING
 from ..widgets import button_for, plain_label, row_of, styled
 from .inquest import Inquest
 

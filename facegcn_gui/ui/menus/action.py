@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow
 
-from ..file_commands import FileCommands
+from ..commands.file_commands import FileCommands
 from ..matching.desk import Desk
 from ..matching.match_panel import MatchPanel
-from ..plot import Plot
-from ..review_queue import ReviewQueue
-from ..session import Session
-from ..stage import Stage
+from ..panels.plot import Plot
+from ..stage.stage import Stage
+from ..state.review_queue import ReviewQueue
+from ..state.session import Session
 
 Condition = Callable[[], object]
 

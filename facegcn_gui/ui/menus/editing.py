@@ -3,10 +3,10 @@
 from functools import partial
 
 from ...core.landmarks.face_model import has_shape
-from ..editor import Reach
-from ..landmark_commands import LandmarkCommands
-from ..rater_commands import RaterCommands
-from ..sequence_dialog import edit_sequence
+from ..commands.landmark_commands import LandmarkCommands
+from ..commands.rater_commands import RaterCommands
+from ..commands.sequence_dialog import edit_sequence
+from ..state.editor import Reach
 from .action import Action, Menu, Parts
 
 NUDGES = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, 1), "Down": (0, -1)}

@@ -3,7 +3,7 @@
 from functools import partial
 
 from ...demo.run import default_folder
-from ..grouping_dialog import GroupingDialog
+from ..commands.grouping_dialog import GroupingDialog
 from .action import Action, Menu, Parts
 
 

@@ -5,8 +5,8 @@ from functools import partial
 from ...core.project.edits import set_rigid_points
 from ...core.workflows.measuring import Kind, Measurement
 from ...core.workflows.scene import Layer
-from ..navigation import Navigation
 from ..preferences import THEMES, set_theme, theme
+from ..state.navigation import Navigation
 from .action import Action, Menu, Parts
 
 LAYERS = {

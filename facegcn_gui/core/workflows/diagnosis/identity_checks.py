@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 
 from ...project import edits
-from ..excerpts import Excerpt
+from ..matches.excerpts import Excerpt
 from .causes import Cause, Code, Mend, unenrolling
 from .inquiry import Inquiry
 

@@ -14,10 +14,10 @@ from ...matching.calibration import DEFAULT_FALSE_ACCEPTS, shipped_impostors, th
 from ...matching.matchers.best import likeness
 from ...project.cache import cache_folder
 from ...project.project import Project
-from ..excerpts import Excerpt
-from ..features import samples
-from ..jobs import Job
-from ..names import Names
+from ..matches.excerpts import Excerpt
+from ..matches.features import samples
+from ..matches.names import Names
+from ..running.jobs import Job
 
 MOST_PEERS = 8
 

@@ -15,7 +15,7 @@ from ...project import edits
 from ...project.annotations import FrameAnnotations, SequenceAnnotations
 from ...project.history import Edit
 from ...project.records import DETECTED
-from ..excerpts import Excerpt
+from ..matches.excerpts import Excerpt
 from .causes import Cause, Code, Mend, in_frames, unenrolling
 from .inquiry import Inquiry
 from .scan_checks import leaving_out

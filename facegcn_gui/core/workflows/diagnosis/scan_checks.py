@@ -14,7 +14,7 @@ from ...matching.features.registration import skin_model
 from ...matching.features.signature import DARK, skin_regions
 from ...matching.regions import REGIONS, region_of
 from ...project import edits
-from ..excerpts import Excerpt
+from ..matches.excerpts import Excerpt
 from .causes import Cause, Code, Mend, in_frames
 from .inquiry import Inquiry, sizes
 

@@ -1,0 +1,1 @@
+"""Landmarks to and from other programs."""

@@ -1,0 +1,1 @@
+"""Training, identifying, evaluating and explaining, on a project's sequences."""

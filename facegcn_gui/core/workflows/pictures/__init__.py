@@ -1,0 +1,1 @@
+"""What is drawn without a display: portraits, charts and reports."""

@@ -1,0 +1,1 @@
+"""How long work is run: workers, progress, cancelling and the log."""

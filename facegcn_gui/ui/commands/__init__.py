@@ -1,0 +1,1 @@
+"""What menu entries do, and the dialogs that they open."""

@@ -1,0 +1,190 @@
+"""The File menu. Each command first asks, then does."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from PIL.ImageQt import fromqpixmap
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QWidget
+
+from ...core.errors import FaceGCNError
+from ...core.io.atomic import replacing
+from ...core.io.landmark_files.formats import FORMATS
+from ...core.io.scans import READERS
+from ...core.landmarks.schemes import read_scheme
+from ...core.project.database import SUFFIX
+from ...core.project.edits import add_custom_points
+from ...core.project.project import Project
+from ...core.project.relinking import relink
+from ...core.workflows.agreement import Agreement
+from ...core.workflows.detect import detect_frames
+from ...core.workflows.exchange.export import Choice, export_landmarks, require_suffix
+from ...core.workflows.exchange.export_derived import export_animation, export_descriptors, export_patches
+from ...core.workflows.exchange.importing import import_corrections, import_set
+from ...core.workflows.exchange.incoming import Source
+from ...core.workflows.forgetting import remove_subject
+from ...core.workflows.measuring import export_series
+from ...core.workflows.running.jobs import Job
+from ..panels.plot import Series
+from ..state.background import Task
+from ..state.session import Session
+
+MESSAGE_MS = 8000
+CSV = {".csv": "CSV"}
+SCHEMES = "Landmark schemes (*.json)"
+
+
+class FileCommands:
+    def __init__(self, window: QMainWindow, session: Session) -> None:
+        self._window, self._session = window, session
+
+    @property
+    def _project(self) -> Project:
+        assert self._session.project
+        return self._session.project
+
+    def open_file(self) -> None:
+        patterns = " ".join(f"*{suffix}" for suffix in (*READERS, SUFFIX))
+        if path := self.ask_to_open("Open a scan or a project", f"Scans and projects ({patterns})"):
+            self._session.open(path)
+
+    def ask_for_scan(self) -> Path | None:
+        return self.ask_to_open("Choose a scan", f"Scans ({' '.join(f'*{suffix}' for suffix in READERS)})")
+
+    def open_folder(self) -> None:
+        if folder := self.ask_for_folder("Open a folder of frames, or a data set"):
+            self._session.open(folder)
+
+    def save_as(self) -> None:
+        if path := self.ask_to_save("Save the project as", {SUFFIX: "Projects"}):
+            project = self._project
+            self._session.tasks.start(
+                Task("Saving", lambda _: project.save_as(path), lambda _: self._session.open(path))
+            )
+
+    def export(self, *, augmented: bool = False, still_head: bool = False) -> None:
+        """The set and scheme on screen, custom points included."""
+        kinds = CSV | {suffix: format.title for suffix, format in FORMATS.items() if format.write}
+        choice = Choice(self._session.scheme, augmented, still_head)
+        self._export("Export landmarks", kinds, lambda project, path, job: export_landmarks(project, path, choice, job))
+
+    def export_patches(self) -> None:
+        self._export("Export Face-GCN's tensors", {".npz": "NumPy arrays"}, export_patches)
+
+    def export_descriptors(self) -> None:
+        self._export("Export the PLS descriptors", CSV, export_descriptors)
+
+    def export_animation(self) -> None:
+        sequence = self._session.sequence
+        assert sequence
+        self._export(
+            "Export an animation",
+            {".gif": "GIF"},
+            lambda project, path, job: export_animation(project, sequence, path, job),
+        )
+
+    def _export(self, title: str, kinds: dict[str, str], write: Callable[[Project, Path, Job], Path]) -> None:
+        path, project = self.ask_to_save(title, kinds), self._project
+        detecting = any(task.patient for task in self._session.tasks.pending)
+
+        def work(job: Job) -> str:
+            assert path
+            if detecting:
+                detect_frames(project, job=job)
+            return f"Wrote {write(project, path, job)} from the landmark set '{project.landmark_set}'"
+
+        if path:
+            self._session.tasks.start(Task("Exporting", work, self.announce))
+
+    def save_screenshot(self, viewport: QWidget) -> None:
+        picture = fromqpixmap(viewport.grab())
+        if path := self.ask_to_save("Save a screenshot", {".png": "PNG"}):
+            if path.parent.resolve() in {self._project.frames(one)[0].path.parent for one in self._project.sequences()}:
+                raise FaceGCNError(f"{path}: beside the scans it could replace a texture; choose another folder")
+            with replacing(path) as temporary:
+                picture.save(temporary)
+
+    def import_landmarks(self, *, folder: bool = False) -> None:
+        session, project = self._session, self._project
+
+        def show(imported: tuple[str, int]) -> None:
+            session.choose_set(imported[0])
+            self.announce(f"{imported[1]} frames imported into the landmark set '{imported[0]}'")
+
+        if source := self._ask_for_landmarks("Import a landmark set", folder):
+            session.tasks.start(Task("Importing", lambda job: import_set(project, source, job=job), show))
+
+    def import_corrections(self) -> None:
+        session, project = self._session, self._project
+
+        def done(count: int) -> None:
+            session.edited(None)
+            self.announce(f"{count} points corrected")
+
+        if source := self._ask_for_landmarks("Import corrections"):
+            session.tasks.start(Task("Importing", lambda job: import_corrections(project, source, job), done))
+
+    def _ask_for_landmarks(self, title: str, folder: bool = False) -> Source | None:
+        """A file that doesn't say which frame it is for goes to the one on screen."""
+        patterns, shown = " ".join(f"*{suffix}" for suffix in (".csv", *FORMATS)), self._session.frame
+        path = self.ask_for_folder(title) if folder else self.ask_to_open(title, f"Landmarks ({patterns})")
+        return Source(path, otherwise=shown.frame if shown else None) if path else None
+
+    def relink(self) -> None:
+        if folder := self.ask_for_folder("Choose the folder that the scans are in now"):
+            edit, found = relink(self._project, folder)
+            self._session.apply(edit)
+            self.announce(f"{found} sequences found again")
+            self._session.detect()
+
+    def remove_subject(self) -> None:
+        session = self._session
+        assert session.sequence
+        session.tasks.stop()  # nothing may go on deriving data from them
+        subject = session.sequence.subject
+        remove_subject(self._project, subject)
+        session.matched.emit(None)
+        session.edited(None)
+        self.announce(f"{subject} removed. Their scans are still on disk; Undo brings their landmarks back.")
+
+    def announce(self, message: str) -> None:
+        self._window.statusBar().showMessage(message, MESSAGE_MS)
+
+    def export_series(self, series: Series | None) -> None:
+        if series and (path := self.ask_to_save("Export the measurements", CSV)):
+            export_series(path, series.annotated, list(series.measurements), series.values)
+
+    def export_agreement(self, agreement: Agreement) -> None:
+        if path := self.ask_to_save("Export the table", CSV):
+            agreement.export(path)
+
+    def save_scheme(self) -> None:
+        if path := self.ask_to_save("Save the landmark scheme", {".json": "Landmark schemes"}):
+            with replacing(path) as temporary:
+                temporary.write_text(self._session.scheme.as_text(), "utf-8")
+
+    def load_scheme(self) -> None:
+        if path := self.ask_to_open("Add the landmarks of a scheme", SCHEMES):
+            new = [point for point in read_scheme(path).points if point not in self._session.scheme.points]
+            self._session.apply(add_custom_points(self._project, new))
+
+    def ask_to_open(self, title: str, kinds: str) -> Path | None:
+        name, _ = QFileDialog.getOpenFileName(self._window, title, filter=kinds)
+        return Path(name) if name else None
+
+    def ask_for_folder(self, title: str) -> Path | None:
+        name = QFileDialog.getExistingDirectory(self._window, title)
+        return Path(name) if name else None
+
+    def ask_to_save(self, title: str, kinds: dict[str, str]) -> Path | None:
+        """`kinds` gives each suffix's title."""
+        suffixes = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
+        dialog = QFileDialog(self._window, title, filter=";;".join(suffixes), defaultSuffix=next(iter(kinds))[1:])
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.selectFile(re.sub("-[0-9a-f]{10}$", "", self._project.path.stem))
+        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen][1:]))
+        path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+        dialog.deleteLater()
+        if path:
+            require_suffix(path, *kinds)
+        return path

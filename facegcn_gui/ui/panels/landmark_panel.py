@@ -1,0 +1,166 @@
+"""The frame's landmarks, the selected one in detail, and what to do when there are none."""
+
+import numpy as np
+from PySide6.QtGui import QAction, QIcon
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QGridLayout,
+    QLabel,
+    QListWidget,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ...core.landmarks.augmentation import PAIRS
+from ...core.landmarks.marks import State
+from ...core.landmarks.schemes import BUILT_IN, built_in_scheme
+from ...core.project.records import DETECTED
+from ...core.workflows.scene import Layer, Scene
+from ..stage.markers import marker_icon
+from ..state.editor import Editor, Reach
+from ..state.session import Session
+from ..widgets import button_for, plain_label, row_of, styled
+from .locator import Locator, sketched_face
+
+
+class LandmarkPanel(QWidget):
+    def __init__(self, session: Session, editor: Editor, actions: dict[str, QAction]) -> None:
+        super().__init__()
+        self._session, self._listed = session, list[tuple[str, State | None]]()
+        self.notice, self.title, self.details = plain_label(), plain_label(bold=True), plain_label()
+        self._detect = button_for(actions["detect"])
+        self._rescue = [button_for(actions[name]) for name in ("three_clicks", "what_it_saw")]
+        self.schemes, self.points, self.locator = QComboBox(), styled(QListWidget(), uniformItemSizes=True), Locator()
+        self.schemes.addItems(BUILT_IN)
+        self.schemes.setPlaceholderText("the set's own")
+        self.sets, self._set_row = QComboBox(), QWidget()
+        self._set_row.setLayout(row_of(QLabel("Landmark set"), self.sets))
+        self._relink = button_for(actions["relink"])
+        self.patch_points = styled(
+            QSpinBox(), minimum=1, maximum=2000, value=session.patch_points, suffix=" vertices", keyboardTracking=False
+        )
+        self.only_selected = QCheckBox("Selected only")
+        self.details.setMinimumHeight(6 * self.fontMetrics().lineSpacing())
+
+        selection = QGridLayout()
+        selection.addWidget(self.title, 0, 0, 1, 2)
+        selection.addWidget(self.details, 1, 0)
+        selection.addWidget(self.locator, 1, 1)
+        layout = QVBoxLayout(self)
+        for widget in (self.notice, self._detect, self._relink, *self._rescue, self._set_row):
+            layout.addWidget(widget)
+        layout.addLayout(row_of(QLabel("Scheme"), self.schemes, button_for(actions["new_point"], "New point…")))
+        layout.addWidget(self.points, stretch=1)
+        layout.addLayout(selection)
+        layout.addLayout(
+            row_of(
+                button_for(actions["reset"], "Reset"),
+                button_for(actions["missing"], "Missing"),
+                button_for(actions["lock"], "Lock"),
+            )
+        )
+        self._editor, self.reach = editor, styled(QComboBox(), toolTip="Which frames a correction is carried to")
+        self.reach.addItems([choice.value for choice in Reach])
+        self.reach.textActivated.connect(lambda text: editor.configure(reach=Reach(text)))
+        layout.addLayout(row_of(QLabel("Corrections reach"), self.reach))
+        self._patch_options = QWidget()
+        self._patch_options.setLayout(row_of(QLabel("Patch"), self.patch_points, self.only_selected))
+        layout.addWidget(self._patch_options)
+
+        self.schemes.textActivated.connect(session.choose_scheme)
+        self.points.currentRowChanged.connect(lambda row: session.select(row if row >= 0 else None))
+        self.patch_points.valueChanged.connect(lambda count: session.set(patch_points=count))
+        self.only_selected.toggled.connect(lambda only: session.set(only_selected_patch=only))
+        self.sets.textActivated.connect(session.choose_set)
+        session.changed.connect(self._refresh)
+        session.project_changed.connect(self._list_sets)
+
+    def _refresh(self) -> None:
+        session, scene = self._session, self._session.scene
+        self.schemes.setCurrentIndex(self.schemes.findText(session.scheme.name))
+        self.reach.setCurrentText(self._editor.reach.value)
+        self._patch_options.setVisible(Layer.PATCHES in session.layers)
+        self._show_notice(scene)
+        self.points.blockSignals(True)
+        self._list(scene)
+        self.points.setCurrentRow(-1 if session.selected is None else session.selected)
+        self.points.blockSignals(False)
+        if (
+            scene is None
+            or session.selected is None
+            or session.selected >= len(scene.places)
+            or scene.request.scheme is not session.scheme
+        ):
+            self.title.setText("No landmark selected")
+            self.details.setText("Click one on the face or in the list.")
+            self.locator.show_point(None)
+        else:
+            self._describe(scene, session.selected)
+
+    def _list_sets(self) -> None:
+        project = self._session.project
+        names = project.sets.names() if project else []
+        if names != [self.sets.itemText(row) for row in range(self.sets.count())]:
+            self.sets.clear()
+            self.sets.addItems(names)
+        self.sets.setCurrentText(project.landmark_set if project else "")
+        self._set_row.setVisible(len(names) > 1)
+
+    def _show_notice(self, scene: Scene | None) -> None:
+        outcome = scene.request.annotations.outcome if scene else None
+        detected = scene is not None and scene.request.annotations.frame.landmark_set == DETECTED
+        waiting = scene is not None and scene.surface is not None and outcome is None and detected
+        self._relink.setVisible(bool(scene and scene.problem and not scene.request.annotations.frame.path.exists()))
+        failed = scene is not None and scene.surface is not None and outcome is not None and bool(outcome.failure)
+        working = self._session.tasks.current is not None
+        notice = scene.surface.mesh.warning if scene and scene.surface else ""
+        if waiting:
+            notice = "Looking for the face…" if working else "This frame has no landmarks yet."
+        elif failed:
+            notice = (
+                "No face was found. Start the detector with three clicks, or pick each point below and click its place."
+            )
+        self.notice.setText(notice)
+        self.notice.setVisible(bool(notice))
+        self._detect.setVisible(waiting and not working)
+        for button in self._rescue:
+            button.setVisible(failed)
+
+    def _list(self, scene: Scene | None) -> None:
+        rows: list[tuple[str, State | None]] = (
+            list(zip(scene.landmarks.names, scene.landmarks.states, strict=True)) if scene else []
+        )
+        if scene and scene.request.annotations.outcome is None and scene.request.annotations.is_empty:
+            rows = [(name, None) for name, _ in rows]  # not yet looked for, which isn't the same as missing
+        if [name for name, _ in rows] != [name for name, _ in self._listed]:
+            self.points.clear()
+            self.points.addItems([f"{index}  {name.replace('_', ' ')}" for index, (name, _) in enumerate(rows)])
+            self._listed = []
+        for index, row in enumerate(rows):
+            if not self._listed or row != self._listed[index]:
+                self.points.item(index).setIcon(marker_icon(row[1]) if row[1] else QIcon())
+        self._listed = rows
+
+    def _describe(self, scene: Scene, index: int) -> None:
+        landmarks, point = scene.landmarks, self._session.point
+        status = str(landmarks.states[index]).capitalize()
+        link = " from a correction by" if landmarks.states[index] == State.PROPAGATED else " by"
+        status += f"{link} {landmarks.authors[index]}" if landmarks.authors[index] else ""
+        status += ", locked" if self._editor.correction and self._editor.correction.locked else ""
+        if point:
+            definition, place = point.definition, point.locate(sketched_face())
+            error = landmarks.expected_error_mm[index]
+            status += "" if np.isnan(error) else f", expected error {error:.1f} mm"
+        else:
+            path = index - len(scene.request.scheme.points)
+            ends = (built_in_scheme("ibug68").points[end].title for end in PAIRS[path])
+            definition, place = (
+                "Midway along the skin from {} to {}".format(*ends),
+                sketched_face()[PAIRS[path]].mean(0),
+            )
+            status += f"; its path: {scene.paths[path].flag}" if scene.paths[path].flag else ""
+        self.title.setText(landmarks.names[index].replace("_", " "))
+        self.details.setText(f"{definition}\n\n{status}")
+        self.locator.show_point(place)

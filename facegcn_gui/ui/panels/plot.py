@@ -1,0 +1,95 @@
+"""Measurements over time, under the timeline."""
+
+import html
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from ...core.errors import CancelledError
+from ...core.project.annotations import SequenceAnnotations
+from ...core.workflows.measuring import Measurement, over_time
+from ...core.workflows.running.jobs import Job
+from ..stage.markers import GREEN, ORANGE, PINK, SKY, YELLOW
+from ..stage.viewport import BACKGROUND
+from ..state.background import Latest
+from ..state.session import Session
+
+HEIGHT = 150
+COLOURS = (SKY, ORANGE, GREEN, PINK, YELLOW)
+
+
+@dataclass(frozen=True)
+class Series:
+    annotated: SequenceAnnotations
+    measurements: tuple[Measurement, ...]
+    values: np.ndarray  # (frames, measurements)
+
+
+class Plot(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__(visible=False)
+        self._session, self._job = session, Job()
+        self._asked: tuple[object, ...] = ()
+        self.series: Series | None = None  # None while it is being worked out
+        self.chart: Any = None
+        self.worker = Latest(_measure, self)
+        self.setFixedHeight(HEIGHT)
+        QVBoxLayout(self).setContentsMargins(0, 0, 0, 0)
+        self.worker.answered.connect(self._draw)
+        session.changed.connect(self._refresh)
+
+    def stop(self) -> None:
+        self._job.cancel()
+        self.worker.close()
+
+    def _refresh(self) -> None:
+        session = self._session
+        self.setVisible(bool(session.measurements) and len(session.frames) > 1)
+        if (asked := (session.annotated, session.measurements)) != self._asked:
+            self._job.cancel()
+            self._asked, self._job, self.series = asked, Job(), None
+            if session.annotated and session.measurements:
+                self._chart().clear()
+                self.worker.request((*asked, self._job))
+        if self.series and session.frame:
+            self._cursor.setValue(session.frame.frame.number)
+
+    def _chart(self) -> Any:
+        if self.chart is None:
+            import pyqtgraph  # a third of a second that most launches don't need
+
+            self.chart = pyqtgraph.PlotWidget(background=BACKGROUND, enableMenu=False)
+            self.chart.setMouseEnabled(False, False)
+            self.chart.hideButtons()
+            self.chart.addLegend(offset=(-5, 1), verSpacing=-8, labelTextColor="w")
+            self.chart.scene().sigMouseClicked.connect(self._seek)
+            self._cursor = pyqtgraph.InfiniteLine(pen="w")
+            self.layout().addWidget(self.chart)  # type: ignore[union-attr]
+        return self.chart
+
+    def _draw(self, series: Series | None) -> None:
+        if series is None or (series.annotated, series.measurements) != self._asked:
+            return
+        self.series, numbers = series, [one.frame.number for one in series.annotated.frames]
+        for place, (measurement, values) in enumerate(zip(series.measurements, series.values.T, strict=True)):
+            name = html.escape(f"{measurement.title} ({measurement.unit})")
+            self.chart.plot(
+                numbers, values, pen={"color": COLOURS[place % len(COLOURS)], "width": 2}, name=name, connect="finite"
+            )
+        self.chart.addItem(self._cursor, ignoreBounds=True)
+        self._session.changed.emit()
+
+    def _seek(self, click: Any) -> None:
+        number = self.chart.getViewBox().mapSceneToView(click.scenePos()).x()
+        self._session.set(playing=False)
+        self._session.seek(int(np.argmin([abs(one.frame.number - number) for one in self._session.frames])))
+
+
+def _measure(request: tuple[SequenceAnnotations, tuple[Measurement, ...], Job]) -> Series | None:
+    annotated, measurements, job = request
+    try:
+        return Series(annotated, measurements, over_time(annotated, list(measurements), job))
+    except CancelledError:
+        return None

@@ -1,0 +1,67 @@
+"""The review queue as a list."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+
+from ...core.landmarks.review import Reason
+from ...core.workflows.review import Entry
+from ..state.review_queue import ReviewQueue
+from ..widgets import button_for, plain_label, row_of, styled
+
+FILTERS = {
+    "Every reason": None,
+    "Jumped": Reason.JUMP,
+    "Unlike the face's shape": Reason.SHAPE,
+    "On the edge of a hole": Reason.HOLE,
+    "Views disagree": Reason.VIEWS,
+    "Hard to place": Reason.UNSURE,
+    "No face": Reason.NO_FACE,
+}
+ROWS_AHEAD = 200
+
+
+class ReviewPanel(QWidget):
+    def __init__(self, queue: ReviewQueue, actions: dict[str, QAction]) -> None:
+        super().__init__()
+        self._queue, self._listed = queue, list[Entry]()
+        self.filter, self.summary = QComboBox(), plain_label()
+        self.entries = styled(QListWidget(), uniformItemSizes=True, spacing=3, alternatingRowColors=True)
+        self.entries.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.filter.addItems(list(FILTERS))
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.filter)
+        layout.addWidget(self.summary)
+        layout.addWidget(self.entries, stretch=1)
+        layout.addLayout(
+            row_of(button_for(actions["next_entry"], "Next (N)"), button_for(actions["accept"], "Accept (A)"))
+        )
+        self.filter.currentTextChanged.connect(lambda text: queue.filter(FILTERS[text]))
+        self.entries.currentRowChanged.connect(lambda row: queue.visit(row) if row >= 0 else None)
+        queue.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        queue = self._queue
+        flags = sum(entry.is_flag for entry in queue.entries)
+        counts = f"{flags} probably wrong (in bold), {len(queue.entries) - flags} more worth a look. Worst first."
+        self.summary.setText(
+            counts if queue.entries else "Nothing to review. Entries appear here as frames are detected."
+        )
+        shown = queue.entries[: (max(queue.row, 0) // ROWS_AHEAD + 2) * ROWS_AHEAD]
+        self.entries.blockSignals(True)
+        if len(shown) != len(self._listed) or any(a is not b for a, b in zip(shown, self._listed, strict=True)):
+            self._listed = shown
+            self.entries.clear()
+            for entry in shown:
+                self.entries.addItem(self._item(entry))
+        self.entries.setCurrentRow(queue.row if queue.current else -1)
+        self.entries.blockSignals(False)
+
+    def _item(self, entry: Entry) -> QListWidgetItem:
+        frames = f"frame{'s' * (len(entry.frames) > 1)} {entry.span}"
+        item = QListWidgetItem(f"{entry.point.title}\n{entry.reason}\n{entry.sequence.label}, {frames}")
+        font = self.font()
+        font.setBold(entry.is_flag)
+        item.setFont(font)
+        return item

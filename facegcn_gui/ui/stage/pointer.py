@@ -1,0 +1,179 @@
+"""What the mouse does in the viewport."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QMouseEvent, QWheelEvent
+
+from ...core.geometry.render import cast_ray
+from ..state.editor import Editor
+from ..state.session import Session
+from .overlay import Overlay
+from .viewport import Viewport
+
+CLICK_PIXELS = 4  # a hand moves a little while clicking
+PICK_PIXELS = 8
+NUDGE_MM = 0.25
+
+
+@dataclass(frozen=True)
+class Tool:
+    """Asks for clicks on the surface, one for each prompt, and hands them over in millimetres."""
+
+    prompts: tuple[str, ...]
+    finish: Callable[[np.ndarray], None]
+    cancelled: Callable[[], None] = lambda: None
+
+
+@dataclass
+class _Press:
+    start: np.ndarray
+    last: np.ndarray
+    pans: bool
+    landmark: int | None
+    grip: np.ndarray  # from the pointer to the landmark, so that it doesn't jump when picked up
+    moved: bool = False
+
+
+class Pointer(QObject):
+    def __init__(self, session: Session, editor: Editor, viewport: Viewport, overlay: Overlay) -> None:
+        super().__init__(overlay)
+        self._session, self._viewport, self._overlay = session, viewport, overlay
+        self._editor = editor
+        self._press: _Press | None = None
+        self.tool: Tool | None = None
+        overlay.setMouseTracking(True)
+        overlay.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        overlay.installEventFilter(self)
+
+    @property
+    def hint(self) -> str:
+        """What a click will do now."""
+        session = self._session
+        if not self._viewport.isVisibleTo(self._viewport.window()):
+            return ""
+        if self.tool:
+            return f"{self.tool.prompts[len(self._overlay.clicks)]} Esc cancels."
+        if session.dragged is not None:
+            return "Release to put the point here. Esc cancels."
+        if session.point and not self._editor.can_move:
+            return f"'{session.point.title}' is locked on this frame. L unlocks it."
+        if len(session.selection) > 1:
+            return f"{len(session.selection)} landmarks are selected: measure between them, or Esc to deselect."
+        if session.point:
+            return f"Click the surface to put '{session.point.title}' there, or drag it. Esc deselects."
+        return "Click a landmark to select it. Drag to orbit, right-drag to pan, scroll to zoom."
+
+    def use(self, tool: Tool | None) -> None:
+        self.tool, self._overlay.clicks = tool, []
+        self._session.changed.emit()
+
+    def escape(self) -> None:
+        """Give up the drag, else the tool, else the selection."""
+        if self._press:
+            self._press = None
+            self._session.set(dragged=None)
+        elif self.tool:
+            self.cancel_tool()
+        else:
+            self._session.set(selected=None)
+
+    def cancel_tool(self) -> None:
+        if tool := self.tool:
+            self.use(None)
+            tool.cancelled()
+
+    def nudge(self, right: int, up: int) -> None:
+        """Move the selected point a little way across the screen."""
+        session, view = self._session, self._viewport.view
+        scene = session.scene
+        assert scene and session.selected is not None
+        start = scene.places[session.selected] if session.held_place is None else session.held_place
+        if scene.surface and np.isfinite(start[0]):
+            target = start + NUDGE_MM * (right * view.rotation[0] + up * view.rotation[1])
+            self._editor.place(scene.surface.closest(target[None])[0][0], advance=False)
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        try:
+            return self._handle(event)
+        except Exception:  # one that escapes from an event filter corrupts PySide's reference counts
+            sys.excepthook(*sys.exc_info())
+            return True
+
+    def _handle(self, event: QEvent) -> bool:
+        if isinstance(event, QWheelEvent):
+            self._viewport.scroll_zoom(event)
+        elif isinstance(event, QMouseEvent):
+            pixel = np.array(event.position().toTuple())
+            if event.type() == QEvent.Type.MouseMove:
+                self._move(pixel)
+            elif event.type() == QEvent.Type.MouseButtonRelease:
+                self._release()
+            else:
+                shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+                adds = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+                self._push(pixel, event.button() != Qt.MouseButton.LeftButton or shifted, adds)
+        else:
+            return False
+        event.accept()
+        return True
+
+    def _push(self, pixel: np.ndarray, pans: bool, adds: bool) -> None:
+        if self._press:  # a second button gives the drag up
+            self.escape()
+            return
+        landmark = None if pans or self.tool else self._landmark_at(pixel)
+        grip = np.zeros(2) if landmark is None else self._overlay.visible_landmarks()[landmark] - pixel
+        self._press = _Press(pixel, pixel, pans or adds, landmark, grip)
+        if landmark is not None:
+            self._session.hold_still()
+            self._session.select(landmark, add=adds)
+
+    def _move(self, pixel: np.ndarray) -> None:
+        press, view = self._press, self._viewport.view
+        if press is None:
+            over = not self.tool and self._landmark_at(pixel) is not None
+            idle = Qt.CursorShape.CrossCursor if self.tool or self._session.point else Qt.CursorShape.ArrowCursor
+            self._overlay.setCursor(Qt.CursorShape.PointingHandCursor if over else idle)
+            return
+        press.moved |= bool(np.linalg.norm(pixel - press.start) > CLICK_PIXELS)
+        if not press.moved:
+            return
+        if press.landmark is None or press.pans or not self._editor.can_move:
+            self._viewport.steer(view.panned(pixel - press.last) if press.pans else view.orbited(pixel - press.last))
+        elif (place := self.surface_at(pixel + press.grip)) is not None:
+            self._session.set(dragged=place)
+        press.last = pixel
+
+    def _release(self) -> None:
+        press, self._press = self._press, None
+        if self._session.dragged is not None:
+            self._editor.place(self._session.dragged)
+        elif press and not (press.moved or press.pans or press.landmark is not None):
+            self._click(self.surface_at(press.start))
+
+    def _click(self, place: np.ndarray | None) -> None:
+        tool, clicks = self.tool, self._overlay.clicks
+        if place is None:
+            self._session.select(self._session.selected if tool else None)
+        elif tool is None:
+            if len(self._session.selection) == 1:
+                self._editor.place(place)
+        elif len(clicks) + 1 < len(tool.prompts):
+            clicks.append(place)
+            self._session.changed.emit()
+        else:
+            self.use(None)
+            tool.finish(np.array([*clicks, place]))
+
+    def _landmark_at(self, pixel: np.ndarray) -> int | None:
+        distances = {index: np.linalg.norm(at - pixel) for index, at in self._overlay.visible_landmarks().items()}
+        nearest = min(distances, key=lambda index: float(distances[index]), default=None)
+        return nearest if nearest is not None and distances[nearest] <= PICK_PIXELS else None
+
+    def surface_at(self, pixel: np.ndarray) -> np.ndarray | None:
+        scene, view = self._session.scene, self._viewport.view
+        return cast_ray(scene.surface.mesh, view.unproject(pixel), view.rotation) if scene and scene.surface else None

@@ -1,0 +1,1 @@
+"""What is open and what the user is doing with it. Widgets only show this."""

@@ -1,0 +1,123 @@
+"""The project's review entries, kept up to date in the background, and the user's place among them."""
+
+from itertools import takewhile
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from ...core.errors import ProjectError
+from ...core.landmarks.review import Reason
+from ...core.project.annotations import SequenceAnnotations
+from ...core.project.edits import accept
+from ...core.project.project import Project
+from ...core.workflows.review import Entry, review_sequence, worst_first
+from .background import Latest
+from .session import Session
+
+SEQUENCES_AT_ONCE = 20
+WHILE_DETECTING_MS = 1500
+
+
+class ReviewQueue(QObject):
+    changed = Signal()
+    visited = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session, self._project = session, session.project
+        self.by_sequence: dict[int, list[Entry]] = {}  # each worst first
+        self.entries: list[Entry] = []  # filtered, worst first
+        self.reason: Reason | None = None
+        self.row = -1  # of the entry visited last, or of the one that took its place
+        self._visiting: Entry | None = None
+        self._stale: set[int] = set()
+        self._worker, self._soon = Latest(_review, self), QTimer(self, singleShot=True)
+        self._worker.answered.connect(self._take)
+        self._soon.timeout.connect(self._work)
+        session.touched.connect(self._touch)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._stale) or self._worker.busy
+
+    @property
+    def current(self) -> Entry | None:
+        """The entry being looked at, while it is still open."""
+        entry, visiting = self.entries[self.row] if 0 <= self.row < len(self.entries) else None, self._visiting
+        return entry if entry and visiting and _same(entry, visiting) else None
+
+    def flags(self, sequence_id: int) -> list[Entry]:
+        return list(takewhile(lambda entry: entry.is_flag, self.by_sequence.get(sequence_id, ())))
+
+    def filter(self, reason: Reason | None) -> None:
+        self.reason, self.row, self._visiting = reason, -1, None
+        self._list()
+
+    def step(self, step: int) -> None:
+        if self.entries:
+            gone = self.current is None and step > 0  # so the next entry has moved into its row
+            self.visit((max(self.row, 0) if gone else self.row + step) % len(self.entries))
+
+    def visit(self, row: int) -> None:
+        self.row, self._visiting = row, self.entries[row]
+        self.visited.emit(self._visiting)
+        self.changed.emit()
+
+    def accept(self, author: str) -> None:
+        entry = self.current
+        assert entry
+        self._session.apply(accept(entry.frames, entry.point, author, entry.frame))
+        self.by_sequence[entry.sequence.id].remove(entry)
+        self._list()
+        self.step(1)
+
+    def close(self) -> None:
+        self._soon.stop()
+        self._worker.close()
+
+    def _touch(self, sequence_ids: set[int], urgent: bool) -> None:
+        if self._session.project is not self._project:
+            self._project, self._stale, self.by_sequence = self._session.project, set(), {}
+            self.filter(self.reason)
+        if urgent and self._project:
+            present = {sequence.id for sequence in self._project.sequences()}
+            self.by_sequence = {id: entries for id, entries in self.by_sequence.items() if id in present}
+            self._stale &= present
+            self._list()
+        self._stale |= sequence_ids
+        if urgent or not self._soon.isActive():
+            self._soon.start(0 if urgent else WHILE_DETECTING_MS)
+
+    def _work(self) -> None:
+        if self._stale and not self._worker.busy:
+            shown = self._session.sequence and self._session.sequence.id
+            batch = sorted(self._stale, key=lambda id: (id != shown, id))[:SEQUENCES_AT_ONCE]
+            self._stale -= set(batch)
+            self._worker.request((self._project, batch))
+
+    def _take(self, answer: tuple[Project, dict[int, list[Entry]]]) -> None:
+        project, found = answer
+        if project is self._project:
+            self.by_sequence |= found
+            self._list()
+        if not self._soon.isActive():
+            self._work()
+
+    def _list(self) -> None:
+        everything = (entry for entries in self.by_sequence.values() for entry in entries)
+        self.entries = worst_first([entry for entry in everything if self.reason in (None, entry.code)])
+        if self._visiting:
+            rows = (row for row, entry in enumerate(self.entries) if _same(entry, self._visiting))
+            self.row = next(rows, self.row)
+        self.changed.emit()
+
+
+def _same(entry: Entry, other: Entry) -> bool:
+    return entry.point == other.point and entry.frame == other.frame
+
+
+def _review(request: tuple[Project, list[int]]) -> tuple[Project, dict[int, list[Entry]]]:
+    project, ids = request
+    try:
+        return project, {id: review_sequence(SequenceAnnotations(project, project.sequence(id))) for id in ids}
+    except ProjectError:  # it was closed meanwhile
+        return project, {}
