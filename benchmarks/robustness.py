@@ -65,7 +65,7 @@ def start(session):
         if session.frame and not session.tasks.pending and not session.loader.busy and session.scene.paths:
             QApplication.quit() if session.position + 3 >= len(session.frames) else session.seek(session.position + 3)
     session.scene_changed.connect(step)
-    session.open(Path({!r}))
+    session.intake.open(Path({!r}))
 run_window(start)
 """
 

@@ -48,7 +48,7 @@ import sys
 from pathlib import Path
 from speed_window import longest_stall, window_on
 with window_on() as window:
-    print(longest_stall(window, lambda: window.session.open(Path(sys.argv[1]))))
+    print(longest_stall(window, lambda: window.session.intake.open(Path(sys.argv[1]))))
 """
 
 
@@ -60,7 +60,7 @@ def window_on(path=None):
     window.show()
     QTest.qWaitForWindowExposed(window)
     if path:
-        window.session.open(path)
+        window.session.intake.open(path)
         settle(window)
     yield window
     window.close()
@@ -194,7 +194,7 @@ def longest_stall(window, start):
 
 def stalls(inputs):
     with window_on(inputs.detected("obj", 100)) as window:
-        longest = longest_stall(window, window.session.detect_again)
+        longest = longest_stall(window, window.session.intake.detect_again)
         row("The longest stall while detecting", "", shown(longest), "", "50 ms beyond a redraw")
     longest = run_afresh(FIRST_RUN, inputs.sequence("wrl", 10)[0].parent, folders=("XDG_DATA_HOME", "NUMBA_CACHE_DIR"))
     row("The same on a first run, while inner loops compile", "", shown(longest), "", "50 ms beyond a redraw")
@@ -214,7 +214,7 @@ def opening(inputs):
     path = inputs.multiplied(inputs.detected("obj", 100), 101, 6, 100)
     with window_on() as window:
         session, sizes = window.session, []
-        taken = seconds(lambda: (session.open(path), wait(lambda: session.scene)))
+        taken = seconds(lambda: (session.intake.open(path), wait(lambda: session.scene)))
         row("Open 606 sequences of 100 frames, to the first mesh", "", shown(taken), "", "1 s")
         settle(window)
         for sequence in session.project.sequences()[:4]:

@@ -13,7 +13,7 @@ from .core.matching.methods import DEFAULT_METHOD, method_named
 from .core.matching.protocols import NEUTRAL, Options, Pick
 from .core.project import relinking
 from .core.project.edits import set_for_matching
-from .core.project.history import Edit
+from .core.project.history import joined
 from .core.project.project import Project
 from .core.workflows import forgetting
 from .core.workflows.agreement import Agreement, compare_projects, compare_with_detector
@@ -206,7 +206,7 @@ def gallery(project: AnyPath | Project, *, add: Iterable[str] = (), remove: Iter
     """Take subjects or SUBJECT/SEQUENCEs out of the gallery, then put others in. Returns what is enrolled."""
     with _opened(project) as opened:
         edits = [set_for_matching(opened.named(names), "enrolled", on) for names, on in ((remove, False), (add, True))]
-        opened.history.apply(Edit("change the gallery", [change for edit in edits for change in edit.changes]))
+        opened.history.apply(joined("change the gallery", edits))
         return [sequence.label for sequence in training.enrolled(opened)]
 
 
@@ -318,7 +318,7 @@ def open_window(path: AnyPath | None = None) -> None:
         raise FaceGCNError(f"{path}: no such file or folder")
     from .ui.app import run_window
 
-    run_window(lambda session: session.open(Path(path)) if path else None)
+    run_window(lambda session: session.intake.open(Path(path)) if path else None)
 
 
 def run_demo(*, headless: AnyPath | None = None, job: Job | None = None) -> list[Identification]:
@@ -327,7 +327,7 @@ def run_demo(*, headless: AnyPath | None = None, job: Job | None = None) -> list
         return run_headless(headless, job=job)
     from .ui.app import run_window
 
-    run_window(lambda session: session.open_demo(default_folder()))
+    run_window(lambda session: session.intake.open_demo(default_folder()))
     return []
 
 

@@ -11,12 +11,11 @@ from matplotlib.path import Path as Outline
 from scipy.spatial import KDTree
 from training_faces import head_models, random_expression
 
-from facegcn_gui.core.geometry.alignment import UNMOVED
+from facegcn_gui.core.geometry.alignment import UNMOVED, slips
 from facegcn_gui.core.geometry.mesh import Mesh
 from facegcn_gui.core.geometry.render import render
 from facegcn_gui.core.landmarks import ibug
 from facegcn_gui.core.landmarks.close_ups import FACE_CAMERA
-from facegcn_gui.core.matching.features.registration import slips
 from facegcn_gui.demo.heads import SKIN
 
 OUT = Path(__file__).parent.parent / "resources/skin_model.npz"

@@ -38,7 +38,7 @@ def take_pictures(folder):
         window.grab().save(str(DOCS / name))
 
     window.show()
-    session.open_demo(folder)
+    session.intake.open_demo(folder)
     settle()
     session.set(position=10, layers=session.layers | {Layer.PATHS, Layer.CONTOURS}, selected=54)
     window.tabs.setCurrentWidget(window.match_panel)

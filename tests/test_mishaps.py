@@ -150,7 +150,7 @@ facegcn.train("p.facegcn", "facegcn"), facegcn.train("p.facegcn", "pls"), facegc
 from facegcn_gui.ui.app import run_window
 def start(session):
     session.scene_changed.connect(lambda: session.scene and QApplication.quit())
-    session.open(facegcn.Project("p.facegcn").path)
+    session.intake.open(facegcn.Project("p.facegcn").path)
 run_window(start)
 """
     assert sockets(everything) == {"AF_UNIX"}

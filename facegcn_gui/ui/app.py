@@ -31,7 +31,7 @@ class _FileOpener(QObject):
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent):
-            self._session.open(Path(event.file()))
+            self._session.intake.open(Path(event.file()))
         return isinstance(event, QFileOpenEvent)
 
 

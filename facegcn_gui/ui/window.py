@@ -74,7 +74,7 @@ class MainWindow(QMainWindow):
         self._recall()
         QTimer.singleShot(0, self, self._give_icons)
 
-        self.welcome.chosen.connect(lambda path: None if session.tasks.pending else session.open(path))
+        self.welcome.chosen.connect(lambda path: None if session.tasks.pending else session.intake.open(path))
         self.queue.visited.connect(self._visit)
         self.desk.inquest.opened.connect(lambda: self.tabs.setCurrentWidget(self.why_panel))
         self.desk.inquest.changed.connect(self._refresh)
@@ -94,7 +94,7 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.session.open(*(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+        self.session.intake.open(*(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._remember()

@@ -25,7 +25,7 @@ class User:
             self.window.activateWindow()
 
     def open(self, path):
-        self.session.open(path)
+        self.session.intake.open(path)
         self.wait()
 
     def wait(self):

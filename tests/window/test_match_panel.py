@@ -2,6 +2,9 @@ import subprocess
 import sys
 
 import pytest
+from wandering import contents
+
+from facegcn_gui.demo.cohort import Take, write_take
 
 
 def choose(user, label):
@@ -57,3 +60,16 @@ def test_a_vrml_data_set_is_detected_scrubbed_and_identified(new_user, cohort_to
         user.window.match_panel.chooser.family.setCurrentText(method)
         user.press("Ctrl+M")
         assert user.window.match_panel.result.decision == "M001"
+
+
+def test_enrolling_a_scan_is_undone_and_redone_whether_or_not_it_has_been_detected(user, qtbot, tmp_path):
+    session, before = user.session, contents(user.session.project)
+    write_take(take := Take(tmp_path / "new", 4, "Happy", 6))
+    session.intake.add(take.recording.frames[0].parent)
+    qtbot.waitUntil(lambda: session.sequence.subject == take.recording.subject)
+    user.press("Ctrl+Z")
+    assert contents(session.project) == before
+    user.press("Ctrl+Shift+Z", "Ctrl+D")
+    assert session.project.tallies()[session.project.sequences()[-1].id].landmarked == 6
+    user.press("Ctrl+Z")
+    assert contents(session.project) == before

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..geometry.compiled import compiled_in_place
 
-NEWLINE, RETURN, SPACE, HASH, PLUS, COMMA, MINUS, POINT, SLASH, ZERO, NINE = b"\n\r #+,-./09"
+NEWLINE, RETURN, SPACE, HASH, PLUS, COMMA, MINUS, POINT, SLASH, ZERO = b"\n\r #+,-./0"
 LOWER_E, UPPER_E = b"eE"
 POWERS_OF_TEN = 10.0 ** np.arange(-60, 61)
 

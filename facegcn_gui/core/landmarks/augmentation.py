@@ -60,10 +60,14 @@ def node_names() -> tuple[str, ...]:
     return (*built_in_scheme("ibug68").index_of, *NAMES)
 
 
+def straight_nodes(points: np.ndarray) -> np.ndarray:
+    """(nodes, 3) from the 68, with each augmented point straight between its ends."""
+    return np.concatenate([points, points[PAIRS].mean(1)])
+
+
 def average_nodes() -> np.ndarray:
-    """(nodes, 3) in the head frame, with each augmented point straight between its ends."""
-    template = face_model().template
-    return np.concatenate([template, template[PAIRS].mean(1)])
+    """In the head frame."""
+    return straight_nodes(face_model().template)
 
 
 @cache

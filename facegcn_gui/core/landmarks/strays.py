@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from ..geometry.alignment import slips
 from . import ibug
 from .face_model import face_model, in_head_frame
 
@@ -27,9 +28,7 @@ class Stray:
 def _precision() -> tuple[np.ndarray, np.ndarray]:
     """Of a face's 204 coordinates, whatever its pose; and each point's own block (68, 3, 3) of that."""
     model, each = face_model(), np.arange(ibug.COUNT)
-    poses = np.column_stack(
-        [one.ravel() for axis in np.eye(3) for one in (np.cross(axis, model.mean) / 10, 0 * model.mean + 5 * axis)]
-    )
+    poses = slips(model.mean).reshape(-1, 7) * [0.1, 0.1, 0.1, 5, 5, 5, 0]
     precision = np.linalg.inv(model.covariance + poses @ poses.T + NOISE_MM**2 * np.eye(3 * ibug.COUNT))
     return precision, precision.reshape(ibug.COUNT, 3, ibug.COUNT, 3)[each, :, each]
 

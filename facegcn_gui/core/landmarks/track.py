@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from ..geometry.alignment import fit_similarities
+from ..geometry.alignment import fit_similarities, slips
 from . import ibug
 from .face_model import face_model
 
 JITTER_MM = np.where(np.isin(range(ibug.COUNT), ibug.JAW), 1.2, 0.5)  # of a sound detection about the fitted face
 GLITCH = 3.5  # in jitters: a misfit this large is as likely the detector's as the face's own
+USUAL_SLIPS = np.array([0.05, 0.05, 0.05, 3, 3, 3, 0.02])  # in radians, millimetres and shares of size
 MOST_SMOOTHING_MM = 0.3  # so that smoothing can't flatten a blink or a peak
 SMOOTHING = np.array([-2, 3, 6, 7, 6, 3, -2]) / 21  # Savitzky and Golay's parabola through seven frames
 
@@ -66,9 +67,7 @@ def fit_track(points: np.ndarray, expected_error_mm: np.ndarray) -> Track:
 
 def _ways_to_move(face: np.ndarray) -> np.ndarray:
     """(204, modes): expressions, and the small shifts, turns and growth that an imperfect alignment leaves."""
-    slips = [np.broadcast_to(3 * axis, face.shape) for axis in np.eye(3)]
-    slips += [0.05 * np.cross(axis, face) for axis in np.eye(3)] + [0.02 * face]
-    return np.column_stack([face_model().expression_modes, *(slip.ravel() for slip in slips)])
+    return np.hstack([face_model().expression_modes, slips(face).reshape(-1, 7) * USUAL_SLIPS])
 
 
 def _smoothed(points: np.ndarray) -> np.ndarray:

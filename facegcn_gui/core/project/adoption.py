@@ -16,7 +16,7 @@ def adopt(project: Project, other: Project, recordings: list[Recording]) -> None
     with project.database.transaction():
         for table in ("custom_points", "landmark_sets"):
             for row in read(f"SELECT * FROM {table}"):
-                write(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+                project.database.insert(table, dict(row), "IGNORE")
         for recording, sequence in zip(recordings, project.add(recordings), strict=True):
             theirs = other.sequence_for(recording)
             assert theirs
@@ -25,6 +25,6 @@ def adopt(project: Project, other: Project, recordings: list[Recording]) -> None
             ids = {frame.number: frame.id for frame in project.frames(sequence)}
             for table in FRAME_TABLES:
                 query = f"SELECT number, {table}.* FROM {table} JOIN frames ON frame_id = id WHERE sequence_id = ?"
-                for number, _, *values in read(query, [theirs.id]):
-                    if number in ids:
-                        write(f"INSERT INTO {table} VALUES (?{', ?' * len(values)})", [ids[number], *values])
+                for fields in map(dict, read(query, [theirs.id])):
+                    if frame_id := ids.get(fields.pop("number")):
+                        project.database.insert(table, fields | {"frame_id": frame_id})

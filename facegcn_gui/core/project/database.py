@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ..errors import ProjectError
 from .tables import FORMATS, FRAME_TABLES
@@ -87,6 +87,12 @@ class Database:
     def rows(self, statement: str, values: Sequence[Any] = ()) -> list[sqlite3.Row]:
         with self._lock, self._explained():
             return self._connection.execute(statement, values).fetchall()
+
+    def insert(
+        self, table: str, row: dict[str, Any], on_clash: Literal["ABORT", "IGNORE", "REPLACE"] = "ABORT"
+    ) -> None:
+        marks = ", ".join("?" * len(row))
+        self.rows(f"INSERT OR {on_clash} INTO {table} ({', '.join(row)}) VALUES ({marks})", list(row.values()))
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

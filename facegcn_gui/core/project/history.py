@@ -1,11 +1,13 @@
 """Reversible edits. Each is one transaction, so there is no Save."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ..errors import ProjectError
 from .database import Database
+
+FOUND_COLUMNS = ("found_unit", "found_mm_per_unit")  # detection fills them in, and they are nobody's work
 
 
 class OvertakenError(ProjectError):
@@ -25,8 +27,12 @@ class Change:
 @dataclass(frozen=True)
 class Edit:
     title: str  # completes "Undo ..."
-    changes: Sequence[Change]
+    changes: Iterable[Change]
     frame_id: int | None = None  # where to look to see it
+
+
+def joined(title: str, edits: Iterable[Edit], frame_id: int | None = None) -> Edit:
+    return Edit(title, [change for edit in edits for change in edit.changes], frame_id)
 
 
 class History:
@@ -63,19 +69,22 @@ class History:
     def _write(self, edit: Edit) -> Edit:
         """Returns the edit's opposite."""
         with self._database.transaction():
-            return replace(edit, changes=[self._write_row(change) for change in edit.changes][::-1])
+            opposites = [self._write_row(change) for change in _with_detections(edit.changes)]
+        return replace(edit, changes=[one for one in reversed(opposites) if one])
 
-    def _write_row(self, change: Change) -> Change:
+    def _write_row(self, change: Change) -> Change | None:
+        """Returns its opposite; None if there was nothing to remove."""
         run, table, key = self._database.rows, change.table, list(change.key.values())
         where = " AND ".join(f"{column} = ?" for column in change.key)
         before = next(map(dict, run(f"SELECT * FROM {table} WHERE {where}", key)), None)
         if change.reverts and not _holds(before, change.reverts):
             raise OvertakenError(f"{self._database.path}: that has since been changed elsewhere, so is left alone")
+        if change.values is None and before is None:
+            return None
         if change.values is None:
             run(f"DELETE FROM {table} WHERE {where}", key)
         elif before is None:
-            row = change.key | change.values
-            run(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", list(row.values()))
+            self._database.insert(table, change.key | change.values)
         else:
             settings = ", ".join(f"{column} = ?" for column in change.values)
             run(f"UPDATE {table} SET {settings} WHERE {where}", [*change.values.values(), *key])
@@ -83,7 +92,15 @@ class History:
         return Change(table, change.key, before, replace(change, reverts=None))
 
 
+def _with_detections(changes: Iterable[Change]) -> Iterator[Change]:
+    """A frame that goes takes its detection along, which may be newer than the edit."""
+    for change in changes:
+        if change.table == "frames" and change.values is None:
+            yield Change("detections", {"frame_id": change.key["id"]}, None)
+        yield change
+
+
 def _holds(row: dict[str, Any] | None, change: Change) -> bool:
     if row is None or change.values is None:
         return row is change.values
-    return all(row[column] == value for column, value in change.values.items())
+    return all(row[column] == value for column, value in change.values.items() if column not in FOUND_COLUMNS)

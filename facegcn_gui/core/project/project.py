@@ -68,7 +68,7 @@ class Project:
             wanted | {"landmark_sets": "", "custom_points": ""} | dict.fromkeys(FRAME_TABLES, own)
         ).items():
             for row in self.database.rows(f"SELECT * FROM {table} {condition}"):
-                view.database.rows(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+                view.database.insert(table, dict(row))
         return view
 
     def __enter__(self) -> Self:
@@ -88,7 +88,12 @@ class Project:
                 source = self.stored(recording.source)
                 known = run("SELECT id FROM sequences WHERE source = ?", [source]) or run(
                     "INSERT INTO sequences (source, subject, session, name) VALUES (?, ?, ?, ?) RETURNING id",
-                    [source, recording.subject, recording.session, self._free_name(recording)],
+                    [
+                        source,
+                        recording.subject,
+                        recording.session,
+                        self.free_name(recording.subject, recording.session, recording.name),
+                    ],
                 )
                 ids.append(known[0]["id"])
                 for number, path in recording.frames.items():
@@ -96,10 +101,10 @@ class Project:
                     run("INSERT OR IGNORE INTO frames (sequence_id, number, path) VALUES (?, ?, ?)", values)
         return [self.sequence(id) for id in ids]
 
-    def _free_name(self, recording: Recording) -> str:
+    def free_name(self, subject: str, session: str, wanted: str) -> str:
         query = "SELECT name FROM sequences WHERE subject = ? AND session = ?"
-        taken = {row["name"] for row in self.database.rows(query, [recording.subject, recording.session])}
-        names = (f"{recording.name} ({nth})" if nth > 1 else recording.name for nth in count(1))
+        taken = {row["name"] for row in self.database.rows(query, [subject, session])}
+        names = (f"{wanted} ({nth})" if nth > 1 else wanted for nth in count(1))
         return next(name for name in names if name not in taken)
 
     def sequence_for(self, recording: Recording) -> Sequence | None:
@@ -162,8 +167,7 @@ class Project:
     def record(self, frame: Frame, outcome: Outcome, unit: tuple[str, float] | None = None) -> None:
         """Keep a detection, and the unit that it implies if the sequence has none. Corrections are left alone."""
         with self.database.transaction():
-            row = {"frame_id": frame.id, **outcome_columns(outcome)}
-            self.database.rows(f"REPLACE INTO detections ({', '.join(row)}) VALUES (?, ?, ?, ?)", [*row.values()])
+            self.database.insert("detections", {"frame_id": frame.id, **outcome_columns(outcome)}, "REPLACE")
             if unit:
                 self.note_unit(frame, unit)
 

@@ -6,9 +6,7 @@ from typing import Any
 
 from ..errors import ProjectError
 from .cache import digest
-from .history import Change
 from .project import Project
-from .records import Sequence
 
 FIRST_SEEN = "handwork_at_first_result"
 LABEL = "label"
@@ -17,21 +15,15 @@ LABEL = "label"
 def keep_evaluation(project: Project, record: dict[str, Any]) -> int | None:
     """Its number; None if the project can't be written."""
     with suppress(ProjectError):
-        return project.database.rows("INSERT INTO evaluations (json) VALUES (?) RETURNING id", [json.dumps(record)])[0][
-            0
-        ]
+        [[number]] = project.database.rows(
+            "INSERT INTO evaluations (json) VALUES (?) RETURNING id", [json.dumps(record)]
+        )
+        return number
     return None
 
 
 def kept_evaluations(project: Project) -> dict[int, dict[str, Any]]:
     return {id: json.loads(text) for id, text in project.database.rows("SELECT id, json FROM evaluations ORDER BY id")}
-
-
-def forgetting(project: Project, sequences: list[Sequence]) -> list[Change]:
-    """The changes that remove every evaluation that these were in."""
-    ids = {str(sequence.id) for sequence in sequences}
-    records = kept_evaluations(project).items()
-    return [Change("evaluations", {"id": id}, None) for id, record in records if ids & record["sequences"].keys()]
 
 
 def note_result_seen(project: Project) -> None:

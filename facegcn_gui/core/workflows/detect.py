@@ -101,9 +101,8 @@ def _pending(frames: list[Frame], seen: dict[int, Outcome], again: bool) -> dict
 def _detect(task: _Task) -> tuple[Detection, str]:
     mesh = read_scan(task.frame.path)
     try:
-        return detect_on_photograph(mesh) if task.on_photograph else detect_landmarks(
-            mesh, hint=task.hint
-        ), mesh.warning
+        found = detect_on_photograph(mesh) if task.on_photograph else detect_landmarks(mesh, hint=task.hint)
+        return found, mesh.warning
     except (ValueError, ArithmeticError) as error:  # a degenerate mesh, such as one with no extent
         raise NoFaceError(f"no face was found ({error})") from error
 

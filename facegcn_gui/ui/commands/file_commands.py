@@ -46,20 +46,20 @@ class FileCommands:
     def open_file(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in (*READERS, SUFFIX))
         if path := self.ask_to_open("Open a scan or a project", f"Scans and projects ({patterns})"):
-            self._session.open(path)
+            self._session.intake.open(path)
 
     def ask_for_scan(self) -> Path | None:
         return self.ask_to_open("Choose a scan", f"Scans ({' '.join(f'*{suffix}' for suffix in READERS)})")
 
     def open_folder(self) -> None:
         if folder := self.ask_for_folder("Open a folder of frames, or a data set"):
-            self._session.open(folder)
+            self._session.intake.open(folder)
 
     def save_as(self) -> None:
         if path := self.ask_to_save("Save the project as", {SUFFIX: "Projects"}):
             project = self._project
             self._session.tasks.start(
-                Task("Saving", lambda _: project.save_as(path), lambda _: self._session.open(path))
+                Task("Saving", lambda _: project.save_as(path), lambda _: self._session.intake.open(path))
             )
 
     def export(self, *, augmented: bool = False, still_head: bool = False) -> None:
@@ -135,7 +135,7 @@ class FileCommands:
             edit, found = relink(self._project, folder)
             self._session.apply(edit)
             self.announce(f"{found} sequences found again")
-            self._session.detect()
+            self._session.intake.detect()
 
     def remove_subject(self) -> None:
         session = self._session

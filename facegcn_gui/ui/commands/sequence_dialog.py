@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QDoubleSpinB
 
 from ...core.io.units import MM_PER_UNIT
 from ...core.project import edits
-from ...core.project.history import Edit
+from ...core.project.history import joined
 from ..state.session import Session
 from ..widgets import styled
 
@@ -31,4 +31,4 @@ def edit_sequence(parent: QWidget, session: Session) -> None:
     if accepted:
         parts = [edits.relabel(project, sequence, subject=subject.text()), edits.set_frame_rate(sequence, fps.value())]
         parts += [edits.set_unit(sequence, unit.currentText())] if unit.currentText() else []
-        session.apply(Edit("edit the sequence", [change for part in parts for change in part.changes]))
+        session.apply(joined("edit the sequence", parts))

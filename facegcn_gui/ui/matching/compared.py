@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.geometry.surface import Surface
 from ...core.landmarks import ibug
-from ...core.landmarks.augmentation import PAIRS
+from ...core.landmarks.augmentation import straight_nodes
 from ...core.matching.features.descriptors import contours, distances
 from ...core.matching.matcher import Evidence, Part
 from ...core.workflows.matches.comparison import DISTANCE_RANGE_MM, Face, Shot, aligned_face, distance_map, evidence_map
@@ -65,7 +65,7 @@ def _probe_pane(request: Request, face: Face) -> Pane:
             mesh = evidence_map(face, evidence)
         else:
             amounts = evidence.cells[request.shots[0].position] / (abs(evidence.cells).max() or 1)
-            marks = replace(marks, dots=np.column_stack([_nodes(face)[: len(amounts)], amounts]))
+            marks = replace(marks, dots=np.column_stack([straight_nodes(face.points)[: len(amounts)], amounts]))
     return Pane(drawable_mesh(mesh), marks)
 
 
@@ -79,10 +79,6 @@ def _gallery_pane(request: Request, face: Face, probe: Face) -> Pane:
     return Pane(drawable_mesh(face.mesh), marks)
 
 
-def _nodes(face: Face) -> np.ndarray:
-    return np.concatenate([face.points, face.points[PAIRS].mean(1)])
-
-
 def _lit(part: Part | None, face: Face) -> list[np.ndarray]:
     """A descriptor's own distance or contour; else the outline of the part's points, or a ring round its one."""
     if part is None or not part.landmarks:
@@ -91,7 +87,7 @@ def _lit(part: Part | None, face: Face) -> list[np.ndarray]:
     if unit:
         measures = distances(face.points) if unit == "N1" else contours(Surface(face.mesh), face.points)
         return [path.points for one in measures if one.name == name for path in one.paths if len(path.points)]
-    places, turns = _nodes(face)[list(part.landmarks)], np.linspace(0, 2 * np.pi, 24)
+    places, turns = straight_nodes(face.points)[list(part.landmarks)], np.linspace(0, 2 * np.pi, 24)
     if len(places) > 1:
         return [np.vstack([places, places[:1]])]
     return [places + 7 * np.column_stack([np.cos(turns), np.sin(turns), 0 * turns])]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
@@ -70,10 +71,20 @@ class EvaluationPage(QWidget):
             self.figures.addTopLevelItems([QTreeWidgetItem(list(row)) for row in evaluation.figures()])
             self.figures.resizeColumnToContents(0)
             self.confusion, self._people = draw_evaluation(self.canvas.figure, evaluation)
-        self.canvas.draw_idle()
+        self._recolour()
         self.failures.show_cases(evaluation)
         self._mark_stale()
         self._session.changed.emit()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.evaluation:
+            self._recolour()
+
+    def _recolour(self) -> None:
+        from ...core.workflows.pictures.charts import recolour
+
+        recolour(self.canvas.figure, self.palette().base().color().name(), self.palette().text().color().name())
+        self.canvas.draw_idle()
 
     def _follow(self, _: set[int], by_hand: bool) -> None:
         if by_hand and self.isVisible():

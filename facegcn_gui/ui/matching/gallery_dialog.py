@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QPushButton, QTreeWidget, QTreeWidgetItem
 
 from ...core.matching.protocols import NEUTRAL, expression_of
 from ...core.project import edits
-from ...core.project.history import Edit
+from ...core.project.history import joined
 from ...core.project.records import Sequence
 from ..state.session import Session
 from ..widgets import plain_label, row_of, styled
@@ -46,7 +46,9 @@ class GalleryDialog(QDialog):
         self.buttons["Neutral only"].clicked.connect(
             lambda: self._enrol(lambda one: expression_of(one.name)[0] == NEUTRAL)
         )
-        self.buttons["Enrol a scan…"].clicked.connect(lambda: session.add(path) if (path := ask_for_scan()) else None)
+        self.buttons["Enrol a scan…"].clicked.connect(
+            lambda: session.intake.add(path) if (path := ask_for_scan()) else None
+        )
         self.buttons["Undo treatment"].clicked.connect(self._restore)
         self.buttons["Close"].clicked.connect(self.close)
         session.touched.connect(self._refresh)
@@ -55,7 +57,7 @@ class GalleryDialog(QDialog):
     def _enrol(self, wanted: Callable[[Sequence], bool]) -> None:
         changed = [one for one in self.items if wanted(one) != one.enrolled]
         parts = [edits.set_for_matching([one], "enrolled", not one.enrolled) for one in changed]
-        self._session.apply(Edit("change the gallery", [change for part in parts for change in part.changes]))
+        self._session.apply(joined("change the gallery", parts))
 
     def _restore(self) -> None:
         project, chosen = self._session.project, [one for one, item in self.items.items() if item.isSelected()]
@@ -65,7 +67,7 @@ class GalleryDialog(QDialog):
             edits.set_for_matching(chosen, "colour_ignored", False),
         ]
         parts += [edits.leave_out(project.frames(one), None) for one in chosen]
-        self._session.apply(Edit("match as scanned", [change for part in parts for change in part.changes]))
+        self._session.apply(joined("match as scanned", parts))
 
     def _refresh(self, _: object, by_hand: bool) -> None:
         project = self._session.project

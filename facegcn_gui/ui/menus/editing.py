@@ -91,13 +91,15 @@ def landmarks_menu(parts: Parts) -> Menu:
 
     return [
         [
-            Action("detect", "Detect", "Ctrl+D", session.detect, lambda: is_open() and not session.tasks.pending),
-            Action("detect_again", "Detect this sequence again", "", session.detect_again, is_open),
+            Action(
+                "detect", "Detect", "Ctrl+D", session.intake.detect, lambda: is_open() and not session.tasks.pending
+            ),
+            Action("detect_again", "Detect this sequence again", "", session.intake.detect_again, is_open),
             Action(
                 "photograph",
                 "Detect this sequence in its photographs",
                 "",
-                partial(session.detect_again, on_photograph=True),
+                partial(session.intake.detect_again, on_photograph=True),
                 is_open,
             ),
             Action("three_clicks", "Start from three clicks", "", marks.three_clicks, has_surface),

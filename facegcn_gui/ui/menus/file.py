@@ -13,7 +13,7 @@ def file_menu(parts: Parts) -> Menu:
         [
             Action("open_file", "Open a scan or project…", "Ctrl+O", files.open_file),
             Action("open_folder", "Open a folder…", "Ctrl+Shift+O", files.open_folder),
-            Action("demo", "Open the demo", "", lambda: session.open_demo(default_folder())),
+            Action("demo", "Open the demo", "", lambda: session.intake.open_demo(default_folder())),
         ],
         [
             Action(

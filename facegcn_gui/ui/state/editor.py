@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.landmarks.marks import EVERY_FRAME, Correction, State
 from ...core.project import edits
+from ...core.project.history import joined
 from ..preferences import settings
 from .session import Session
 
@@ -68,7 +69,7 @@ class Editor:
             one for one in session.frames if first <= one.frame.number <= last and not one.is_placed(session.point.key)
         ]
         parts = [edits.move_point(one.frame, session.point, None, self.author) for one in (session.frame, *others)]
-        session.apply(replace(parts[0], changes=[change for part in parts for change in part.changes]))
+        session.apply(joined(parts[0].title, parts, parts[0].frame_id))
         if self.walks_through:
             self.select_next(1)
 

@@ -2,39 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
-from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
-from ...core.io.layouts import find_recordings
 from ...core.landmarks.marks import Correction
 from ...core.landmarks.schemes import Point, Scheme, built_in_scheme
 from ...core.matching.features.patches import PATCH_POINTS
-from ...core.matching.methods import DEFAULT_METHOD
 from ...core.project.annotations import FrameAnnotations, SequenceAnnotations
-from ...core.project.edits import restore_detections
 from ...core.project.history import Edit
 from ...core.project.project import Project
-from ...core.project.records import DETECTED, Frame, Sequence
-from ...core.workflows.detect import detect_frames
-from ...core.workflows.exchange.importing import import_bnd_files
+from ...core.project.records import DETECTED, Sequence
 from ...core.workflows.measuring import Measurement
-from ...core.workflows.opening import open_paths
-from ...core.workflows.running.jobs import Job
 from ...core.workflows.scene import Layer, Scene, SceneRequest
-from ...demo.run import fill_demo, start_demo
-from ..preferences import note_recent
 from ..stage.drawable import Drawable
-from .background import Task, Tasks
+from .background import Tasks
+from .intake import Intake
 from .scenes import Scenes
 
 FIRST_LAYERS = frozenset({Layer.TEXTURE, Layer.DETECTED, Layer.CORRECTED, Layer.AUGMENTED, Layer.CLOSE_UP})
-MOST_WARNINGS = 5
-DETECTING_AGAIN = "Detecting again"
-CATCH_UP_MS = 300  # with detections of frames that aren't on screen
 
 
 class Session(QObject):
@@ -43,7 +29,6 @@ class Session(QObject):
     scene_changed = Signal()
     touched = Signal(object, bool)  # the ids of sequences whose landmarks have changed, and whether a person did it
     matched = Signal(object)
-    _detected = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -68,11 +53,9 @@ class Session(QObject):
         self.tasks, self.loader = Tasks(self), Scenes(self)
         self.loader.answered.connect(self._show_scene)
         self._once_shown: Callable[[], None] | None = None
-        self._catch_up = QTimer(self, singleShot=True, interval=CATCH_UP_MS)
-        self._catch_up.timeout.connect(self.reload)
+        self.intake = Intake(self)
         self.tasks.changed.connect(self.reload)
         self.tasks.progressed.connect(self.project_changed)
-        self._detected.connect(self._on_detected)
 
     @property
     def frames(self) -> list[FrameAnnotations]:
@@ -105,59 +88,11 @@ class Session(QObject):
             return frame.corrections[point.key].place * scene.mm_per_unit if placed else None
         return self.dragged
 
-    def open(self, *paths: Path) -> None:
-        def opened() -> None:
-            note_recent(paths[0])
-            self._take_in()
-
-        self._open(f"Opening {paths[0].name}", lambda: open_paths(*paths), opened)
-
-    def _take_in(self) -> None:
-        project = self.project
-        assert project
-
-        def warn(warnings: list[str]) -> None:
-            if warnings:
-                self.tasks.failed.emit("\n".join(warnings[:MOST_WARNINGS]))
-
-        self.detect()
-        look = partial(import_bnd_files, project, project.sequences())
-        self.tasks.start(Task("Looking for landmark files", look, warn, patient=True))
-
-    def add(self, path: Path) -> None:
-        """Take more scans into the open project."""
-        project = self.project
-        assert project
-
-        def show(added: list[Sequence]) -> None:
-            self.show(added[0])
-            self.edited(None)
-            self.detect()
-
-        self.tasks.start(Task(f"Adding {path.name}", lambda _: project.add(find_recordings(path)), show))
-
-    def open_demo(self, folder: Path) -> None:
-        def fill() -> None:
-            project = self.project
-            assert project
-
-            def work(job: Job) -> object:
-                return fill_demo(
-                    project, job, wanted=self._wanted, on_frame=self._detected.emit, methods=(DEFAULT_METHOD,)
-                )[0]
-
-            self.tasks.start(Task("Preparing the demo", work, self.matched.emit, patient=True))
-
-        self._open("Making the first head", lambda: start_demo(folder), fill)
-
-    def _open(self, title: str, load: Callable[[], tuple[Project, Sequence]], then: Callable[[], None]) -> None:
-        def adopt(opened: tuple[Project, Sequence]) -> None:
-            self.close_project()
-            self.project, self.scheme_name = opened[0], None
-            self._once_shown = then  # the first mesh doesn't wait for work on the rest
-            self.show(opened[1])
-
-        self.tasks.start(Task(title, lambda _: load(), adopt))
+    def adopt(self, project: Project, first: Sequence, once_shown: Callable[[], None]) -> None:
+        """Further work is left to `once_shown`, so that the first mesh doesn't wait for it."""
+        self.close_project()
+        self.project, self.scheme_name, self._once_shown = project, None, once_shown
+        self.show(first)
 
     def close_project(self) -> None:
         self.tasks.stop()
@@ -176,23 +111,6 @@ class Session(QObject):
     def close(self) -> None:
         self.loader.close()
         self.close_project()
-
-    def detect(self) -> None:
-        """Whatever is still to do, giving way to other jobs."""
-        self.tasks.start(Task("Detecting", self._detection(), lambda _: None, patient=True))
-
-    def detect_again(self, *, on_photograph: bool = False) -> None:
-        """The whole of this sequence. It can be undone."""
-        assert self.project
-        frames = [one.frame for one in self.frames]
-        self.project.history.note(restore_detections(self.project, frames))
-        work = self._detection(frames=frames, again=True, on_photograph=on_photograph)
-        self.tasks.start(Task(DETECTING_AGAIN, work, lambda _: self.edited(None)))
-
-    def _detection(self, **choices: Any) -> Callable[[Job], object]:
-        project = self.project
-        assert project
-        return lambda job: detect_frames(project, **choices, job=job, wanted=self._wanted, on_frame=self._detected.emit)
 
     def show(self, sequence: Sequence, position: int = 0) -> None:
         if not self.sequence or sequence.id != self.sequence.id:
@@ -248,13 +166,21 @@ class Session(QObject):
 
     def undo(self) -> None:
         assert self.project
-        if any(task.title == DETECTING_AGAIN for task in self.tasks.pending):
-            self.tasks.stop()  # or it could write over what is put back
-        self.edited(self.project.history.undo())
+        self._retrace(self.project.history.done, self.project.history.undo)
 
     def redo(self) -> None:
         assert self.project
-        self.edited(self.project.history.redo())
+        self._retrace(self.project.history.undone, self.project.history.redo)
+
+    def _retrace(self, edits: list[Edit], move: Callable[[], Edit | None]) -> None:
+        # A job could write over detections that are put back, or to frames that are taken away.
+        clashes = any(change.table in ("detections", "frames") for edit in edits[-1:] for change in edit.changes)
+        resumes = clashes and any(task.patient for task in self.tasks.pending)
+        if clashes:
+            self.tasks.stop()
+        self.edited(move())
+        if resumes:
+            self.intake.detect()
 
     def edited(self, edit: Edit | None, go_there: bool = True) -> None:
         """Catch up with the project, going to where `edit` shows."""
@@ -289,20 +215,6 @@ class Session(QObject):
                 self.scheme, self.selected = Scheme(base.name, points), None
         self.project_changed.emit()
         self.set()
-
-    def _wanted(self) -> list[Frame]:
-        """The visible frame, then the rest of its sequence. Called from the detection thread."""
-        frames, position = self.frames, self.position
-        return [annotated.frame for annotated in frames[position:] + frames[:position]]
-
-    def _on_detected(self, frame: Frame) -> None:
-        if self.project is None:
-            return
-        self.touched.emit({frame.sequence_id}, False)
-        if self.frame and self.frame.frame == frame:
-            self.reload()
-        elif self.sequence and frame.sequence_id == self.sequence.id and not self._catch_up.isActive():
-            self._catch_up.start()
 
     def _request_scene(self) -> None:
         frame = self.frame

@@ -10,7 +10,7 @@ import scipy
 from ...geometry.render import Camera, render
 from ...geometry.surface import Surface
 from ...landmarks import ibug
-from ...landmarks.augmentation import PAIRS, skin_paths
+from ...landmarks.augmentation import skin_paths, straight_nodes
 from ...landmarks.face_model import rigid_head_pose
 
 PATCH_POINTS = 200
@@ -44,8 +44,8 @@ def resampled_patches(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
 
 
 def _nodes(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
-    midpoints = np.array([path.midpoint for path in skin_paths(surface, points_mm)])
-    return np.concatenate([points_mm, np.where(np.isnan(midpoints), points_mm[PAIRS].mean(1), midpoints)])
+    nodes = np.vstack([points_mm, *(path.midpoint for path in skin_paths(surface, points_mm))])
+    return np.where(np.isnan(nodes), straight_nodes(points_mm), nodes)
 
 
 def _within_jaw(places: np.ndarray, jaw: np.ndarray) -> np.ndarray:

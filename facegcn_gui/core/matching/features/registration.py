@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 from scipy.linalg import cho_factor, cho_solve
 
-from ...geometry.alignment import UNMOVED, Similarity
+from ...geometry.alignment import UNMOVED, Similarity, slips
 from ...geometry.mesh import Mesh
 from ...landmarks import ibug
 from ...landmarks.face_model import head_pose
@@ -51,12 +51,6 @@ def _modes() -> np.ndarray:
     """(points, 3, modes): identity, expression, then a little turn, shift and growth."""
     model = skin_model()
     return np.concatenate([model.identity, model.expression, slips(model.mean)], axis=2, dtype="f4")
-
-
-def slips(points: np.ndarray) -> np.ndarray:
-    """(points, 3, 7): how they move per radian about each axis, per millimetre along each, and by growing."""
-    shifts = [np.broadcast_to(axis, points.shape) for axis in np.eye(3)]
-    return np.stack([*(np.cross(axis, points) for axis in np.eye(3)), *shifts, points], 2)
 
 
 def register(mesh: Mesh, landmarks: np.ndarray) -> Registration:

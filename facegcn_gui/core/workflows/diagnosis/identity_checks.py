@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import count
 
 import numpy as np
 
@@ -28,9 +27,7 @@ def wrong_label(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
     own = float(np.median(with_namesakes))
     best = max(others, key=others.__getitem__, default=None)
     if best and others[best] > max(inquiry.same_person, own + CLEARLY_MORE) and (namesakes or suspect is inquiry.probe):
-        taken = {one.label for one in inquiry.project.sequences()}
-        names = (f"{sequence.name} ({nth})" if nth > 1 else sequence.name for nth in count(1))
-        name = next(name for name in names if replace(sequence, subject=best, name=name).label not in taken)
+        name = inquiry.project.free_name(best, sequence.session, sequence.name)
         mend = Mend(
             f"Relabel as {inquiry.name(best)}",
             "Relabelled",

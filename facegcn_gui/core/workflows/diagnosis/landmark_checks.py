@@ -13,7 +13,7 @@ from ...landmarks.schemes import Point, built_in_scheme
 from ...landmarks.strays import ALLOWED_MM, Stray, find_strays, surprises_mm
 from ...project import edits
 from ...project.annotations import FrameAnnotations, SequenceAnnotations
-from ...project.history import Edit
+from ...project.history import Edit, joined
 from ...project.records import DETECTED
 from ..matches.excerpts import Excerpt
 from .causes import Cause, Code, Mend, in_frames, unenrolling
@@ -68,7 +68,7 @@ def _moving_back(point: Point, stray: Stray, wrong: list[FrameAnnotations]) -> E
         for one, place in zip(wrong, stray.places, strict=True):
             [on_skin] = one.load()[0].closest(place[None] * mm_per_unit)[0] / mm_per_unit
             parts.append(edits.move_point(one.frame, point, on_skin, edits.current_author(), (one.frame.number,) * 2))
-    return Edit(f"move {point.title} back", [change for part in parts for change in part.changes], wrong[0].frame.id)
+    return joined(f"move {point.title} back", parts, wrong[0].frame.id)
 
 
 def bad_neutral(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib import rc_context
+from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -15,7 +16,7 @@ from ..exchange.export import require_suffix
 from ..matches.evaluation import Evaluation
 from ..matches.names import OWN_NAMES, Names
 
-BLUE, RED = "#2166ac", "#b2182b"
+BLUE = "#3b87c2"  # shows on light and dark
 MOST_TICKS, MOST_BARS = 24, 13
 LONGEST_TICK = 14
 
@@ -52,13 +53,22 @@ def _draw_confusion(axes: Axes, cells: list[dict], names: Names) -> list[str]:
     for cell in cells:
         counts[place[cell["subject"]], place[cell["taken_for"]]] = cell["count"]
     shares = np.where(counts > 0, 0.35 + 0.65 * counts / counts.sum(1, keepdims=True).clip(1), 0)
-    axes.imshow(shares * (1 - 2 * np.eye(len(people))), cmap="RdBu_r", vmin=-1, vmax=1, interpolation="nearest")
+    signed = np.ma.masked_equal(shares * (1 - 2 * np.eye(len(people))), 0)
+    axes.imshow(signed, cmap="RdBu_r", vmin=-1.4, vmax=1.4, interpolation="nearest")
     ticks = range(0, len(people), -(-len(people) // (MOST_TICKS // 2)))
     labels = [names(people[at])[:LONGEST_TICK] for at in ticks]
     axes.set_xticks(ticks, labels, rotation=90, parse_math=False)
     axes.set_yticks(ticks, labels, parse_math=False)
     axes.set(title="Confusion", xlabel="Taken for", ylabel="True person")
     return people
+
+
+def recolour(figure: Figure, paper: str, ink: str) -> None:
+    figure.set_facecolor(paper)
+    for axes in figure.axes:
+        axes.set_facecolor(paper)
+        axes.tick_params(colors=ink)
+        setp([axes.title, axes.xaxis.label, axes.yaxis.label, *axes.spines.values()], color=ink)
 
 
 def write_plots(evaluation: Evaluation, path: Path) -> None:
