@@ -61,7 +61,7 @@ def restored(project, subject):
                 run(f"DELETE FROM {table} WHERE {condition}")
             for table, rows in reversed(before.items()):
                 for values in rows:
-                    run(f"INSERT INTO {table} VALUES ({', '.join('?' * len(values))})", values)
+                    project.database.insert(table, dict(values))
 
 
 def is_right(explanation):

@@ -1,7 +1,7 @@
 """Cut the region that the evidence ranks first out of a probe's scans, rerun the matcher, and compare with others.
 
-The region's triangles are removed and its landmarks marked missing. Face-GCN is also tried with only the region's
-nodes blanked, as a hole distorts the patches round it too. Two margins are tried: the true person's over the
+The region's triangles are removed and its landmarks marked missing. Face-GCN and `best` are also tried with only
+the region's features blanked, as a hole distorts those round it too. Two margins are tried: the true person's over the
 runner-up, and the narrow one between the runner-up and the third, which is more like a failure's.
 Uses the folder of diagnosis.py.
 
@@ -41,9 +41,8 @@ def margin_without(task):
             DESCRIBERS[method.describers[0]].describe(Surface(replace(mesh, triangles=mesh.triangles[kept])), points)
         )
     if blanked:
-        features = list(blanked.features())
-        for frame in features:
-            frame[region_of(average_nodes()) == region] = np.nan
+        features = blanked.features()
+        features[np.s_[:, region_of(average_nodes()) == region] if method.is_network else np.s_[:, :, region]] = np.nan
     scores = method.matcher().rank(run.model.arrays, Sample(features, run.probe.expression_mm))
     first, second = (scores[run.model.subjects.index(name)] for name in pair)
     return first - second
@@ -58,7 +57,7 @@ def main():
     project, rng = prepared(options)[1], np.random.default_rng(options.seed)
     probes = [one for one in project.sequences() if not one.enrolled][::2]
     header("Method", "Margin", "Top region moves it by", "A random region by", "Ratio", "The way that was predicted")
-    ways = [*((method, False) for method in options.methods), ("facegcn", True)]
+    ways = [*((method, False) for method in options.methods), ("facegcn", True), ("best", True)]
     for (method, blank), places in product(ways, ((1, 0), (1, 2))):
         tasks, margins, amounts = [], [], []
         for explanation in (one for probe in probes for one in matches(project, probe, [method])):

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib import rc_context
-from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -68,7 +67,9 @@ def recolour(figure: Figure, paper: str, ink: str) -> None:
     for axes in figure.axes:
         axes.set_facecolor(paper)
         axes.tick_params(colors=ink)
-        setp([axes.title, axes.xaxis.label, axes.yaxis.label, *axes.spines.values()], color=ink)
+        axes.spines[:].set_color(ink)
+        for text in (axes.title, axes.xaxis.label, axes.yaxis.label):
+            text.set_color(ink)
 
 
 def write_plots(evaluation: Evaluation, path: Path) -> None:
