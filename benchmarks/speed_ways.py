@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from random import random
 from unittest.mock import patch
 
 import trimesh
@@ -61,7 +62,8 @@ def rerun_seconds(window):
     inquest, session = window.desk.inquest, window.session
     session.set(selected=39)
     settle(window)
-    taken = seconds(lambda: (window.stage.pointer.nudge(1, 0), wait(lambda: not inquest.is_stale)))
+    # To a new place each time, or the cache would have the answer.
+    taken = seconds(lambda: (window.stage.pointer.nudge(random(), 0), wait(lambda: not inquest.is_stale)))
     session.undo()
     settle(window)
     return taken

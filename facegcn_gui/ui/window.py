@@ -29,6 +29,8 @@ from .state.review_queue import ReviewQueue
 from .state.session import Session
 from .widgets import split, tell
 
+TOOLBAR_STYLE = "QToolButton:checked:enabled { background: rgba(48, 140, 198, 90); border-radius: 3px }"
+
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
@@ -72,7 +74,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(application_icon())
         self.resize(QSize(1280, 720).boundedTo(QGuiApplication.primaryScreen().availableSize()))
         self._recall()
-        QTimer.singleShot(0, self, self._give_icons)
+        QTimer.singleShot(0, self, self._follow_palette)
 
         self.welcome.chosen.connect(lambda path: None if session.tasks.pending else session.intake.open(path))
         self.queue.visited.connect(self._visit)
@@ -108,10 +110,11 @@ class MainWindow(QMainWindow):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
-            QTimer.singleShot(0, self, self._give_icons)
+            QTimer.singleShot(0, self, self._follow_palette)
 
-    def _give_icons(self) -> None:
+    def _follow_palette(self) -> None:
         give_icons(self.commands)
+        self.toolbar.setStyleSheet(TOOLBAR_STYLE)  # a style sheet keeps the palette that it was set under
 
     def _remember(self) -> None:
         kept = settings()
@@ -156,9 +159,8 @@ class MainWindow(QMainWindow):
         return command
 
     def _add_toolbar(self) -> None:
-        toolbar = self.addToolBar("Tools")
+        self.toolbar = toolbar = self.addToolBar("Tools")
         toolbar.setMovable(False)
-        toolbar.setStyleSheet("QToolButton:checked:enabled { background: rgba(48, 140, 198, 90); border-radius: 3px }")
         toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         toolbar.setIconSize(QSize(18, 18))
         toolbar.toggleViewAction().setVisible(False)

@@ -1,5 +1,6 @@
 import os
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -77,3 +78,25 @@ def test_software_drawing_uses_a_lighter_mesh_only_while_the_view_moves(user):
     user.mouse("release", (45, 5))
     user.wait()
     assert viewport._drawn is user.session.drawable.shape
+
+
+def test_a_change_of_theme_reaches_the_toolbar_at_once(user):
+    for name, is_dark in (("Dark", True), ("Light", False), ("System", False)):
+        user.window.commands[f"theme_{name}"].trigger()
+        user.qtbot.wait(20)
+        picture = user.window.toolbar.grab().toImage()
+        assert (picture.pixelColor(picture.width() - 30, picture.height() // 2).lightness() < 128) == is_dark
+
+
+def test_an_entry_is_reviewed_by_keys_alone(user):
+    user.press("N")
+    entry, viewport = user.window.queue.current, user.window.stage.viewport
+    start, view = user.session.scene.places[user.session.selected], viewport.view
+    user.press("Ctrl+Shift+Up", "Ctrl+Shift+Up")
+    assert np.linalg.norm(user.session.scene.places[user.session.selected] - start) == pytest.approx(2, abs=0.7)
+    user.press("Alt+Left", "+")
+    assert viewport.view.span_mm < view.span_mm
+    assert viewport.view.rotation[2] @ view.rotation[2] == pytest.approx(np.cos(np.radians(14)))
+    user.press("A")
+    following = user.window.queue.current
+    assert (following.point, following.frame) != (entry.point, entry.frame)

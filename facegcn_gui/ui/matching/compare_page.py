@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QComboBox, QVBoxLayout, QWidget
 
+from ...core.workflows.diagnosis.causes import Cause
 from ...core.workflows.matches.comparison import Shot, calmest, shots_of
 from ...core.workflows.matches.explain import Explanation
 from ..stage.view import View
@@ -66,6 +67,8 @@ class ComparePage(QWidget):
         found, before = self._inquest.explanation, self._explanation
         if found is None or (before and before.rerun is found.rerun):
             self._explanation = found
+            if found and found.causes and before and before.causes is None:
+                self._go_to_frames(found.causes[0])
             return
         self._explanation, run = found, found.rerun
         people = run.pair[::-1] if run.rank else run.pair
@@ -95,6 +98,16 @@ class ComparePage(QWidget):
         self.views[0].strip.update()
         self.evidence.show_evidence(found)
         self._request()
+
+    def _go_to_frames(self, cause: Cause) -> None:
+        for shots, view in zip(self._shots, self.views, strict=False):
+            own = [
+                at
+                for at, shot in enumerate(shots)
+                if shot.excerpt.sequence.id == cause.sequence.id and shot.number in cause.frames
+            ]
+            if own and view.slider.value() not in own:
+                view.slider.setValue(own[len(own) // 2])
 
     def _choose_part(self) -> None:
         part, kind = self.evidence.part, self.evidence.kind.currentData()

@@ -15,6 +15,7 @@ from ..state.review_queue import ReviewQueue
 from ..state.session import Session
 
 Condition = Callable[[], object]
+ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, 1), "Down": (0, -1)}
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from ..commands.landmark_commands import LandmarkCommands
 from ..commands.rater_commands import RaterCommands
 from ..commands.sequence_dialog import edit_sequence
 from ..state.editor import Reach
-from .action import Action, Menu, Parts
+from .action import ARROWS, Action, Menu, Parts
 
-NUDGES = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, 1), "Down": (0, -1)}
+NUDGE_MM, SHOVE_MM = 0.25, 1.0
 
 
 def edit_menu(parts: Parts) -> Menu:
@@ -21,6 +21,12 @@ def edit_menu(parts: Parts) -> Menu:
     def reach(choice: Reach) -> Action:
         title, choose = f"Corrections reach {choice.value.lower()}", partial(editor.configure, reach=choice)
         return Action(f"reach_{choice.name}", title, "", choose, parts.is_open, lambda: editor.reach == choice)
+
+    def nudge(key: str, held: str, step_mm: float) -> Action:
+        move = partial(pointer.nudge, *(step_mm * way for way in ARROWS[key]))
+        return Action(
+            f"nudge_{key}_{step_mm}", f"Nudge {key.lower()} by {step_mm:g} mm", f"{held}+{key}", move, can_move
+        )
 
     def toggle_walk() -> None:
         editor.configure(walks_through=not editor.walks_through)
@@ -57,10 +63,8 @@ def edit_menu(parts: Parts) -> Menu:
             ),
             Action("escape", "Cancel or deselect", "Esc", pointer.escape, parts.is_open),
         ],
-        [
-            Action(f"nudge_{key}", f"Nudge {key.lower()}", f"Shift+{key}", partial(pointer.nudge, *way), can_move)
-            for key, way in NUDGES.items()
-        ],
+        [nudge(key, "Shift", NUDGE_MM) for key in ARROWS],
+        [nudge(key, "Ctrl+Shift", SHOVE_MM) for key in ARROWS],
         [
             Action("reset", "Reset to detected", "R", editor.reset, lambda: editor.can_move and editor.correction),
             Action("missing", "Mark as missing", "Del", editor.mark_missing, can_move),
@@ -123,7 +127,8 @@ def review_menu(parts: Parts) -> Menu:
 
     def is_at_entry() -> object:
         entry = queue.current
-        return has_entries() and entry and session.frame and session.frame.frame in entry.frames
+        is_there = entry and session.frame and session.frame.frame in entry.frames
+        return has_entries() and (is_there or (entry is None and queue.row >= 0))
 
     return [
         [

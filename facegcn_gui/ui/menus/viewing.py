@@ -7,7 +7,7 @@ from ...core.workflows.measuring import Kind, Measurement
 from ...core.workflows.scene import Layer
 from ..preferences import THEMES, set_theme, theme
 from ..state.navigation import Navigation
-from .action import Action, Menu, Parts
+from .action import ARROWS, Action, Menu, Parts
 
 LAYERS = {
     Layer.TEXTURE: ("1", "The scan's own colours"),
@@ -53,6 +53,14 @@ def view_menu(parts: Parts) -> Menu:
             Action("left_side", "From the subject's left", "Ctrl+Shift+F", partial(stage.face_front, -70), is_open),
             Action("below", "From below", "", partial(stage.face_front, 0, -50), is_open),
             Action("above", "From above", "", partial(stage.face_front, 0, 50), is_open),
+        ],
+        [
+            *(
+                Action(f"turn_{key}", f"Turn {key.lower()}", f"Alt+{key}", partial(stage.turn, *way), is_open)
+                for key, way in ARROWS.items()
+            ),
+            Action("zoom_in", "Zoom in", "+", partial(stage.zoom, 1.4), is_open),
+            Action("zoom_out", "Zoom out", "-", partial(stage.zoom, 1 / 1.4), is_open),
         ],
         [choose_theme(name) for name in THEMES],
     ]

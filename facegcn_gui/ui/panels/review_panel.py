@@ -19,6 +19,7 @@ FILTERS = {
     "No face": Reason.NO_FACE,
 }
 ROWS_AHEAD = 200
+KEYS = "Shift+arrows move the point, Del marks it missing, and Alt+arrows turn the face."
 
 
 class ReviewPanel(QWidget):
@@ -33,6 +34,7 @@ class ReviewPanel(QWidget):
         layout.addWidget(self.filter)
         layout.addWidget(self.summary)
         layout.addWidget(self.entries, stretch=1)
+        layout.addWidget(plain_label(KEYS))
         layout.addLayout(
             row_of(button_for(actions["next_entry"], "Next (N)"), button_for(actions["accept"], "Accept (A)"))
         )
@@ -44,9 +46,12 @@ class ReviewPanel(QWidget):
     def _refresh(self) -> None:
         queue = self._queue
         flags = sum(entry.is_flag for entry in queue.entries)
-        counts = f"{flags} probably wrong (in bold), {len(queue.entries) - flags} more worth a look. Worst first."
+        others = len(queue.entries) - flags
+        counts = f"{flags} probably wrong (in bold), {others} more" if flags else f"None is probably wrong; {others}"
         self.summary.setText(
-            counts if queue.entries else "Nothing to review. Entries appear here as frames are detected."
+            f"{counts} worth a look. Worst first."
+            if queue.entries
+            else "Nothing to review. Entries appear here as frames are detected."
         )
         shown = queue.entries[: (max(queue.row, 0) // ROWS_AHEAD + 2) * ROWS_AHEAD]
         self.entries.blockSignals(True)

@@ -16,7 +16,6 @@ from .viewport import Viewport
 
 CLICK_PIXELS = 4  # a hand moves a little while clicking
 PICK_PIXELS = 8
-NUDGE_MM = 0.25
 
 
 @dataclass(frozen=True)
@@ -86,14 +85,14 @@ class Pointer(QObject):
             self.use(None)
             tool.cancelled()
 
-    def nudge(self, right: int, up: int) -> None:
+    def nudge(self, right_mm: float, up_mm: float) -> None:
         """Move the selected point a little way across the screen."""
         session, view = self._session, self._viewport.view
         scene = session.scene
         assert scene and session.selected is not None
         start = scene.places[session.selected] if session.held_place is None else session.held_place
         if scene.surface and np.isfinite(start[0]):
-            target = start + NUDGE_MM * (right * view.rotation[0] + up * view.rotation[1])
+            target = start + right_mm * view.rotation[0] + up_mm * view.rotation[1]
             self._editor.place(scene.surface.closest(target[None])[0][0], advance=False)
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:

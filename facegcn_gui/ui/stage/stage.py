@@ -18,6 +18,7 @@ from .view import View
 from .viewport import Viewport
 
 FACE_SPAN_MM = 250.0
+KEY_TURN_PIXELS = 40  # as far as a drag of this length
 POINT_SPAN_MM = 120.0
 BEHIND_FACE = np.array([0.0, 0.0, -110.0])  # a point is seen well from the opposite side to this
 PIVOT = np.array([0.0, 0.0, -25.0])  # in the head frame: behind the nose, so that the head turns in place
@@ -50,6 +51,13 @@ class Stage:
             mesh = drawable(scene.surface)
             self.viewport.look(View(turn, mesh.centre, 1.6 * mesh.radius or 1.0))
             self._awaits_face = True
+
+    def turn(self, right: int, up: int) -> None:
+        self.viewport.steer(self.viewport.view.orbited(KEY_TURN_PIXELS * np.array([right, -up])))
+
+    def zoom(self, factor: float) -> None:
+        view = self.viewport.view
+        self.viewport.steer(view.zoomed(factor, np.array(view.size) / 2))
 
     def visit(self, frame: Frame, point: Point | None) -> None:
         """Go to a frame, select the point and turn the camera to it."""

@@ -63,11 +63,11 @@ class ReviewQueue(QObject):
         self.changed.emit()
 
     def accept(self, author: str) -> None:
-        entry = self.current
-        assert entry
-        self._session.apply(accept(entry.frames, entry.point, author, entry.frame))
-        self.by_sequence[entry.sequence.id].remove(entry)
-        self._list()
+        """And go on. An entry that has been corrected meanwhile needs no accepting."""
+        if entry := self.current:
+            self._session.apply(accept(entry.frames, entry.point, author, entry.frame))
+            self.by_sequence[entry.sequence.id].remove(entry)
+            self._list()
         self.step(1)
 
     def close(self) -> None:
