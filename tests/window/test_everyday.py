@@ -100,3 +100,11 @@ def test_an_entry_is_reviewed_by_keys_alone(user):
     user.press("A")
     following = user.window.queue.current
     assert (following.point, following.frame) != (entry.point, entry.frame)
+
+
+def test_the_last_edit_is_not_sought_on_a_person_who_has_been_removed(user):
+    user.drag(user.pixel_of(30), user.pixel_of(30) + 15)
+    assert user.window.commands["last_edit"].isEnabled()
+    user.window.commands["remove_subject"].trigger()
+    user.wait()
+    assert not user.window.commands["last_edit"].isEnabled()

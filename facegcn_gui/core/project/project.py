@@ -146,8 +146,13 @@ class Project:
             Frame(row["id"], sequence.id, row["number"], self._absolute(row["path"]), self.landmark_set) for row in rows
         ]
 
+    def has_frame(self, frame_id: int) -> bool:
+        return bool(self.database.rows("SELECT 1 FROM frames WHERE id = ?", [frame_id]))
+
     def sequence_of(self, frame_id: int) -> Sequence:
-        return self.sequence(self.database.rows("SELECT sequence_id FROM frames WHERE id = ?", [frame_id])[0][0])
+        for [id] in self.database.rows("SELECT sequence_id FROM frames WHERE id = ?", [frame_id]):
+            return self.sequence(id)
+        raise ProjectError(f"{self.path}: that frame is no longer in the project")
 
     def tallies(self, ids: Iterable[int] | None = None) -> dict[int, Tally]:
         """How far detection has come, by sequence id."""

@@ -61,6 +61,7 @@ class RaterCommands:
 
     def ask_next(self) -> None:
         session = self._session
+        self._unasked = [one for one in self._unasked if session.project and session.project.has_frame(one[0].id)]
         if not self._unasked:
             self._pointer.use(None)
             self._end_audit()

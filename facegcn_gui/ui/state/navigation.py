@@ -47,8 +47,9 @@ class Navigation:
 
     def last_edited(self) -> int | None:
         """The id of the frame."""
-        done = self._session.project.history.done if self._session.project else []
-        return next((edit.frame_id for edit in reversed(done) if edit.frame_id is not None), None)
+        project = self._session.project
+        ids = (edit.frame_id for edit in reversed(project.history.done if project else []))
+        return next((id for id in ids if id and project and project.has_frame(id)), None)
 
     def loop_from_here(self) -> None:
         session = self._session
