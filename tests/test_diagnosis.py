@@ -57,6 +57,14 @@ def test_a_clean_match_is_accused_of_nothing(project, method):
     assert found["margin"] == pytest.approx(scores[found["compared"][0]] - scores["Demo02"], rel=1e-4)
 
 
+def test_a_clear_match_is_not_troubled_by_a_fault_of_the_runner_up(project):
+    rival = api.explain(project, PROBE).rerun.pair[0]
+    misplace(project, f"{rival}/Happy", 39, np.array([0, 15, 0]))
+    assert api.explain(project, f"{rival}/Surprise").causes[0].code == "misplaced-landmark"
+    found = api.explain(project, PROBE)
+    assert (found.rerun.pair[0], found.causes) == (rival, [])
+
+
 def test_a_misplaced_landmark_is_named_with_its_frames(project):
     misplace(project, "Demo01/Happy", 39, [-5, -5, 0], reach=(3, 8))
     cause = mended(project, "Demo01/Happy", "misplaced-landmark", "pls")

@@ -50,10 +50,10 @@ def diagnose(inquiry: Inquiry) -> list[Cause]:
         share = weight(cause) * (EXPRESSION_WEIGHT if cause.code == Code.EXTREME_EXPRESSION else 1)
         return share * min(cause.strength, ENOUGH_STRENGTH), -list(Code).index(cause.code), cause.strength
 
-    if not inquiry.doubtful:
-        causes = [
-            cause
-            for cause in causes
-            if cause.code == Code.LOOK_ALIKE or weight(cause) * cause.strength > CLEAR_MATCH_STRENGTH
-        ]
+    def bears_on_a_clear_match(cause: Cause) -> bool:
+        """Nothing in the scans of a rival who is far behind does, short of a wrong label."""
+        strength = weight(cause) * min(cause.strength, ENOUGH_STRENGTH)
+        return cause.code == Code.LOOK_ALIKE or strength > CLEAR_MATCH_STRENGTH
+
+    causes = causes if inquiry.doubtful else list(filter(bears_on_a_clear_match, causes))
     return sorted(causes, key=likelihood, reverse=True)

@@ -90,7 +90,8 @@ def bad_neutral(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
             f" from rest. Frame {better.number} is calmer."
         )
         yield Cause(Code.BAD_NEUTRAL, text, sequence, 1 + moved[neutral] / NOT_NEUTRAL_MM, (number,), mend=mend)
-    elif suspect is not inquiry.probe and moved[neutral] > NOT_NEUTRAL_MM:
+    elif suspect is not inquiry.probe and moved[calmest] > NOT_NEUTRAL_MM:
+        number = whole.numbers[calmest]
         enrolled = [one for one in inquiry.gallery if one.sequence.subject == sequence.subject]
         is_needed = all(_from_rest_mm(inquiry, one).min() > NOT_NEUTRAL_MM for one in enrolled)
         # A lone scan that is named for its expression isn't at fault for showing it.
@@ -98,13 +99,13 @@ def bad_neutral(inquiry: Inquiry, suspect: Excerpt) -> Iterator[Cause]:
             mend = unenrolling(sequence)
             text = (
                 f"{inquiry.name(sequence)} has no neutral face: its calmest, frame {number}, is"
-                f" {moved[neutral]:.1f} mm from rest."
+                f" {moved[calmest]:.1f} mm from rest."
             )
             yield Cause(
                 Code.BAD_NEUTRAL,
                 text,
                 sequence,
-                moved[neutral] / NOT_NEUTRAL_MM,
+                moved[calmest] / NOT_NEUTRAL_MM,
                 (number,),
                 mend=mend if len(enrolled) > 1 else None,
             )
