@@ -210,6 +210,7 @@ def test_the_pls_paper_is_rerun_on_the_data_sets_own_points(crowd, project):
         ({"train": ["bored"]}, "no sequence has the expression 'bored'"),
         ({"train": ["angry", "happy", "sad"]}, "nothing to probe"),
         ({"protocol": "subject-split", "source": "happy:9"}, "a level is"),
+        ({"protocol": "subject-split", "source": "sad:1"}, "no sad frame that is used has intensity level 1"),
         ({"false_accepts": 5}, "between 0 and 1"),
         ({"repeats": 0}, "repeats run from 1"),
         ({"frames": 0}, "at least 1 frame"),

@@ -208,7 +208,12 @@ def _wanted(text: str, takes: list[Take]) -> Wanted | None:
     name, _, level = text.partition(":")
     if level not in ("", "1", "2", "3", "4"):
         raise FaceGCNError(f"'{text}': a level is 1, 2, 3 or 4")
-    return (_known(name, takes), int(level) if level else None) if text else None
+    wanted = (_known(name, takes), int(level) if level else None) if text else None
+    if wanted and level and not any(_frames(take, wanted) for take in takes):
+        raise FaceGCNError(
+            f"no {wanted[0]} frame that is used has intensity level {level}; short sequences may skip one"
+        )
+    return wanted
 
 
 def _require_people(count: int, fewest: int, protocol: str) -> None:
