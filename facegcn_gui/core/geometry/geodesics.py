@@ -1,10 +1,12 @@
 """Geodesics between points on a surface."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numba import config
 
 from .shortest_path import shortest_path
 from .surface import Surface
@@ -14,6 +16,10 @@ DETOUR_ALLOWANCE_MM = 10.0
 MOST_KNOWN_PATHS, MOST_SEGMENTS = 2000, 14
 RAGGED_EDGE_MM = 8.0  # a path that starts at a scan's edge brushes it for about this far
 ROUND_A_HOLE = 1.05  # a path along a rim was forced there if it is this much longer than the straight distance
+THREADS = min(config.NUMBA_NUM_THREADS, 4)  # type: ignore[attr-defined]  # a worker process has one
+PATHS_PER_THREAD = 8
+
+_helpers = ThreadPoolExecutor(THREADS)
 
 
 @dataclass(frozen=True)
@@ -49,13 +55,20 @@ def geodesics(surface: Surface, points: np.ndarray, pairs: np.ndarray) -> list[G
     ends, triangles = surface.closest_ashore(points)
     if len(surface.known_paths) > MOST_KNOWN_PATHS:
         surface.known_paths = {}
-    known, paths = surface.known_paths, []
-    for (a, b), both in zip(pairs.tolist(), ends[pairs], strict=True):
-        key = both.tobytes()
-        if key not in known:
+    known, keys = surface.known_paths, [both.tobytes() for both in ends[pairs]]
+    wanted = {key: pair for key, pair in zip(keys, pairs.tolist(), strict=True) if key not in known}
+
+    def find_the_rest() -> None:
+        for key, (a, b) in waiting:  # the threads share it
             known[key] = _geodesic(surface, ends[a], triangles[a], ends[b], triangles[b])
-        paths.append(known[key])
-    return paths
+
+    waiting = iter(wanted.items())
+    surface.on_large_rim  # noqa: B018  worked out once, and not by each thread
+    helpers = [_helpers.submit(find_the_rest) for _ in range(min(THREADS - 1, len(wanted) // PATHS_PER_THREAD))]
+    find_the_rest()
+    for helper in helpers:
+        helper.result()
+    return [known[key] for key in keys]
 
 
 def _geodesic(surface: Surface, start: np.ndarray, first: int, end: np.ndarray, last: int) -> Geodesic:

@@ -29,7 +29,7 @@ Result = TypeVar("Result")
 
 MOST_WORKERS = 8  # each holds about 600 MB
 POLL_S, IDLE_S = 0.05, 600
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
 # Training takes more threads. Left to spin while they wait, they run ten times slower on a busy machine.
 WORKER_ENVIRONMENT = ONE_THREAD | {"OMP_WAIT_POLICY": "PASSIVE"}
 _pools: list[Any] = []  # at most one
