@@ -48,7 +48,7 @@ import sys
 from pathlib import Path
 from speed_window import longest_stall, window_on
 with window_on() as window:
-    print(longest_stall(window, lambda: window.session.intake.open(Path(sys.argv[1]))))
+    print(longest_stall(window, lambda: window.session.intake.open(Path(sys.argv[1])), float(sys.argv[2])))
 """
 
 
@@ -179,8 +179,8 @@ def starting(inputs):
     within("Start to the first mesh on screen", bare, ours, 1.3, "a bare pyvistaqt window")
 
 
-def longest_stall(window, start):
-    """Between two turns of the event loop, less the time that the mesh took to draw."""
+def longest_stall(window, start, bare):
+    """Between two turns of the event loop, less a bare redraw or the mesh's own drawing, if that took longer."""
     ticks, drawing, viewport = [time.perf_counter()], [0], window.stage.viewport
     paint = viewport.paintGL
     viewport.paintGL = lambda: drawing.append(drawing.pop() + seconds(paint))
@@ -189,21 +189,25 @@ def longest_stall(window, start):
     timer.start()
     start()
     settle(window)
-    return (np.diff(ticks) - drawing[:-1]).max()
+    return max((np.diff(ticks) - np.maximum(drawing[:-1], bare)).max(), 0)
 
 
 def stalls(inputs):
+    def report(work, longest):
+        row(work, f"a bare redraw, {shown(bare)}", f"{shown(longest)} beyond it", "", "50 ms")
+
     with window_on(inputs.detected("obj", 100)) as window:
-        longest = longest_stall(window, window.session.intake.detect_again)
-        row("The longest stall while detecting", "", shown(longest), "", "50 ms beyond a redraw")
-    longest = run_afresh(FIRST_RUN, inputs.sequence("wrl", 10)[0].parent, folders=("XDG_DATA_HOME", "NUMBA_CACHE_DIR"))
-    row("The same on a first run, while inner loops compile", "", shown(longest), "", "50 ms beyond a redraw")
+        bare = bare_redraw(window)[0]
+        report("The longest stall while detecting", longest_stall(window, window.session.intake.detect_again, bare))
+    scans, unused = inputs.sequence("wrl", 10)[0].parent, ("XDG_DATA_HOME", "NUMBA_CACHE_DIR")
+    report(
+        "The same on a first run, while inner loops compile", run_afresh(FIRST_RUN, scans, str(bare), folders=unused)
+    )
     with window_on(inputs.people(20)) as window:
         for model in cache_folder(window.session.project.path).glob("*"):
             model.unlink()
         window.match_panel.chooser.family.setCurrentText("Face-GCN")
-        longest = longest_stall(window, window.commands["train"].trigger)
-        row("The longest stall while training", "", shown(longest), "", "50 ms beyond a redraw")
+        report("The longest stall while training", longest_stall(window, window.commands["train"].trigger, bare))
 
 
 def resident_gigabytes():

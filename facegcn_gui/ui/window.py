@@ -103,6 +103,7 @@ class MainWindow(QMainWindow):
         self.plot.stop()
         self.session.close()
         self.queue.close()
+        self.timeline.track.worker.close()
         self.match_panel.thumbnails.close()
         self.desk.stop()
         self.stage.viewport.close()

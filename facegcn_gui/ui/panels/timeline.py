@@ -9,7 +9,9 @@ from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPaintEvent, Q
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QWidget
 
 from ...core.landmarks.marks import State
+from ...core.project.annotations import SequenceAnnotations
 from ..stage.markers import SKY, VERMILION, draw_marker
+from ..state.background import Latest
 from ..state.review_queue import ReviewQueue
 from ..state.session import Session
 from ..widgets import styled
@@ -29,9 +31,23 @@ class Track(QWidget):
         self._session, self._queue = session, queue
         self._loop_anchor: int | None = None
         self._backdrop: tuple[object, QPixmap] = None, QPixmap()
+        self._asked: SequenceAnnotations | None = None
+        self._curved: SequenceAnnotations | None = None  # the latest whose motion is known
+        self.worker = Latest(_with_motion, self)
         self.setFixedHeight(HEIGHT)
-        session.changed.connect(self.update)
+        self.worker.answered.connect(self._take_curve)
+        session.changed.connect(self._follow)
         queue.changed.connect(self.update)
+
+    def _follow(self) -> None:
+        if (annotated := self._session.annotated) and annotated is not self._asked:
+            self._asked = annotated
+            self.worker.request(annotated)
+        self.update()
+
+    def _take_curve(self, annotated: SequenceAnnotations) -> None:
+        self._curved = annotated
+        self.update()
 
     def x_of(self, position: float) -> float:
         return MARGIN + (position + 0.5) * (self.width() - 2 * MARGIN) / max(len(self._session.frames), 1)
@@ -58,6 +74,7 @@ class Track(QWidget):
         flags = self._queue.flags(session.sequence.id) if session.sequence else []
         state = (
             session.annotated,
+            self._curved,
             session.loop,
             self.size(),
             self.devicePixelRatio(),
@@ -106,8 +123,8 @@ class Track(QWidget):
                 painter.fillRect(self._cells(position, position, FLAG_TOP, 3), QColor(VERMILION))
 
     def _curve(self, painter: QPainter) -> None:
-        annotated = self._session.annotated
-        if annotated is None or not annotated.findings:
+        annotated, shown = self._curved, self._session.sequence
+        if not (annotated and annotated.findings and shown and annotated.sequence.id == shown.id):
             return
         motion = annotated.motion
         shares = motion.intensity_mm / max(np.nanmax(motion.intensity_mm), LEAST_PEAK_MM)
@@ -122,6 +139,11 @@ class Track(QWidget):
             x, width = self.x_of(position), self.fontMetrics().horizontalAdvance(name)
             painter.drawLine(QPointF(x, CURVE_TOP), QPointF(x, CURVE_BOTTOM))
             painter.drawText(QPointF(x + 4 if x + width + 4 < self.width() else x - width - 4, baseline), name)
+
+
+def _with_motion(annotated: SequenceAnnotations) -> SequenceAnnotations:
+    annotated.motion  # noqa: B018  it is kept, so the window's thread needn't work it out
+    return annotated
 
 
 class Timeline(QWidget):
