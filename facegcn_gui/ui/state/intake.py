@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from .session import Session
 
 MOST_WARNINGS = 5
+DETECTING_AGAIN = "Detecting again"
 CATCH_UP_MS = 300  # with detections of frames that aren't on screen
 
 
@@ -44,6 +45,11 @@ class Intake(QObject):
     def _project(self) -> Project:
         assert self._session.project
         return self._session.project
+
+    @property
+    def is_detecting(self) -> bool:
+        pending = self._session.tasks.pending
+        return any(task.patient for task in pending[:1]) or any(task.title == DETECTING_AGAIN for task in pending)
 
     def open(self, *paths: Path) -> None:
         tasks = self._session.tasks
@@ -99,7 +105,7 @@ class Intake(QObject):
         session, frames = self._session, [one.frame for one in self._session.frames]
         self._project.history.note(restore_detections(self._project, frames))
         work = self._detection(frames=frames, again=True, on_photograph=on_photograph)
-        session.tasks.start(Task("Detecting again", work, lambda _: session.edited(None)))
+        session.tasks.start(Task(DETECTING_AGAIN, work, lambda _: session.edited(None)))
 
     def _open(self, title: str, load: Callable[[], tuple[Project, Sequence]], then: Callable[[], None]) -> None:
         self._session.tasks.start(

@@ -173,8 +173,9 @@ class Session(QObject):
         self._retrace(self.project.history.undone, self.project.history.redo)
 
     def _retrace(self, edits: list[Edit], move: Callable[[], Edit | None]) -> None:
-        # A job could write over detections that are put back, or to frames that are taken away.
-        clashes = any(change.table in ("detections", "frames") for edit in edits[-1:] for change in edit.changes)
+        # Detection could write over what is put back, or to frames that are taken away.
+        changes = (change for edit in edits[-1:] for change in edit.changes)
+        clashes = self.intake.is_detecting and any(change.table in ("detections", "frames") for change in changes)
         resumes = clashes and any(task.patient for task in self.tasks.pending)
         if clashes:
             self.tasks.stop()
