@@ -1,5 +1,4 @@
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -154,12 +153,6 @@ def test_the_gallery_is_the_users_to_choose(project):
     ]
     project.history.undo()
     assert len(api.gallery(project)) == 9
-
-
-@pytest.mark.parametrize("method", ["facegcn", "pls"])
-def test_a_model_of_format_1_still_identifies(project, method):
-    model = TrainedModel.load(Path(__file__).parent / f"fixtures/format-1-{method}.safetensors")
-    assert [api.identify(project, f"{name}/Happy", model=model).decision for name in model.subjects] == model.subjects
 
 
 def test_two_scans_are_enough_for_pls_and_one_person_is_not(project):

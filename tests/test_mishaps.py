@@ -1,11 +1,9 @@
 import os
 import re
 import shutil
-import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -80,42 +78,6 @@ def test_removing_a_person_leaves_nothing_of_them_and_can_be_undone(project):
     assert not cache_folder(project.path).exists()
     project.history.undo()
     np.testing.assert_array_equal(api.landmarks(project, "Demo02/Neutral")[0].points, points)
-
-
-def test_a_format_1_project_opens_whole(tmp_path):
-    with Project(shutil.copy(Path(__file__).parent / "fixtures/format-1.facegcn", tmp_path)) as project:
-        [sequence] = project.sequences()
-        assert (sequence.label, sequence.fps, sequence.unit, sequence.neutral_frame) == ("P1/visit1/smile", 60, "mm", 2)
-        frames = {frame.number: frame for frame in project.frames(sequence)}
-        corrections, outcomes = project.corrections(sequence), project.outcomes(sequence)
-        nose = corrections[frames[0].id, "ibug68:30"]
-        assert (nose.place.tolist(), nose.author, nose.reach, nose.locked) == ([1, -35, 41], "rater", (0, 1), True)
-        assert np.isnan(corrections[frames[1].id, "ibug68:8"].place).all()
-        assert (outcomes[frames[0].id].findings.points.shape, outcomes[frames[3].id].failure) == (
-            (68, 3),
-            "003.ply: the file is empty",
-        )
-        assert project.accepted(sequence)[frames[2].id] == {"ibug68:17"}
-        assert project.audit_clicks()[frames[0].id][36].tolist() == [-40, 0, 10]
-        assert (project.rigid_points(), project.custom_points()[0].name) == ((30, 36, 45), "dimple")
-        assert api.landmarks(project, sequence.label, landmark_set="theirs")[0].states[30] == "imported"
-        assert (sequence.enrolled, project.left_out(sequence), api.evaluations(project)) == (True, {}, [])
-
-
-def test_a_read_only_format_1_project_opens_and_is_left_as_it_is(tmp_path, monkeypatch):
-    path, connect = Path(shutil.copy(Path(__file__).parent / "fixtures/format-1.facegcn", tmp_path)), sqlite3.connect
-    before = path.read_bytes()
-    # Root may write to any file, so SQLite itself is told not to.
-    monkeypatch.setattr(
-        sqlite3,
-        "connect",
-        lambda name, **more: connect(f"file:{name}?mode=ro" if name == path else name, uri=True, **more),
-    )
-    with Project(path) as project:
-        assert api.gallery(project) == ["P1/visit1/smile"]
-        with pytest.raises(ProjectError, match="read-only"):
-            api.gallery(project, remove=["P1"])
-    assert path.read_bytes() == before
 
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="strace, which sees native code's system calls, isn't installed")

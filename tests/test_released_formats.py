@@ -1,0 +1,85 @@
+"""The fixtures were written by releases, so they are never made again."""
+
+import shutil
+import sqlite3
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from facegcn_gui import api
+from facegcn_gui.core.errors import ProjectError
+from facegcn_gui.core.project.project import Project
+from facegcn_gui.core.project.results import count_edits
+from facegcn_gui.core.workflows.matches.explain import case_of, explain
+from facegcn_gui.core.workflows.matches.trained_model import TrainedModel
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+def test_a_format_1_project_opens_whole(tmp_path):
+    with Project(shutil.copy(FIXTURES / "format-1.facegcn", tmp_path)) as project:
+        [sequence] = project.sequences()
+        assert (sequence.label, sequence.fps, sequence.unit, sequence.neutral_frame) == ("P1/visit1/smile", 60, "mm", 2)
+        frames = {frame.number: frame for frame in project.frames(sequence)}
+        corrections, outcomes = project.corrections(sequence), project.outcomes(sequence)
+        nose = corrections[frames[0].id, "ibug68:30"]
+        assert (nose.place.tolist(), nose.author, nose.reach, nose.locked) == ([1, -35, 41], "rater", (0, 1), True)
+        assert np.isnan(corrections[frames[1].id, "ibug68:8"].place).all()
+        assert (outcomes[frames[0].id].findings.points.shape, outcomes[frames[3].id].failure) == (
+            (68, 3),
+            "003.ply: the file is empty",
+        )
+        assert project.accepted(sequence)[frames[2].id] == {"ibug68:17"}
+        assert project.audit_clicks()[frames[0].id][36].tolist() == [-40, 0, 10]
+        assert (project.rigid_points(), project.custom_points()[0].name) == ((30, 36, 45), "dimple")
+        assert api.landmarks(project, sequence.label, landmark_set="theirs")[0].states[30] == "imported"
+        assert (sequence.enrolled, project.left_out(sequence), api.evaluations(project)) == (True, {}, [])
+
+
+def test_a_read_only_format_1_project_opens_and_is_left_as_it_is(tmp_path, monkeypatch):
+    path, connect = Path(shutil.copy(FIXTURES / "format-1.facegcn", tmp_path)), sqlite3.connect
+    before = path.read_bytes()
+    # Root may write to any file, so SQLite itself is told not to.
+    monkeypatch.setattr(
+        sqlite3,
+        "connect",
+        lambda name, **more: connect(f"file:{name}?mode=ro" if name == path else name, uri=True, **more),
+    )
+    with Project(path) as project:
+        assert api.gallery(project) == ["P1/visit1/smile"]
+        with pytest.raises(ProjectError, match="read-only"):
+            api.gallery(project, remove=["P1"])
+    assert path.read_bytes() == before
+
+
+@pytest.fixture
+def format_2(study, tmp_path):
+    """Beside the scans that it was made from."""
+    with Project(shutil.copy(FIXTURES / "format-2.facegcn", study / f"{tmp_path.name}.facegcn")) as project:
+        yield project
+
+
+def test_a_format_2_project_keeps_its_choices_for_matching(format_2):
+    sequences = format_2.sequences()
+    assert [one.label for one in sequences if not one.enrolled] == ["Demo03/Happy"]
+    assert [one.label for one in sequences if one.mirrored] == ["Demo02/Surprise"]
+    assert [one.label for one in sequences if one.colour_ignored] == ["Demo02/Happy"]
+    assert format_2.sequence("Demo01/Surprise").mm_per_unit == 1.02
+    assert format_2.left_out(format_2.sequence("Demo01/Happy")) == {5: "a hand", 6: "a hand"}
+    assert count_edits(format_2) == (5, 5)
+
+
+def test_a_format_2_evaluation_is_reported_and_its_failure_reruns(format_2, tmp_path):
+    [evaluation] = api.evaluations(format_2)
+    [failure] = evaluation.record["cases"]
+    assert (evaluation.title, evaluation.probe_name(failure)) == ("Surface, cross-emotion", "Demo02/Surprise2")
+    assert "83.3%" in api.report(format_2, evaluation, tmp_path / "report.html", faces=False).read_text("utf-8")
+    # Its wrong label was mended after the evaluation.
+    assert explain(format_2, case_of(evaluation, failure)).rerun.standing() == "Demo03 ranks first"
+
+
+@pytest.mark.parametrize("name", ["1-facegcn", "1-pls", "2-best", "2-surface", "2-facegcn", "2-pls", "2-mlp"])
+def test_a_released_model_still_identifies(project, name):
+    model = TrainedModel.load(FIXTURES / f"format-{name}.safetensors")
+    assert [api.identify(project, f"{one}/Happy", model=model).decision for one in model.subjects] == model.subjects
