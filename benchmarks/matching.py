@@ -51,8 +51,10 @@ def main():
         "Notes",
     )
     for cohort, rows in cohorts.items():
+        if not (chosen := [one for one in rows if one[0].startswith(options.only)]):
+            continue
         with cohort.project() as project:
-            for method, protocol, landmark_set in (one for one in rows if one[0].startswith(options.only)):
+            for method, protocol, landmark_set in chosen:
                 started = time.monotonic()
                 found = api.evaluate(project, method, protocol, landmark_set=landmark_set).record
                 notes = [

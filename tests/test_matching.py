@@ -74,6 +74,19 @@ def test_a_coarser_scan_gives_patches_of_the_same_extent_and_a_hole_gives_none()
     assert np.isnan(resampled_patches(Surface(holed), truth)[[19, 24], 0, 0]).tolist() == [True, False]
 
 
+@pytest.mark.parametrize("middle", [[19], [30], [41, 48], [46, 54], [8, 57]])
+def test_a_hole_takes_patches_away_and_does_not_push_them_aside(middle):
+    mesh, truth = head()
+    kept = (apart(mesh.vertices, truth[middle].mean(0)) > 15)[mesh.triangles].all(1)
+    whole, holed = (
+        resampled_patches(Surface(one), truth)[..., :3].astype(float).mean(1)
+        for one in (mesh, replace(mesh, triangles=mesh.triangles[kept]))
+    )
+    moves = apart(holed, whole)
+    assert np.nanmax(moves) < 4  # half a patch's radius
+    assert np.isfinite(moves).mean() > 0.7
+
+
 def test_the_graph_convolution_is_the_papers_sum_over_neighbours():
     around = {0: [0, 1], 1: [0, 1, 2, 3], 2: [1, 2], 3: [1, 3]}
     layer, features = (

@@ -15,7 +15,7 @@ from ..errors import FaceGCNError
 from ..io.atomic import replacing
 
 LARGEST_CACHE_GB = 4
-REVISION = 2  # raise it when the code changes what any cached array would hold
+REVISION = 3  # raise it when the code changes what any cached array would hold
 
 
 def cache_folder(project: Path) -> Path:
