@@ -9,6 +9,7 @@ import pytest
 
 from facegcn_gui import api
 from facegcn_gui.core.errors import ProjectError
+from facegcn_gui.core.project.cache import digest
 from facegcn_gui.core.project.project import Project
 from facegcn_gui.core.project.results import count_edits
 from facegcn_gui.core.workflows.matches.explain import case_of, explain
@@ -83,3 +84,7 @@ def test_a_format_2_evaluation_is_reported_and_its_failure_reruns(format_2, tmp_
 def test_a_released_model_still_identifies(project, name):
     model = TrainedModel.load(FIXTURES / f"format-{name}.safetensors")
     assert [api.identify(project, f"{one}/Happy", model=model).decision for one in model.subjects] == model.subjects
+
+
+def test_a_scans_fingerprint_is_as_in_format_1_so_that_models_know_what_they_trained_on():
+    assert digest("000.ply", "5:7") == "eeb1894117c52dbf738dcf7e561babf739ddd807"

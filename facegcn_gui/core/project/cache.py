@@ -16,6 +16,7 @@ from ..io.atomic import replacing
 
 LARGEST_CACHE_GB = 4
 REVISION = 3  # raise it when the code changes what any cached array would hold
+SALT = 1  # never changed: saved models and projects hold digests
 
 
 def cache_folder(project: Path) -> Path:
@@ -24,8 +25,12 @@ def cache_folder(project: Path) -> Path:
 
 
 def digest(*inputs: object) -> str:
-    parts = (part.tobytes() if isinstance(part, np.ndarray) else part for part in (REVISION, *inputs))
+    parts = (part.tobytes() if isinstance(part, np.ndarray) else part for part in (SALT, *inputs))
     return hashlib.sha256(repr(tuple(parts)).encode()).hexdigest()[:40]
+
+
+def cache_key(*inputs: object) -> str:
+    return digest(REVISION, *inputs)
 
 
 def recall(folder: Path, key: str) -> dict[str, np.ndarray] | None:

@@ -12,7 +12,7 @@ from ...landmarks.face_model import completed, has_shape
 from ...landmarks.motion import RIGID_POINTS, expression_mm, find_motion
 from ...matching.protocols import LEVELS, NEUTRAL, Pick, Take, expression_of
 from ...project.annotations import FrameAnnotations, annotations
-from ...project.cache import digest
+from ...project.cache import cache_key, digest
 from ...project.database import Database
 from ...project.project import Project
 from ...project.records import DETECTED, Frame, Sequence, scan_stamp
@@ -39,7 +39,7 @@ class Excerpt:
         """For each frame; it changes with anything that the frame's features depend on."""
         treatment = self.sequence.mirrored, self.sequence.colour_ignored
         return [
-            digest(str(one.frame.path), stamp, one.mm_per_unit, *treatment, one.core_points(), *_own_points(one))
+            cache_key(str(one.frame.path), stamp, one.mm_per_unit, *treatment, one.core_points(), *_own_points(one))
             for one, stamp in zip(self.frames, self.stamps, strict=True)
         ]
 

@@ -13,7 +13,7 @@ from ...matching.features.describers import DESCRIBERS
 from ...matching.matcher import Evidence, Model, Sample, Training
 from ...matching.methods import DEFAULT_METHOD, Method, method_named
 from ...matching.schedule import training_seconds
-from ...project.cache import cache_folder, digest, holds, recall, remember
+from ...project.cache import cache_folder, cache_key, holds, recall, remember
 from ...project.project import Project
 from ...project.records import DETECTED, Sequence
 from ..running.jobs import Job
@@ -104,7 +104,7 @@ def is_fitted(project: Project, method: Method, training: list[Excerpt], seed: i
 
 
 def _key(method: Method, training: list[Excerpt], seed: int) -> str:
-    return digest("model", method, seed, [one.revision for one in training])
+    return cache_key("model", method, seed, [one.revision for one in training])
 
 
 def samples_for(
