@@ -1,8 +1,10 @@
+import multiprocessing
 import os
 import re
 import shutil
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -14,7 +16,7 @@ from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.cache import cache_folder
 from facegcn_gui.core.project.project import Project
 from facegcn_gui.core.workflows.running.jobs import Job
-from facegcn_gui.core.workflows.running.workers import in_worker, worker_count
+from facegcn_gui.core.workflows.running.workers import all_in_parallel, in_worker, stop_workers, worker_count
 
 
 def correct(project, index, x):
@@ -124,3 +126,25 @@ def test_jobs_from_different_threads_share_the_same_workers():
         with ThreadPoolExecutor(1) as thread:
             workers.add(thread.submit(in_worker, os.getpid, job=Job()).result())
     assert len(workers) <= worker_count()
+
+
+def test_workers_stop_on_a_system_without_process_tools():
+    program = (
+        "import os; from facegcn_gui.core.workflows.running import jobs, workers;"
+        "workers.in_worker(os.getpid, job=jobs.Job()); workers.stop_workers()"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program], env=os.environ | {"PATH": ""}, capture_output=True, text=True, timeout=60
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_worker_that_loads_a_large_library_is_kept():
+    growing = "import os, time; os.ballast = b'x' * 400_000_000; time.sleep(1.1)"
+    stop_workers()
+    all_in_parallel(time.sleep, [0.5] * 2 * worker_count(), Job())
+    workers = set(multiprocessing.active_children())
+    all_in_parallel(exec, [growing, "import time; time.sleep(2)"], Job())
+    assert in_worker(os.getpid, job=Job()) in {one.pid for one in workers}
+    assert set(multiprocessing.active_children()) == workers
+    stop_workers()

@@ -30,8 +30,10 @@ Result = TypeVar("Result")
 MOST_WORKERS = 8  # each holds about 600 MB
 POLL_S, IDLE_S = 0.05, 600
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
-# Training takes more threads. Left to spin while they wait, they run ten times slower on a busy machine.
-WORKER_ENVIRONMENT = ONE_THREAD | {"OMP_WAIT_POLICY": "PASSIVE"}
+WORKER_ENVIRONMENT = ONE_THREAD | {
+    "OMP_WAIT_POLICY": "PASSIVE",  # training's threads, left to spin, run ten times slower on a busy machine
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e12",  # or loading torch is taken for a leak, and the worker replaced
+}
 _pools: list[Any] = []  # at most one
 _lock = threading.Lock()
 
@@ -162,7 +164,7 @@ def _submit(function: Callable[..., Result], *arguments: object) -> Future[Resul
 def _work(function: Callable[..., Result], *arguments: object) -> Result:
     imported = len(sys.modules)
     result = function(*arguments)
-    if len(sys.modules) > imported:  # loky looks for garbage every second, and would search all of torch each time
+    if len(sys.modules) > imported:  # or each search for garbage would go through all of torch
         gc.freeze()
     return result
 
