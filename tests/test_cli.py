@@ -168,3 +168,11 @@ def test_the_manuals_python_example_runs(study, tmp_path):
         "Demo02",
         "1.0 0.0",
     )
+
+
+def test_a_command_that_is_killed_leaves_no_noise(study, tmp_path):
+    command = [sys.executable, "-m", "facegcn_gui", "detect", study / "scans", "-p", tmp_path / "p.facegcn"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as running:
+        assert running.stderr.readline().startswith("Detecting")
+        running.terminate()
+        assert [line for line in running.stderr if not line.startswith("Detecting")] == []

@@ -9,6 +9,8 @@ from .arguments import parser
 
 def main(arguments: list[str] | None = None) -> int:
     options = parser().parse_args(arguments)
+    # If this process is killed, loky's helper tidies up after it, and would report that as a leak.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     try:
         from ..core.workflows.running.tuning import tidy_memory_seldom
         from ..core.workflows.running.workers import start_workers
