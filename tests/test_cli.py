@@ -1,8 +1,10 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 from unittest.mock import ANY
 
@@ -170,9 +172,12 @@ def test_the_manuals_python_example_runs(study, tmp_path):
     )
 
 
-def test_a_command_that_is_killed_leaves_no_noise(study, tmp_path):
+def test_a_command_that_is_killed_leaves_no_noise(study, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONWARNINGS", raising=False)
     command = [sys.executable, "-m", "facegcn_gui", "detect", study / "scans", "-p", tmp_path / "p.facegcn"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as running:
-        assert running.stderr.readline().startswith("Detecting")
+        while running.poll() is None and not (tmp_path / "p.facegcn").exists():  # its workers start before that
+            time.sleep(0.01)
         running.terminate()
         assert [line for line in running.stderr if not line.startswith("Detecting")] == []
+    assert running.returncode == -signal.SIGTERM
