@@ -45,7 +45,8 @@ def blank(sample, method, region):
 def scores_without(task):
     """(regions, people)."""
     method, model, probe, blanked = task
-    faces, matcher, rows = [load_face(Order(frame, ())) for frame in probe.frames], method.matcher(), []
+    faces = [] if blanked else [load_face(Order(frame, ())) for frame in probe.frames]
+    matcher, rows = method.matcher(), []
     for region in range(len(REGIONS)):
         if blanked:
             features = blank(blanked, method, region)

@@ -11,7 +11,7 @@ import numpy as np
 import scipy
 
 from ...geometry.geodesics import Geodesic
-from ...geometry.render import Camera, render
+from ...geometry.render import Camera, Rendering, render
 from ...geometry.surface import Surface
 from ...landmarks import ibug
 from ...landmarks.augmentation import PAIRS, skin_paths, straight_nodes
@@ -53,7 +53,7 @@ def resampled_patches(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
     missing = apart[:, 0] > ABSENT_MM
     lost_ends = missing[PAIRS] & ~np.isin(PAIRS, ibug.JAW)  # a scan that stops short of the jaw keeps its cheeks
     missing[ibug.COUNT :] |= lost_ends.any(1) | [bool(path.flag) for path in paths]
-    return np.where((missing | _at_hole(view.depth, nodes))[:, None, None], np.nan, patches).astype(np.float16)
+    return np.where((missing | _at_hole(view, nodes))[:, None, None], np.nan, patches).astype(np.float16)
 
 
 def _nodes(points_mm: np.ndarray, paths: list[Geodesic]) -> np.ndarray:
@@ -61,13 +61,12 @@ def _nodes(points_mm: np.ndarray, paths: list[Geodesic]) -> np.ndarray:
     return np.where(np.isnan(nodes), straight_nodes(points_mm), nodes)
 
 
-def _at_hole(depth: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+def _at_hole(view: Rendering, nodes: np.ndarray) -> np.ndarray:
     """(nodes,): whether much of the face round each is absent from a view."""
     steps = range(-PATCH_RADIUS_MM, PATCH_RADIUS_MM + 1, 2)
     disc = [step for step in product(steps, steps) if math.hypot(*step) <= PATCH_RADIUS_MM]
     places = (nodes[:, None, :2] + disc).reshape(-1, 2)
-    depths = scipy.ndimage.map_coordinates(depth, CAMERA.to_pixels(places).T[::-1], order=0, cval=np.nan)
-    seen = depths > nodes[:, 2].repeat(len(disc)) - DEEPEST_MM
+    seen = view.lift(places)[:, 2] > nodes[:, 2].repeat(len(disc)) - DEEPEST_MM
     on_face = _within_jaw(places, nodes[ibug.JAW])
     holes, whole = (chosen.reshape(len(nodes), -1).sum(1) for chosen in (on_face & ~seen, on_face))
     return holes > MOST_HOLE * whole
