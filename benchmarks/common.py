@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from facegcn_gui.core.geometry.mesh import Mesh, Texture
-from facegcn_gui.core.workflows.running.jobs import Job
-from facegcn_gui.core.workflows.running.workers import all_in_parallel
+from facegcn_gui.core.jobs.job import Job
+from facegcn_gui.core.jobs.workers import all_in_parallel
 
 REAL_SCANS = {
     "james": ("james/james.obj", 1),

@@ -18,19 +18,19 @@ from common import arguments, header, row
 from planting import FAULTS, Plot
 
 from facegcn_gui import api
+from facegcn_gui.core.diagnosis.explain import Case, needs_training, weigh, with_causes
 from facegcn_gui.core.errors import FaceGCNError
-from facegcn_gui.core.matching.methods import method_named
-from facegcn_gui.core.matching.protocols import Pick
+from facegcn_gui.core.jobs.job import Job
+from facegcn_gui.core.jobs.tuning import one_thread
+from facegcn_gui.core.matching.methods.registry import method_named
+from facegcn_gui.core.matching.sampling import FrameSelection
 from facegcn_gui.core.project.tables import FRAME_TABLES
-from facegcn_gui.core.workflows.matches.explain import Case, needs_training, weigh, with_causes
-from facegcn_gui.core.workflows.running.jobs import Job
-from facegcn_gui.core.workflows.running.tuning import one_thread
 
 ENROLLED, PROBED = ("Angry", "Fear"), ("Happy", "Surprise")
 METHODS = ("pls", "surface", "best", "facegcn", "facegcn+texture-only")
 PASSED_OVER = {"lighting": METHODS[:2], "misplaced-landmark": METHODS[3:], "mirrored": METHODS[3:]}  # to save time
 NOT_DATA_FAULTS = ("look-alike", "extreme-expression")
-MOST_TRIES_PER_CASE, MOST_SURVIVORS = 12, 10
+MAX_TRIES_PER_CASE, MAX_SURVIVORS = 12, 10
 
 
 def prepared(options):
@@ -70,7 +70,7 @@ def is_right(explanation):
 
 def matches(project, probe, methods):
     """Face-GCN is passed over where the fault would have it train again."""
-    for case in (Case(method_named(method), Pick(probe.id)) for method in methods):
+    for case in (Case(method_named(method), FrameSelection(probe.id)) for method in methods):
         if not needs_training(project, case, Job()):
             yield weigh(project, case, Job())
 
@@ -81,7 +81,7 @@ def causes_of(project, explanation):
 
 def try_fault(code, cohort, project, right, rng, cases):
     counts, probes = Counter(), list(right)
-    while counts["cases"] < cases and counts["tries"] < MOST_TRIES_PER_CASE * cases:
+    while counts["cases"] < cases and counts["tries"] < MAX_TRIES_PER_CASE * cases:
         counts["tries"] += 1
         plot = Plot(cohort, project, probes[rng.integers(len(probes))], rng)
         with restored(project, plot.probe.subject):
@@ -98,7 +98,7 @@ def try_fault(code, cohort, project, right, rng, cases):
                 counts["point"] += hit and first[0].landmarks == (moved,)
                 if not hit or (moved and first[0].landmarks != (moved,)):
                     print(code, moved or "", changed.verdict(), *(one.text for one in first), file=sys.stderr)
-            elif counts["survived"] < MOST_SURVIVORS and code not in NOT_DATA_FAULTS:
+            elif counts["survived"] < MAX_SURVIVORS and code not in NOT_DATA_FAULTS:
                 counts["survived"] += 1
                 counts["reported"] += any(
                     one.code == code for one in causes_of(project, *matches(project, plot.probe, ["best"]))

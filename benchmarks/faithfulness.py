@@ -16,15 +16,15 @@ from common import arguments, header, on_all_cores, row
 from diagnosis import METHODS, matches, prepared
 
 from facegcn_gui.core.geometry.surface import Surface
+from facegcn_gui.core.jobs.job import Job
 from facegcn_gui.core.landmarks.augmentation import average_nodes
 from facegcn_gui.core.landmarks.face_model import completed, head_pose
+from facegcn_gui.core.matching.extraction import FeatureRequest, load_face
 from facegcn_gui.core.matching.features.describers import DESCRIBERS
-from facegcn_gui.core.matching.matcher import Sample
-from facegcn_gui.core.matching.methods import method_named
-from facegcn_gui.core.matching.regions import REGIONS, region_of
-from facegcn_gui.core.workflows.matches.features import Order, load_face
-from facegcn_gui.core.workflows.matches.train import evidence, samples_for
-from facegcn_gui.core.workflows.running.jobs import Job
+from facegcn_gui.core.matching.features.regions import REGIONS, region_of
+from facegcn_gui.core.matching.methods.matcher import Sample
+from facegcn_gui.core.matching.methods.registry import method_named
+from facegcn_gui.core.matching.training import evidence, samples_for
 
 MARGINS = {"true person's": [1, 0], "narrow": [1, 2]}  # places in the ranking
 
@@ -45,7 +45,7 @@ def blank(sample, method, region):
 def scores_without(task):
     """(regions, people)."""
     method, model, probe, blanked = task
-    faces = [] if blanked else [load_face(Order(frame, ())) for frame in probe.frames]
+    faces = [] if blanked else [load_face(FeatureRequest(frame, ())) for frame in probe.frames]
     matcher, rows = method.matcher(), []
     for region in range(len(REGIONS)):
         if blanked:

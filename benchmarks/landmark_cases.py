@@ -8,19 +8,19 @@ import numpy as np
 from common import as_mesh, generator
 from scipy.spatial.transform import Rotation
 
+from facegcn_gui.core.detection.detector import detect_landmarks
+from facegcn_gui.core.detection.photograph import detect_on_photograph
 from facegcn_gui.core.errors import NoFaceError
 from facegcn_gui.core.geometry.surface import Surface
-from facegcn_gui.core.io.scans import read_scan
-from facegcn_gui.core.landmarks.detection import detect_landmarks
+from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.landmarks.face_model import completed
-from facegcn_gui.core.landmarks.photograph import detect_on_photograph
 
 CHILD_SIZE = 0.75
 LIP_SHIFT_MM, LIP_REACH_MM = 5.0, 12.0
 
 
 @dataclass(frozen=True)
-class Take:
+class SyntheticSequence:
     cohort: Path
     seed: int
     subject: int

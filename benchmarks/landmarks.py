@@ -11,7 +11,7 @@ from landmark_cases import CHILD_SIZE, Take, detect_real, detect_take, detect_tu
 from scipy.stats import spearmanr
 
 from facegcn_gui.core.geometry.alignment import fit_similarity
-from facegcn_gui.core.io.scans import read_scan
+from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.landmarks import ibug
 from facegcn_gui.core.landmarks.face_model import completed
 from facegcn_gui.core.landmarks.placing import on_surface

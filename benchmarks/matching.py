@@ -10,7 +10,7 @@ from cohorts import TRUE, Cohort
 from common import arguments, header, row
 
 from facegcn_gui import api
-from facegcn_gui.core.workflows.matches.evaluation import percent
+from facegcn_gui.core.evaluation.result import percent
 
 GRAPH = ("", "+shape-only", "+texture-only", "+no-augmentation", "+k100", "+one-frame")
 REGRESSIONS = ("", "+invariant", "+chords", "+equal-weights", "+per-expression", "+t-profiles", "+extended")

@@ -10,7 +10,7 @@ from cohorts import Cohort, subject_name, write_frames
 from common import generator
 
 from facegcn_gui.core.io.layouts import find_recordings
-from facegcn_gui.core.io.scans import read_scan
+from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.project import Project

@@ -16,10 +16,10 @@ from scipy.spatial.transform import Rotation
 from facegcn_gui import api
 from facegcn_gui.core.errors import FaceGCNError
 from facegcn_gui.core.geometry.mesh import Mesh
-from facegcn_gui.core.io.scans import read_scan
+from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.landmarks.face_model import completed, head_pose
+from facegcn_gui.core.matching.training import train
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.workflows.matches.train import train
 
 
 def spoilt(mesh, landmarks, rng):

@@ -23,13 +23,13 @@ from PIL import Image
 from facegcn_gui import api
 from facegcn_gui.core.errors import FaceGCNError
 from facegcn_gui.core.geometry.mesh import Mesh
-from facegcn_gui.core.io.landmark_csv import read_landmarks
 from facegcn_gui.core.io.landmark_files.formats import FORMATS, read_specimens, write_specimens
+from facegcn_gui.core.io.landmark_files.landmark_csv import read_landmarks
 from facegcn_gui.core.io.landmark_files.specimen import Specimen
-from facegcn_gui.core.io.scans import read_scan
+from facegcn_gui.core.io.scans.formats import read_scan
+from facegcn_gui.core.jobs.workers import stop_workers
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.workflows.running.workers import stop_workers
-from facegcn_gui.demo.cohort import Take, perform, write_take
+from facegcn_gui.demo.cohort import SyntheticSequence, perform, write_sequence
 from facegcn_gui.demo.heads import makehuman
 
 KILLS = {"edit": 150, "detect": 35, "train": 15}
@@ -73,7 +73,7 @@ run_window(start)
 def kills(folder, rng):
     for person in range(2):
         for expression, frames in (("Neutral", 1), ("Happy", 12)):
-            write_take(Take(folder / "scans", person, expression, frames))
+            write_sequence(SyntheticSequence(folder / "scans", person, expression, frames))
     api.detect(folder / "scans", folder / "p.facegcn")
     stop_workers()
     kept, latest = Counter(), 0
@@ -150,7 +150,7 @@ def fuzz(folder, rng):
 
 
 def dense(folder, _):
-    [vertices], skin = perform(Take(folder, 0, "Neutral", 1))
+    [vertices], skin = perform(SyntheticSequence(folder, 0, "Neutral", 1))
     mesh = Mesh(vertices, makehuman().triangles, texture=skin).split_at_seams()
     points, triangles = np.hstack([mesh.vertices, mesh.texture.uv]), mesh.triangles
     while len(points) < 2e6:
@@ -166,7 +166,7 @@ def dense(folder, _):
 
 
 def long(folder, _):
-    write_take(Take(folder, 0, "Happy", 50))
+    write_sequence(SyntheticSequence(folder, 0, "Happy", 50))
     for number in range(50, 1000):
         shutil.copy(folder / f"Demo01/Happy/{number % 50:03d}.ply", folder / f"Demo01/Happy/{number:03d}.ply")
     in_window("1,000 frames", folder, "Demo01")

@@ -14,7 +14,7 @@ from faults import with_faults
 
 from facegcn_gui import api
 from facegcn_gui.core.landmarks import ibug
-from facegcn_gui.core.landmarks.marks import EVERY_FRAME
+from facegcn_gui.core.landmarks.points import EVERY_FRAME
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.project import Project

@@ -14,8 +14,8 @@ import speed_window
 from common import arguments, header
 from speed_inputs import Inputs
 
-from facegcn_gui.core.workflows.running.tuning import one_thread
-from facegcn_gui.core.workflows.running.workers import stop_workers
+from facegcn_gui.core.jobs.tuning import one_thread
+from facegcn_gui.core.jobs.workers import stop_workers
 
 TARGETS = {case.__name__: case for case in (*speed_core.CASES, *speed_window.CASES)}
 

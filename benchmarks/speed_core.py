@@ -12,20 +12,20 @@ from common import peak_gigabytes, row
 from speed_inputs import seconds, shown, typical
 
 from facegcn_gui import api
+from facegcn_gui.core.descriptors.lengths import DEFINITIONS
 from facegcn_gui.core.geometry.geodesics import geodesics
 from facegcn_gui.core.geometry.mesh import Mesh
 from facegcn_gui.core.geometry.surface import Surface
-from facegcn_gui.core.io.scans import read_scan
+from facegcn_gui.core.io.scans.formats import read_scan
+from facegcn_gui.core.jobs.job import Job
+from facegcn_gui.core.jobs.workers import in_worker, stop_workers
 from facegcn_gui.core.landmarks.augmentation import PAIRS, graph_edges
 from facegcn_gui.core.landmarks.face_model import completed
-from facegcn_gui.core.matching.features.descriptors import DEFINITIONS
+from facegcn_gui.core.matching.extraction import samples
+from facegcn_gui.core.matching.sampling import excerpts
 from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.cache import cache_folder, digest
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.workflows.matches.excerpts import excerpts
-from facegcn_gui.core.workflows.matches.features import samples
-from facegcn_gui.core.workflows.running.jobs import Job
-from facegcn_gui.core.workflows.running.workers import in_worker, stop_workers
 from facegcn_gui.core.workflows.scene import SceneBuilder, SceneRequest
 
 MVMP_FRAMES = 12
@@ -184,7 +184,7 @@ def _epochs():
     import torch
     from torch import nn
 
-    from facegcn_gui.core.matching.matchers.st_gcn import HEAD_SCALE, FaceGCN
+    from facegcn_gui.core.matching.methods.st_gcn import HEAD_SCALE, FaceGCN
 
     def plain(features):
         features = features.permute(0, 3, 1, 2)  # channels first, as in ST-GCN

@@ -12,9 +12,9 @@ from speed_inputs import seconds, shown, typical
 from speed_window import settle, wait, window_on
 
 from facegcn_gui import api
-from facegcn_gui.core.io.scans import read_scan
+from facegcn_gui.core.evaluation.evaluate import evaluate
+from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.workflows.matches.evaluate import evaluate
 
 PROBE = "F001/Angry"
 
@@ -35,7 +35,7 @@ def features(path, window):
         "Evaluate": (
             lambda: api.evaluate(path),
             ["evaluate", path],
-            lambda: window.desk._evaluate(lambda job: evaluate(project, job=job)),
+            lambda: window.match_controller._evaluate(lambda job: evaluate(project, job=job)),
         ),
     }
 
@@ -59,11 +59,11 @@ def ways(inputs):
 
 
 def rerun_seconds(window):
-    inquest, session = window.desk.inquest, window.session
+    failure_case, session = window.match_controller.failure_case, window.session
     session.set(selected=39)
     settle(window)
     # To a new place each time, or the cache would have the answer.
-    taken = seconds(lambda: (window.stage.pointer.nudge(random(), 0), wait(lambda: not inquest.is_stale)))
+    taken = seconds(lambda: (window.stage.pointer.nudge(random(), 0), wait(lambda: not failure_case.is_stale)))
     session.undo()
     settle(window)
     return taken

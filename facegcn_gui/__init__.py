@@ -5,9 +5,9 @@ from typing import Any
 
 _MODULE_OF = {
     "FaceGCNError": "core.errors",
-    "Job": "core.workflows.running.jobs",
+    "Job": "core.jobs.job",
     "Project": "core.project.project",
-    "TrainedModel": "core.workflows.matches.trained_model",
+    "TrainedModel": "core.matching.trained_model",
     "compare": "api",
     "detect": "api",
     "doctor": "api",
@@ -25,7 +25,7 @@ _MODULE_OF = {
     "import_landmarks": "api",
     "landmarks": "api",
     "open_window": "api",
-    "read_scan": "core.io.scans",
+    "read_scan": "core.io.scans.formats",
     "relink": "api",
     "remove_subject": "api",
     "report": "api",

@@ -5,40 +5,42 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
+from .core.diagnosis import explain as explaining
+from .core.diagnosis.explain import Case, Explanation
 from .core.errors import FaceGCNError
+from .core.evaluation import evaluate as evaluating
+from .core.evaluation import reproduce as reproducing
+from .core.evaluation import result as evaluation
+from .core.evaluation.protocols import Options
+from .core.evaluation.result import Evaluation
+from .core.exchange import animation, importing
+from .core.exchange.export import Choice, export_landmarks, sequence_landmarks
+from .core.exchange.incoming import Source
 from .core.io.layouts import find_recordings
-from .core.landmarks.marks import Landmarks
-from .core.matching.calibration import DEFAULT_FALSE_ACCEPTS
-from .core.matching.methods import DEFAULT_METHOD, method_named
-from .core.matching.protocols import NEUTRAL, Options, Pick
+from .core.jobs.job import Job
+from .core.jobs.tuning import one_thread
+from .core.landmarks.points import Landmarks
+from .core.matching import export as export_derived
+from .core.matching import identify as identifying
+from .core.matching import training
+from .core.matching.expressions import NEUTRAL
+from .core.matching.identify import Identification, Verification
+from .core.matching.methods.calibration import DEFAULT_FALSE_ACCEPTS
+from .core.matching.methods.registry import DEFAULT_METHOD, method_named
+from .core.matching.sampling import FRAMES_PER_SEQUENCE, FrameSelection
+from .core.matching.trained_model import TrainedModel
+from .core.matching.training import Estimate
 from .core.project import relinking
 from .core.project.edits import set_for_matching
 from .core.project.history import joined
 from .core.project.project import Project
-from .core.workflows import forgetting
+from .core.reports.report import Privacy, write_report
+from .core.workflows import removal as forgetting
 from .core.workflows.agreement import Agreement, compare_projects, compare_with_detector
 from .core.workflows.detect import Summary, detect_frames
-from .core.workflows.exchange import export_derived, importing
-from .core.workflows.exchange.export import Choice, export_landmarks, sequence_landmarks
-from .core.workflows.exchange.incoming import Source
-from .core.workflows.matches import evaluate as evaluating
-from .core.workflows.matches import evaluation
-from .core.workflows.matches import explain as explaining
-from .core.workflows.matches import identify as identifying
-from .core.workflows.matches import reproduce as reproducing
-from .core.workflows.matches import train as training
-from .core.workflows.matches.evaluation import Evaluation
-from .core.workflows.matches.excerpts import FRAMES_PER_SEQUENCE
-from .core.workflows.matches.explain import Case, Explanation
-from .core.workflows.matches.identify import Identification, Verification
-from .core.workflows.matches.train import Estimate
-from .core.workflows.matches.trained_model import TrainedModel
-from .core.workflows.pictures.report import Privacy, write_report
 from .core.workflows.review import Entry, review_project
-from .core.workflows.running.jobs import Job
-from .core.workflows.running.tuning import one_thread
 from .demo.run import default_folder, run_headless
-from .ui.doctor import Check, run_checks
+from .doctor import Check, run_checks
 
 AnyPath = str | Path
 
@@ -113,7 +115,7 @@ def export_animation(
 ) -> Path:
     """Write SUBJECT/SEQUENCE with its landmarks as .gif."""
     with _opened(project, landmark_set) as opened:
-        return export_derived.export_animation(opened, opened.sequence(sequence), Path(out), job or Job())
+        return animation.export_animation(opened, opened.sequence(sequence), Path(out), job or Job())
 
 
 def import_landmarks(
@@ -290,7 +292,7 @@ def explain(
 ) -> Explanation:
     """Identify SUBJECT/SEQUENCE, split the margin into evidence, and rank the likely `causes` of a failure."""
     with _opened(project, landmark_set) as opened:
-        return explaining.explain(opened, Case(method_named(method), Pick(opened.sequence(sequence).id)), job)
+        return explaining.explain(opened, Case(method_named(method), FrameSelection(opened.sequence(sequence).id)), job)
 
 
 def report(

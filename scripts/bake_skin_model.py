@@ -11,11 +11,11 @@ from matplotlib.path import Path as Outline
 from scipy.spatial import KDTree
 from training_faces import head_models, random_expression
 
-from facegcn_gui.core.geometry.alignment import UNMOVED, slips
+from facegcn_gui.core.detection.close_ups import FACE_CAMERA
+from facegcn_gui.core.geometry.alignment import UNMOVED, similarity_jacobian
 from facegcn_gui.core.geometry.mesh import Mesh
 from facegcn_gui.core.geometry.render import render
 from facegcn_gui.core.landmarks import ibug
-from facegcn_gui.core.landmarks.close_ups import FACE_CAMERA
 from facegcn_gui.demo.heads import SKIN
 
 OUT = Path(__file__).parent.parent / "resources/skin_model.npz"
@@ -56,7 +56,7 @@ def main():
     kept = [*skin_vertices(ict), *ict.ibug68]
     mean = ict.mean[kept]
     # What a change of pose or size can do is taken out of identity, so that a fit has one answer.
-    identity, poses = ict.identity[:, kept].reshape(len(ict.identity), -1).T, slips(mean).reshape(-1, 7)
+    identity, poses = ict.identity[:, kept].reshape(len(ict.identity), -1).T, similarity_jacobian(mean).reshape(-1, 7)
     identity = identity - poses @ np.linalg.lstsq(poses, identity, rcond=None)[0]
     strengths = np.array([random_expression(ict, rng) for _ in range(5000)])
     spread = np.linalg.cholesky(strengths.T @ strengths / len(strengths) + 0.01 * np.eye(len(ict.actions)))

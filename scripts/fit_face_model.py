@@ -14,12 +14,13 @@ from scipy.spatial.distance import cdist
 from sklearn.linear_model import Ridge
 from training_faces import head_models, load_faces, photograph, random_expression, random_shape, skin, template
 
+from facegcn_gui.core.detection.close_ups import FACE_CAMERA
+from facegcn_gui.core.detection.face_mesh import dense_points
 from facegcn_gui.core.geometry.alignment import UNMOVED, fit_similarity
 from facegcn_gui.core.geometry.mesh import Mesh
 from facegcn_gui.core.geometry.render import Rendering, render
 from facegcn_gui.core.landmarks import ibug
-from facegcn_gui.core.landmarks.close_ups import FACE_CAMERA
-from facegcn_gui.core.landmarks.face_mesh import DENSE_COUNT, dense_points
+from facegcn_gui.core.landmarks.face_model import DENSE_COUNT
 from facegcn_gui.demo.heads import SKIN
 
 OUT = Path(__file__).parent.parent / "resources/face_model.npz"

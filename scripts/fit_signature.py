@@ -12,20 +12,20 @@ import numpy as np
 from scipy.linalg import eigh
 from training_faces import head_models, photograph, random_expression, rescan, skin, template, turned
 
+from facegcn_gui.core.detection.close_ups import FACE_CAMERA
 from facegcn_gui.core.geometry.alignment import Similarity, fit_similarity
 from facegcn_gui.core.geometry.mesh import Mesh
 from facegcn_gui.core.geometry.render import Rendering, render
 from facegcn_gui.core.geometry.surface import Surface
+from facegcn_gui.core.jobs.job import Job
+from facegcn_gui.core.jobs.workers import all_in_parallel
 from facegcn_gui.core.landmarks import ibug
-from facegcn_gui.core.landmarks.close_ups import FACE_CAMERA
-from facegcn_gui.core.matching.calibration import fit_impostors
-from facegcn_gui.core.matching.features.registration import register
+from facegcn_gui.core.matching.features.regions import REGIONS
 from facegcn_gui.core.matching.features.signature import COMPONENTS, LENGTH, observed, project, signature, skin_regions
 from facegcn_gui.core.matching.features.surface_distance import distances_mm, steady_depths
-from facegcn_gui.core.matching.matchers.best import likeness
-from facegcn_gui.core.matching.regions import REGIONS
-from facegcn_gui.core.workflows.running.jobs import Job
-from facegcn_gui.core.workflows.running.workers import all_in_parallel
+from facegcn_gui.core.matching.methods.best import likeness
+from facegcn_gui.core.matching.methods.calibration import fit_impostors
+from facegcn_gui.core.registration.skin import register
 
 OUT = Path(__file__).parent.parent / "resources/signature.npz"
 PEOPLE, STRANGERS, TAKES = 400, 100, 4

@@ -8,8 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from facegcn_gui.core.workflows.matches.evaluate import evaluate
-from facegcn_gui.core.workflows.running.workers import stop_workers
+from facegcn_gui.core.evaluation.evaluate import evaluate
+from facegcn_gui.core.jobs.workers import stop_workers
 from facegcn_gui.core.workflows.scene import Layer
 from facegcn_gui.demo.cohort import PLANTED
 from facegcn_gui.ui.app import application
@@ -49,11 +49,11 @@ def take_pictures(folder):
     window.match_panel.chooser.family.setCurrentText("PLS")
     window.commands["explain"].trigger()
     settle()
-    table = window.desk.compare_page.evidence.table
+    table = window.match_controller.compare_page.evidence.table
     table.setCurrentItem(table.topLevelItem(0))
     save("inspecting.png")
 
-    window.desk.show_evaluations(evaluate(session.project, "pls"))
+    window.match_controller.show_evaluations(evaluate(session.project, "pls"))
     save("evaluation.png")
     window.close()
     stop_workers()

@@ -12,10 +12,10 @@ from safetensors.torch import save_file
 from scipy.spatial.transform import Rotation
 from training_faces import load_faces
 
+from facegcn_gui.core.detection.close_ups import AXES, FACE_CAMERA, KIND, close_ups
+from facegcn_gui.core.detection.refiner import Refiner
 from facegcn_gui.core.geometry.render import Rendering
 from facegcn_gui.core.landmarks import ibug
-from facegcn_gui.core.landmarks.close_ups import AXES, FACE_CAMERA, KIND, close_ups
-from facegcn_gui.core.landmarks.refiner import Refiner
 
 HELD_OUT = 160
 FACES_PER_BATCH, POINTS_PER_FACE = 24, 8

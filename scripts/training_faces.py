@@ -15,11 +15,11 @@ from PIL import Image, ImageDraw
 from scipy.ndimage import gaussian_filter, map_coordinates
 from scipy.spatial.transform import Rotation
 
+from facegcn_gui.core.detection.close_ups import FACE_CAMERA
 from facegcn_gui.core.geometry.alignment import Similarity, fit_similarity
 from facegcn_gui.core.geometry.mesh import Mesh, Texture
 from facegcn_gui.core.geometry.render import Rendering, render
 from facegcn_gui.core.landmarks import ibug
-from facegcn_gui.core.landmarks.close_ups import FACE_CAMERA
 from facegcn_gui.demo.heads import EYE, SKIN, TEETH, TONGUE, HeadModel, makehuman
 from facegcn_gui.demo.paint import paint_head
 from facegcn_gui.demo.unwrap import HEIGHT, PIXELS_PER_MM, WIDTH, unwrap

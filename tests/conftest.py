@@ -7,10 +7,10 @@ from hypothesis import settings
 from invented import Invented
 
 from facegcn_gui import api
+from facegcn_gui.core.jobs.tuning import one_thread
+from facegcn_gui.core.jobs.workers import stop_workers
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.workflows.running.tuning import one_thread
-from facegcn_gui.core.workflows.running.workers import stop_workers
-from facegcn_gui.demo.cohort import Take, write_take
+from facegcn_gui.demo.cohort import SyntheticSequence, write_sequence
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -53,7 +53,7 @@ def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("study")
     for person in range(3):
         for expression, frames in (("Happy", 3 if person else 12), ("Neutral", 1), ("Surprise", 2)):
-            write_take(Take(folder / "scans", person, expression, frames))
+            write_sequence(SyntheticSequence(folder / "scans", person, expression, frames))
     api.detect(folder / "scans", folder / "study.facegcn")
     return folder
 

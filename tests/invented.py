@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from facegcn_gui.core.io.layouts import Recording
-from facegcn_gui.core.landmarks.marks import EVERY_FRAME, Findings
+from facegcn_gui.core.landmarks.points import EVERY_FRAME, Findings
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.project import Project
 from facegcn_gui.core.project.records import Outcome
-from facegcn_gui.demo.cohort import Take, perform
+from facegcn_gui.demo.cohort import SyntheticSequence, perform
 from facegcn_gui.demo.heads import makehuman
 
 FRAMES = 60
@@ -18,7 +18,7 @@ FRAMES = 60
 
 class Invented:
     def __init__(self, folder, roll=0):
-        frames, _ = perform(Take(Path(), 1, "Surprise", FRAMES))
+        frames, _ = perform(SyntheticSequence(Path(), 1, "Surprise", FRAMES))
         self.truth = np.roll(np.array(frames, float)[:, makehuman().ibug68], roll, axis=0)
         self.detected = self.truth + np.random.default_rng(0).normal(0, 0.15, self.truth.shape)
         self.expected, self.at_rim = np.full((FRAMES, 68), 0.8), np.zeros((FRAMES, 68), bool)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from facegcn_gui.core.geometry.mesh import Mesh
-from facegcn_gui.demo.cohort import Take, perform
+from facegcn_gui.demo.cohort import SyntheticSequence, perform
 from facegcn_gui.demo.heads import makehuman
 
 
@@ -21,7 +21,7 @@ def sheet(side=40, height=lambda x, y: 0 * x, hole=lambda x, y: np.zeros(x.shape
 
 def head(person=5, expression="Neutral"):
     """A synthetic head at the peak of an expression, and its true 68 points."""
-    frames, skin = perform(Take(Path(), person, expression, 2))
+    frames, skin = perform(SyntheticSequence(Path(), person, expression, 2))
     return Mesh(frames[1], makehuman().triangles, texture=skin), frames[1][makehuman().ibug68].astype(float)
 
 

@@ -6,16 +6,16 @@ import trimesh
 from scipy.spatial.transform import Rotation
 from shapes import apart, head, sheet
 
+from facegcn_gui.core.detection.detector import detect_from_clicks, detect_landmarks
+from facegcn_gui.core.detection.photograph import detect_on_photograph
 from facegcn_gui.core.errors import NoFaceError
 from facegcn_gui.core.geometry.alignment import UNMOVED
 from facegcn_gui.core.geometry.mesh import Mesh, Texture
 from facegcn_gui.core.geometry.render import Camera, rasterise, render
 from facegcn_gui.core.geometry.surface import Surface
-from facegcn_gui.core.io.scans import read_scan
+from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.io.units import unit_from_face
 from facegcn_gui.core.landmarks import ibug
-from facegcn_gui.core.landmarks.detection import detect_from_clicks, detect_landmarks
-from facegcn_gui.core.landmarks.photograph import detect_on_photograph
 
 
 @pytest.mark.parametrize("expression", ["Neutral", "Happy", "Surprise"])

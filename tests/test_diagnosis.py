@@ -9,7 +9,7 @@ import trimesh
 
 from facegcn_gui import api
 from facegcn_gui.core.io.layouts import find_recordings
-from facegcn_gui.core.io.scans import read_scan
+from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.project import edits
 from facegcn_gui.demo import cohort
 from facegcn_gui.demo.planting import plant_failure

@@ -8,12 +8,14 @@ from hypothesis import strategies as st
 
 from facegcn_gui import api
 from facegcn_gui.core.errors import FaceGCNError, ProjectError
-from facegcn_gui.core.matching.metrics import Attempt, details, summary
-from facegcn_gui.core.matching.protocols import PROTOCOLS, Options, Pick, Take, expression_of
+from facegcn_gui.core.evaluation.metrics import Attempt, details, summary
+from facegcn_gui.core.evaluation.protocols import PROTOCOLS, Options, SequenceInfo
+from facegcn_gui.core.matching import training as train
+from facegcn_gui.core.matching.expressions import expression_of
+from facegcn_gui.core.matching.sampling import FrameSelection
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.project import Project
 from facegcn_gui.core.project.records import Outcome, scan_stamp
-from facegcn_gui.core.workflows.matches import train
 from facegcn_gui.demo import cohort
 
 EMOTIONS = ("angry", "disgust", "fear", "happy", "sad", "surprise")
@@ -27,7 +29,7 @@ def takes(people, with_neutral=False):
         for name in EMOTIONS + ("neutral",) * with_neutral
     ]
     return [
-        Take(id, f"P{person}", visit, name, {0: 0.0} if name == "neutral" else {0: 0.0, 1: 0.2, 2: 1.0}, 0)
+        SequenceInfo(id, f"P{person}", visit, name, {0: 0.0} if name == "neutral" else {0: 0.0, 1: 0.2, 2: 1.0}, 0)
         for id, (person, visit, name) in enumerate(rows)
     ]
 
@@ -83,7 +85,15 @@ def test_expressions_are_read_from_the_data_sets_names():
 def test_the_figures_of_a_worked_example():
     def attempt(number, subject, scores):
         return Attempt(
-            0, Pick(number), subject, "happy", 0.6, subject == "X", ["A", "B"], scores and np.array(scores), 0.5
+            0,
+            FrameSelection(number),
+            subject,
+            "happy",
+            0.6,
+            subject == "X",
+            ["A", "B"],
+            scores and np.array(scores),
+            0.5,
         )
 
     rows = [
@@ -110,7 +120,7 @@ def crowd(tmp_path_factory):
     folder = tmp_path_factory.mktemp("crowd")
     for person in range(8):
         for expression, code in (("Neutral", "NE00"), ("Angry", "AN01"), ("Happy", "HA04"), ("Sad", "SA02")):
-            cohort.write_take(take := cohort.Take(folder / "made", person, expression, 2))
+            cohort.write_take(take := cohort.SequenceInfo(folder / "made", person, expression, 2))
             scan = folder / f"scans/F000{person}/F000{person}_{code}WH_F3D.ply"
             scan.parent.mkdir(parents=True, exist_ok=True)
             scan.write_bytes(take.recording.frames[1].read_bytes().replace(b"skin.jpg", b"none.jpg"))
@@ -146,7 +156,7 @@ def test_what_is_learnt_does_not_depend_on_the_test_scans(project, protocol, mon
     """Every test sequence is spoilt, and fitting, scaling and calibration must come out the same to the last bit."""
     models, real = [], train.fitted
     monkeypatch.setattr(
-        "facegcn_gui.core.workflows.matches.evaluate.fitted", lambda *given: models.append(real(*given)) or models[-1]
+        "facegcn_gui.core.evaluation.evaluate.fitted", lambda *given: models.append(real(*given)) or models[-1]
     )
     monkeypatch.setattr(train, "recall", lambda *_: None)
     first = api.evaluate(project, "pls", protocol, repeats=1)

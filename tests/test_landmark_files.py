@@ -10,11 +10,11 @@ from shapes import apart, read_rows
 
 from facegcn_gui import api
 from facegcn_gui.core.errors import FaceGCNError
+from facegcn_gui.core.exchange.export import WRITABLE
 from facegcn_gui.core.io.landmark_files.formats import FORMATS, read_specimens, write_specimens
 from facegcn_gui.core.io.landmark_files.specimen import Specimen
 from facegcn_gui.core.landmarks.recognition import other_side
 from facegcn_gui.core.project import edits
-from facegcn_gui.core.workflows.exchange.export import WRITABLE
 
 TAKE, LONE = "Demo02/Happy", "Demo02/Neutral/0"
 TWO = [(1.5, -2, 3), (np.nan,) * 3]

@@ -7,12 +7,12 @@ from shapes import head
 from facegcn_gui.core.errors import CancelledError, FaceGCNError
 from facegcn_gui.core.geometry.surface import Surface
 from facegcn_gui.core.landmarks.schemes import built_in_scheme
-from facegcn_gui.core.matching import schedule
-from facegcn_gui.core.matching.calibration import fit_impostors, threshold
 from facegcn_gui.core.matching.features.describers import DESCRIBERS
 from facegcn_gui.core.matching.features.signature import unit_length
-from facegcn_gui.core.matching.matcher import Sample, Training
-from facegcn_gui.core.matching.methods import FAMILIES, method_named
+from facegcn_gui.core.matching.methods import schedule
+from facegcn_gui.core.matching.methods.calibration import fit_impostors, threshold
+from facegcn_gui.core.matching.methods.matcher import Sample, Training
+from facegcn_gui.core.matching.methods.registry import FAMILIES, method_named
 
 VARIANTS = ["facegcn+shape-only+no-augmentation+k100", "facegcn+texture-only+one-frame"]
 VARIANTS += ["pls+invariant+equal-weights", "pls+extended+per-expression"]
@@ -20,7 +20,7 @@ VARIANTS += ["pls+invariant+equal-weights", "pls+extended+per-expression"]
 
 @pytest.fixture(autouse=True)
 def short_training(monkeypatch):
-    monkeypatch.setattr(schedule, "FEWEST_STEPS", 30)
+    monkeypatch.setattr(schedule, "MIN_STEPS", 30)
 
 
 def people_for(method, count, takes=4):

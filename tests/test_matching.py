@@ -7,19 +7,19 @@ from scipy.spatial.transform import Rotation
 from shapes import apart, head, write_obj
 
 from facegcn_gui import api
+from facegcn_gui.core.descriptors import extended as more_descriptors
+from facegcn_gui.core.descriptors.lengths import ratios
 from facegcn_gui.core.errors import FaceGCNError
 from facegcn_gui.core.geometry.surface import Surface
-from facegcn_gui.core.io.scans import read_scan
+from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.landmarks.augmentation import NODE_COUNT
 from facegcn_gui.core.landmarks.face_model import rigid_head_pose
-from facegcn_gui.core.matching.features import more_descriptors
-from facegcn_gui.core.matching.features.descriptors import ratios
 from facegcn_gui.core.matching.features.patches import own_patches, resampled_patches
-from facegcn_gui.core.matching.matchers.st_gcn import Block, GraphConvolution, normalised_adjacency
+from facegcn_gui.core.matching.methods.st_gcn import Block, GraphConvolution, normalised_adjacency
+from facegcn_gui.core.matching.trained_model import TrainedModel
+from facegcn_gui.core.matching.training import train
 from facegcn_gui.core.project.edits import move_point
-from facegcn_gui.core.workflows.matches.train import train
-from facegcn_gui.core.workflows.matches.trained_model import TrainedModel
-from facegcn_gui.demo.cohort import Take, write_take
+from facegcn_gui.demo.cohort import SyntheticSequence, write_sequence
 
 METHODS = ("best", "surface", "facegcn", "pls")
 
@@ -116,8 +116,8 @@ def test_a_probe_is_recognised_without_being_in_the_gallery(project, method):
 @pytest.mark.parametrize("method", METHODS)
 def test_a_saved_model_recognises_outside_scans_and_owns_up_to_ones_it_trained_on(project, tmp_path, method):
     api.train(project, method).save(tmp_path / "model.safetensors")
-    model, take = TrainedModel.load(tmp_path / "model.safetensors"), Take(tmp_path, 2, "Sad", 2)
-    write_take(take)
+    model, take = TrainedModel.load(tmp_path / "model.safetensors"), SyntheticSequence(tmp_path, 2, "Sad", 2)
+    write_sequence(take)
     bare_in_metres = write_obj(read_scan(take.recording.frames[0]).scaled(0.001), tmp_path / "visitor.obj")
     for probe in (take.recording.source.parent, bare_in_metres):
         match = api.identify(project, probe, model=model)
@@ -139,9 +139,9 @@ def test_a_correction_reaches_the_next_match(project):
 
 
 def test_a_stranger_is_unknown_and_is_enrolled_from_one_scan(project, tmp_path):
-    neutral, smile = Take(tmp_path, 5, "Neutral", 1), Take(tmp_path, 5, "Happy", 2)
+    neutral, smile = SyntheticSequence(tmp_path, 5, "Neutral", 1), SyntheticSequence(tmp_path, 5, "Happy", 2)
     for take in (neutral, smile):
-        write_take(take)
+        write_sequence(take)
     probe = smile.recording.frames[1]
     match = api.identify(project, probe)
     assert (match.method, match.as_json()["decision"]) == ("best", None)

@@ -12,11 +12,11 @@ import pytest
 
 from facegcn_gui import api
 from facegcn_gui.core.errors import ProjectError
+from facegcn_gui.core.jobs.job import Job
+from facegcn_gui.core.jobs.workers import all_in_parallel, in_worker, stop_workers, worker_count
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.cache import cache_folder
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.workflows.running.jobs import Job
-from facegcn_gui.core.workflows.running.workers import all_in_parallel, in_worker, stop_workers, worker_count
 
 
 def correct(project, index, x):
@@ -130,8 +130,8 @@ def test_jobs_from_different_threads_share_the_same_workers():
 
 def test_workers_stop_on_a_system_without_process_tools():
     program = (
-        "import os; from facegcn_gui.core.workflows.running import jobs, workers;"
-        "workers.in_worker(os.getpid, job=jobs.Job()); workers.stop_workers()"
+        "import os; from facegcn_gui.core.jobs import job, workers;"
+        "workers.in_worker(os.getpid, job=job.Job()); workers.stop_workers()"
     )
     done = subprocess.run(
         [sys.executable, "-c", program], env=os.environ | {"PATH": ""}, capture_output=True, text=True, timeout=60

@@ -13,11 +13,11 @@ from shapes import read_rows, sheet, write_obj
 
 from facegcn_gui import api
 from facegcn_gui.core.errors import CancelledError, FaceGCNError, ProjectError
+from facegcn_gui.core.jobs.job import Job
+from facegcn_gui.core.jobs.workers import in_parallel
 from facegcn_gui.core.project import cache, edits
 from facegcn_gui.core.project.project import Project
 from facegcn_gui.core.workflows.opening import open_paths
-from facegcn_gui.core.workflows.running.jobs import Job
-from facegcn_gui.core.workflows.running.workers import in_parallel
 
 PLACE = np.array([1.5, -2.25, 30.0])
 

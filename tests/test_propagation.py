@@ -6,7 +6,7 @@ from shapes import apart
 from facegcn_gui import api
 from facegcn_gui.core.errors import ProjectError
 from facegcn_gui.core.geometry.surface import Surface
-from facegcn_gui.core.io.scans import read_scan
+from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.project import edits
 
 LOWER_LIP = 57

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from facegcn_gui.core.errors import ScanError
-from facegcn_gui.core.io import limits, obj
-from facegcn_gui.core.io.numbers import as_codes, read_number
-from facegcn_gui.core.io.scans import read_scan
+from facegcn_gui.core.io.scans import limits, obj
+from facegcn_gui.core.io.scans.formats import read_scan
+from facegcn_gui.core.io.scans.numbers import as_codes, read_number
 
 SQUARE = [(0, 0, 0), (2, 0, 0), (2, 2, 0), (0, 2, 0)]
 RED, BLUE = [250, 0, 0], [0, 0, 250]
@@ -218,7 +218,7 @@ def test_a_texture_past_the_limit_is_left_out_and_named(tmp_path):
 @pytest.mark.parametrize("faces", ["f 1 2 3\n" * 6, "f " + "1 2 3 " * 9])
 def test_an_obj_with_too_many_triangles_is_refused_however_they_are_written(tmp_path, monkeypatch, faces):
     for module in (obj, limits):
-        monkeypatch.setattr(module, "MOST_FACES", 5)
+        monkeypatch.setattr(module, "MAX_FACES", 5)
     (tmp_path / "a.obj").write_text(f"v 0 0 0\nv 1 0 0\nv 0 1 0\n{faces}")
     with pytest.raises(ScanError, match="faces, and the limit is 5"):
         read_scan(tmp_path / "a.obj")

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from facegcn_gui import api
+from facegcn_gui.core.diagnosis.explain import case_of, explain
 from facegcn_gui.core.errors import ProjectError
+from facegcn_gui.core.matching.trained_model import TrainedModel
 from facegcn_gui.core.project.cache import digest
 from facegcn_gui.core.project.project import Project
 from facegcn_gui.core.project.results import count_edits
-from facegcn_gui.core.workflows.matches.explain import case_of, explain
-from facegcn_gui.core.workflows.matches.trained_model import TrainedModel
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 from .. import api
 from ..core.errors import FaceGCNError
-from ..core.matching.methods import method_named
+from ..core.jobs.workers import stop_workers
+from ..core.matching.methods.registry import method_named
 from ..core.project.project import Project
 from ..core.project.records import DETECTED
 from ..core.workflows.agreement import COLUMNS
-from ..core.workflows.running.workers import stop_workers
 from ..demo.run import default_folder
-from ..ui.doctor import has_display
+from ..doctor import has_display
 from . import matching
 from .printing import table, warn
 from .progress import Progress

@@ -12,12 +12,12 @@ def main(arguments: list[str] | None = None) -> int:
     # If this process is killed, loky's helper tidies up after it, and would report that as a leak.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     try:
-        from ..core.workflows.running.tuning import tidy_memory_seldom
-        from ..core.workflows.running.workers import start_workers
+        from ..core.jobs.tuning import tidy_memory_seldom
+        from ..core.jobs.workers import start_workers
 
         tidy_memory_seldom()
         if options.command == "detect":
-            start_workers("facegcn_gui.core.landmarks.refiner")
+            start_workers("facegcn_gui.core.detection.refiner")
         from .commands import run
 
         return run(options)
@@ -28,7 +28,7 @@ def main(arguments: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except Exception as error:  # the user gets one line, and the log gets the rest
-        from ..core.workflows.running.log import explained
+        from ..core.jobs.log import explained
 
         print(f"facegcn: {explained(error)}", file=sys.stderr)
         return 1

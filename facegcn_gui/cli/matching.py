@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from .. import api
+from ..core.diagnosis.explain import NOTHING, Explanation
 from ..core.errors import FaceGCNError
-from ..core.matching.methods import DEFAULT_METHOD, method_named
-from ..core.workflows.exchange.export import require_suffix
-from ..core.workflows.matches.evaluation import Evaluation, percent
-from ..core.workflows.matches.explain import NOTHING, Explanation
-from ..core.workflows.matches.train import Estimate
-from ..core.workflows.matches.trained_model import TrainedModel
+from ..core.evaluation.result import Evaluation, percent
+from ..core.io.atomic import require_suffix
+from ..core.matching.methods.registry import DEFAULT_METHOD, method_named
+from ..core.matching.trained_model import TrainedModel
+from ..core.matching.training import Estimate
 from .printing import table, warn
 from .progress import Progress
 
-MOST_CANDIDATES = 10
+MAX_CANDIDATES = 10
 WORTH_A_WARNING_S = 10
 
 
@@ -46,7 +46,7 @@ def _identify(options: Namespace) -> None:
     model = TrainedModel.load(options.model) if options.model else None
     with Progress() as job:
         match = api.identify(options.project, options.probe, **_chosen(options, "false_accepts"), model=model, job=job)
-    rows = [(rank, one.subject, f"{one.score:.3f}") for rank, one in enumerate(match.candidates[:MOST_CANDIDATES], 1)]
+    rows = [(rank, one.subject, f"{one.score:.3f}") for rank, one in enumerate(match.candidates[:MAX_CANDIDATES], 1)]
     threshold = [] if match.threshold is None else [f"Unknown below {match.threshold:.3f}. {match.calibration}"]
     headline = f"{match.probe}: {match.decision or 'unknown'} ({match.basis})"
     _show(options, match.as_json(), headline, table(("rank", "subject", "score"), rows), *threshold, *match.notes)
@@ -81,7 +81,7 @@ def _evaluate(options: Namespace) -> None:
     _show_evaluation(options, evaluation)
     warn(["the project is read-only, so this evaluation isn't kept in it"] * (evaluation.number is None))
     if options.plots:
-        from ..core.workflows.pictures.charts import write_plots
+        from ..core.reports.charts import write_plots
 
         write_plots(evaluation, Path(options.plots))
     _report(options, evaluation)

@@ -3,21 +3,23 @@
 import sys
 import time
 
-from ..core.workflows.running.jobs import Job
-from ..core.workflows.running.time_left import TimeLeft
+from ..core.jobs.job import Job
+from ..core.jobs.time_left import TimeLeft
+from .printing import warn
 
 
 class Progress:
     def __init__(self) -> None:
         self._live, self._printed = sys.stderr.isatty(), time.monotonic()
-        self._time_left = TimeLeft()
+        self._time_left, self._warnings = TimeLeft(), list[str]()
 
     def __enter__(self) -> Job:
-        return Job(self._report)
+        return Job(self._report, self._warnings.append)
 
     def __exit__(self, *_: object) -> None:
         if self._live:
             print("\r\033[K", end="", file=sys.stderr, flush=True)
+        warn(self._warnings)
 
     def _report(self, stage: str, done: int, total: int) -> None:
         left, waited = self._time_left.words(stage, done, total), time.monotonic() - self._printed

@@ -33,7 +33,7 @@ EXPRESSIONS = {
 
 
 @dataclass(frozen=True)
-class Take:
+class SyntheticSequence:
     folder: Path  # of the whole cohort
     person: int
     expression: str
@@ -47,18 +47,20 @@ class Take:
         return Recording(subject, "", self.expression, frames, folder / "*")
 
 
-def takes(folder: Path, people: int = PEOPLE) -> list[Take]:
+def takes(folder: Path, people: int = PEOPLE) -> list[SyntheticSequence]:
     """The first is long enough to play."""
     lengths = {expression: FRAMES if actions else 1 for expression, actions in EXPRESSIONS.items()}
     return [
-        Take(folder.resolve(), person, expression, FIRST_FRAMES if (person, expression) == (0, "Happy") else length)
+        SyntheticSequence(
+            folder.resolve(), person, expression, FIRST_FRAMES if (person, expression) == (0, "Happy") else length
+        )
         for person in range(people)
         for expression, length in lengths.items()
         if expression != PLANTED or person == PLANTED_PERSON
     ]
 
 
-def perform(take: Take) -> tuple[list[np.ndarray], Texture]:
+def perform(take: SyntheticSequence) -> tuple[list[np.ndarray], Texture]:
     """Each frame's vertices, and the skin under this take's light."""
     model = makehuman()
     rng = np.random.default_rng([SEED, take.person, 1 + list(EXPRESSIONS).index(take.expression)])
@@ -78,7 +80,7 @@ def perform(take: Take) -> tuple[list[np.ndarray], Texture]:
     )
 
 
-def write_take(take: Take) -> None:
+def write_sequence(take: SyntheticSequence) -> None:
     """Frames that are already there are left as they are."""
     paths = take.recording.frames
     if all(path.exists() for path in paths.values()):

@@ -7,17 +7,17 @@ from pathlib import Path
 from PIL import Image
 from platformdirs import user_data_path
 
+from ..core.exchange.export import Choice, export_landmarks
 from ..core.io.atomic import replacing
+from ..core.jobs.job import Job
+from ..core.jobs.workers import each_in_parallel
+from ..core.matching.identify import Identification, identify
 from ..core.project.annotations import annotations
 from ..core.project.project import Project
 from ..core.project.records import Frame, Sequence
 from ..core.workflows.detect import detect_frames
-from ..core.workflows.exchange.export import Choice, export_landmarks
-from ..core.workflows.matches.identify import Identification, identify
-from ..core.workflows.pictures.portraits import portrait
-from ..core.workflows.running.jobs import Job
-from ..core.workflows.running.workers import each_in_parallel
-from .cohort import PEOPLE, takes, write_take
+from ..core.workflows.portraits import portrait
+from .cohort import PEOPLE, takes, write_sequence
 from .planting import plant_failure
 
 PORTRAIT_PIXELS = 320
@@ -31,7 +31,7 @@ def default_folder() -> Path:
 def start_demo(folder: Path) -> tuple[Project, Sequence]:
     """The demo's project with its first sequence, which is enough to open the window."""
     first = takes(folder / "scans")[0]
-    write_take(first)
+    write_sequence(first)
     project = Project(folder / "demo.facegcn", create=True)
     return project, project.add([first.recording])[0]
 
@@ -48,7 +48,7 @@ def fill_demo(
     """Add the other people, detect on everything, and identify the first sequence with each method."""
     everything, first = takes(project.path.parent / "scans", people), project.sequences()[0]
     detect_frames(project, project.frames(first), job=job, wanted=wanted, on_frame=on_frame)
-    for take, _ in each_in_parallel(write_take, everything, job, "Making heads"):
+    for take, _ in each_in_parallel(write_sequence, everything, job, "Making heads"):
         project.add([take.recording])
     detect_frames(project, job=job, wanted=wanted, on_frame=on_frame)
     plant_failure(project)

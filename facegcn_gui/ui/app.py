@@ -11,10 +11,10 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from ..core.errors import FaceGCNError
-from ..core.workflows.running.log import explained
-from ..core.workflows.running.tuning import one_thread, tidy_memory_seldom
-from ..core.workflows.running.workers import stop_workers
-from .doctor import has_display
+from ..core.jobs.log import explained
+from ..core.jobs.tuning import one_thread, tidy_memory_seldom
+from ..core.jobs.workers import stop_workers
+from ..doctor import has_display
 from .log import start_log
 from .preferences import set_theme, theme
 from .state.session import Session

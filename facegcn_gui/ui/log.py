@@ -6,9 +6,9 @@ from contextlib import suppress
 from PySide6.QtCore import qInstallMessageHandler
 from vtkmodules.vtkCommonCore import vtkFileOutputWindow, vtkLogger, vtkOutputWindow
 
-from ..core.workflows.running.log import log_path
+from ..core.jobs.log import log_path
 
-LARGEST_LOG_MB = 2
+MAX_LOG_MB = 2
 
 
 def start_log() -> None:
@@ -16,7 +16,7 @@ def start_log() -> None:
     handler: logging.Handler = logging.NullHandler()
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        if path.exists() and path.stat().st_size > LARGEST_LOG_MB * 1e6:
+        if path.exists() and path.stat().st_size > MAX_LOG_MB * 1e6:
             path.replace(path.with_suffix(".old"))
         handler = logging.FileHandler(path, encoding="utf-8")
     logging.basicConfig(handlers=[handler], format="%(asctime)s %(name)s: %(message)s")

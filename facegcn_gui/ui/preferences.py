@@ -8,7 +8,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
-MOST_RECENT = 8
+MAX_RECENT = 8
 THEMES = {"System": Qt.ColorScheme.Unknown, "Light": Qt.ColorScheme.Light, "Dark": Qt.ColorScheme.Dark}
 
 
@@ -26,7 +26,7 @@ def recent_paths() -> list[Path]:
 
 def note_recent(path: Path) -> None:
     paths = dict.fromkeys([path.resolve(), *recent_paths()])
-    settings().setValue("recent", [str(one) for one in paths][:MOST_RECENT])
+    settings().setValue("recent", [str(one) for one in paths][:MAX_RECENT])
 
 
 @cache

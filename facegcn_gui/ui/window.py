@@ -10,7 +10,7 @@ from ..core.workflows.review import Entry
 from ..core.workflows.scene import Layer
 from .commands.file_commands import FileCommands
 from .icons import application_icon, give_icons
-from .matching.desk import Desk
+from .matching.match_controller import MatchController
 from .matching.match_panel import MatchPanel
 from .matching.why_panel import WhyPanel
 from .menus.action import Action, Condition, Parts
@@ -40,10 +40,18 @@ class MainWindow(QMainWindow):
         self.commands: dict[str, QAction] = {}
         self.queue, self.plot = ReviewQueue(session), Plot(session)
         self.files, self._scan_page = FileCommands(self, session), QWidget()
-        self.desk = Desk(session, self.stage, self._scan_page, self.files, self.commands)
+        self.match_controller = MatchController(session, self.stage, self._scan_page, self.files, self.commands)
         self._menus = menus(
             Parts(
-                self, session, self.stage, self.queue, self.plot, self.files, self.match_panel, self.desk, self.commands
+                self,
+                session,
+                self.stage,
+                self.queue,
+                self.plot,
+                self.files,
+                self.match_panel,
+                self.match_controller,
+                self.commands,
             )
         )
         self.actions_table = all_actions(self._menus)
@@ -61,7 +69,7 @@ class MainWindow(QMainWindow):
         self._add_tab(self.measure_panel, "Measure", "straight", "along_surface", "angle")
         self._add_tab(self.match_panel, "Match", "identify", "identify_file", "verify", "train", "evaluate")
         self.match_panel.lay_out(self.commands)
-        self.why_panel = WhyPanel(self.desk.inquest, self.desk.go_to, self.commands)
+        self.why_panel = WhyPanel(self.match_controller.failure_case, self.match_controller.go_to, self.commands)
         self._add_tab(self.why_panel, "Why")
         self.status = StatusBar(session, self.stage.pointer, self.commands["cancel"])
         self.setStatusBar(self.status)
@@ -78,9 +86,9 @@ class MainWindow(QMainWindow):
 
         self.welcome.chosen.connect(lambda path: None if session.tasks.pending else session.intake.open(path))
         self.queue.visited.connect(self._visit)
-        self.desk.inquest.opened.connect(lambda: self.tabs.setCurrentWidget(self.why_panel))
-        self.desk.inquest.changed.connect(self._refresh)
-        self.desk.failed.connect(self.report)
+        self.match_controller.failure_case.opened.connect(lambda: self.tabs.setCurrentWidget(self.why_panel))
+        self.match_controller.failure_case.changed.connect(self._refresh)
+        self.match_controller.failed.connect(self.report)
         self.queue.changed.connect(self._refresh)
         self.plot.worker.failed.connect(self.report)
         session.changed.connect(self._refresh)
@@ -105,7 +113,7 @@ class MainWindow(QMainWindow):
         self.queue.close()
         self.timeline.track.worker.close()
         self.match_panel.thumbnails.close()
-        self.desk.stop()
+        self.match_controller.stop()
         self.stage.viewport.close()
         super().closeEvent(event)
 
@@ -135,7 +143,7 @@ class MainWindow(QMainWindow):
         self.match_panel.chooser.family.setCurrentText(str(kept.value("method")))
 
     def _visit(self, entry: Entry) -> None:
-        self.desk.setCurrentIndex(0)
+        self.match_controller.setCurrentIndex(0)
         self.stage.visit(entry.frame, entry.point)
 
     def _add_tab(self, panel: QWidget, title: str, *raised_by: str) -> None:
@@ -178,7 +186,7 @@ class MainWindow(QMainWindow):
         layout.setSpacing(0)
         self._splitters = [
             split([self.tree, self.stage.viewport], [210, 730], grows=1),
-            split([self.desk, self.tabs], [920, 360], grows=0),
+            split([self.match_controller, self.tabs], [920, 360], grows=0),
         ]
         layout.addWidget(self._splitters[0], stretch=1)
         layout.addWidget(self.timeline)

@@ -4,22 +4,22 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
 from facegcn_gui.core.project import edits
-from facegcn_gui.core.workflows.pictures.report import Privacy
+from facegcn_gui.core.reports.report import Privacy
 from facegcn_gui.ui.matching.compared import Mode
 from facegcn_gui.ui.matching.gallery_dialog import GalleryDialog
 
 
 def test_an_evaluations_failure_leads_to_its_cause_and_the_mend_changes_the_rank(user, tmp_path, monkeypatch):
-    session, desk, why = user.session, user.window.desk, user.window.why_panel
+    session, match_controller, why = user.session, user.window.match_controller, user.window.why_panel
     session.apply(
         edits.relabel(
             session.project, session.project.sequence("Demo02/Surprise"), subject="Demo03", name="Surprise (2)"
         )
     )
     user.press("Ctrl+Shift+M")
-    desk.findChild(QDialog).accept()
+    match_controller.findChild(QDialog).accept()
     user.wait()
-    page = desk.evaluation_page
+    page = match_controller.evaluation_page
     assert (page.isVisible(), page.evaluation.rank1, page.failures.causes[0]) == (True, 2 / 3, "wrong-label")
 
     page.canvas.draw()
@@ -30,13 +30,13 @@ def test_an_evaluations_failure_leads_to_its_cause_and_the_mend_changes_the_rank
     table = page.failures.table
     user.click(table.visualItemRect(table.topLevelItem(0)).center().toTuple(), table.viewport())
     assert why.isVisible() and "behind Demo02" in why.verdict.text()
-    assert [view.caption.text().split("/")[0] for view in desk.compare_page.views] == [
+    assert [view.caption.text().split("/")[0] for view in match_controller.compare_page.views] == [
         "Probe: Demo03",
         "True person: Demo03",
         "Winner: Demo02",
     ]
 
-    monkeypatch.setattr(desk, "ask_about_privacy", Privacy)
+    monkeypatch.setattr(match_controller, "ask_about_privacy", Privacy)
     monkeypatch.setattr(user.window.files, "ask_to_save", lambda *_: tmp_path / "case.html")
     user.window.commands["case_report"].trigger()
     user.wait()
@@ -44,7 +44,7 @@ def test_an_evaluations_failure_leads_to_its_cause_and_the_mend_changes_the_rank
 
     user.click_on(why.cards[0]["mend"])
     assert "Demo02 ranks first" in why.verdict.text() and "behind Demo02" in why.before.text()
-    desk.setCurrentWidget(page)
+    match_controller.setCurrentWidget(page)
     user.click_on(page.refresh_button)
     assert (page.choice.count(), page.evaluation.rank1, page.evaluation.record["edits_after_seen"]) == (2, 1, 1)
     user.window.commands["undo"].trigger()  # with no window manager, keys are lost once a dialog has closed
@@ -70,7 +70,7 @@ def test_a_cause_goes_to_its_landmark_and_a_correction_by_hand_reruns_the_match(
 def test_the_comparison_links_its_cameras_and_every_mode_draws_something_new(user, method):
     user.window.match_panel.chooser.family.setCurrentText(method)
     user.press("Y")
-    page = user.window.desk.compare_page
+    page = user.window.match_controller.compare_page
     probe, _, rival = page.views
     for action, pixel in (("press", (60, 60)), ("move", (100, 60)), ("release", (100, 60))):
         user.mouse(action, pixel, rival.marks)

@@ -4,7 +4,7 @@ import sys
 import pytest
 from wandering import contents
 
-from facegcn_gui.demo.cohort import Take, write_take
+from facegcn_gui.demo.cohort import SyntheticSequence, write_sequence
 
 
 def choose(user, label):
@@ -64,7 +64,7 @@ def test_a_vrml_data_set_is_detected_scrubbed_and_identified(new_user, cohort_to
 
 def test_enrolling_a_scan_is_undone_and_redone_whether_or_not_it_has_been_detected(user, qtbot, tmp_path):
     session, before = user.session, contents(user.session.project)
-    write_take(take := Take(tmp_path / "new", 4, "Happy", 6))
+    write_sequence(take := SyntheticSequence(tmp_path / "new", 4, "Happy", 6))
     session.intake.add(take.recording.frames[0].parent)
     qtbot.waitUntil(lambda: session.sequence.subject == take.recording.subject)
     user.press("Ctrl+Z")

@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QMessageBox, QPushButton
 
+from facegcn_gui.core.jobs.log import explained
 from facegcn_gui.core.project.tables import FRAME_TABLES
-from facegcn_gui.core.workflows.running.log import explained
 from facegcn_gui.ui.commands.file_commands import FileCommands
 
 LEFT_ALONE = {"quit", "close", "demo", "log", "save_as"}  # these leave the project or the program
@@ -69,7 +69,7 @@ def wander(user, folder, seed, steps):
         elif chance < 0.91:
             user.mouse("click", anywhere(window.tree.viewport()) * [1, 0.5], window.tree.viewport())
         elif chance < 0.97:
-            tabs = (window.tabs, window.desk)[rng.integers(2)]
+            tabs = (window.tabs, window.match_controller)[rng.integers(2)]
             tabs.setCurrentIndex(rng.integers(tabs.count()))
         elif buttons := [one for one in window.tabs.findChildren(QPushButton) if one.isVisible()]:
             buttons[rng.integers(len(buttons))].click()
@@ -94,7 +94,7 @@ def wander(user, folder, seed, steps):
                 user.wait()
         user.session.set(playing=False)
         user.wait()
-        window.desk.inquest.close()
+        window.match_controller.failure_case.close()
         while user.session.project.history.done:
             user.session.undo()
         user.wait()

@@ -65,7 +65,7 @@ def fit_similarities_robustly(
     ]
 
 
-def slips(points: np.ndarray) -> np.ndarray:
+def similarity_jacobian(points: np.ndarray) -> np.ndarray:
     """(points, 3, 7): how they move per radian about each axis, per millimetre along each, and by growing."""
     shifts = [np.broadcast_to(axis, points.shape) for axis in np.eye(3)]
     return np.stack([*(np.cross(axis, points) for axis in np.eye(3)), *shifts, points], 2)

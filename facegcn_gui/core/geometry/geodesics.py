@@ -11,9 +11,9 @@ from numba import config
 from .shortest_path import shortest_path
 from .surface import Surface
 
-LONGEST_DETOUR = 2.0  # times the straight distance; beyond it a path says nothing about the skin between its ends
+MAX_DETOUR = 2.0  # times the straight distance; beyond it a path says nothing about the skin between its ends
 DETOUR_ALLOWANCE_MM = 10.0
-MOST_KNOWN_PATHS, MOST_SEGMENTS = 2000, 14
+MAX_KNOWN_PATHS, MAX_SEGMENTS = 2000, 14
 RAGGED_EDGE_MM = 8.0  # a path that starts at a scan's edge brushes it for about this far
 ROUND_A_HOLE = 1.05  # a path along a rim was forced there if it is this much longer than the straight distance
 THREADS = min(config.NUMBA_NUM_THREADS, 4)  # type: ignore[attr-defined]  # a worker process has one
@@ -45,15 +45,15 @@ class Geodesic:
     def segments(self) -> np.ndarray:
         """(segments, 2, 3): few enough to draw quickly."""
         count = len(self.points)
-        line = self.points[np.linspace(0, count - 1, min(count, MOST_SEGMENTS + 1)).round().astype(int)]
+        line = self.points[np.linspace(0, count - 1, min(count, MAX_SEGMENTS + 1)).round().astype(int)]
         return np.stack([line[:-1], line[1:]], 1)
 
 
 def geodesics(surface: Surface, points: np.ndarray, pairs: np.ndarray) -> list[Geodesic]:
     """The shortest surface path for each pair (pairs, 2) of `points` (points, 3). Small holes are crossed."""
     surface = surface.for_paths
-    ends, triangles = surface.closest_ashore(points)
-    if len(surface.known_paths) > MOST_KNOWN_PATHS:
+    ends, triangles = surface.closest_on_main_surface(points)
+    if len(surface.known_paths) > MAX_KNOWN_PATHS:
         surface.known_paths = {}
     known, keys = surface.known_paths, [both.tobytes() for both in ends[pairs]]
     wanted = {key: pair for key, pair in zip(keys, pairs.tolist(), strict=True) if key not in known}
@@ -75,7 +75,7 @@ def _geodesic(surface: Surface, start: np.ndarray, first: int, end: np.ndarray, 
     if first < 0 or last < 0:
         return Geodesic(np.empty((0, 3)), "an end is missing")
     straight = math.dist(start, end)
-    longest = LONGEST_DETOUR * straight + DETOUR_ALLOWANCE_MM
+    longest = MAX_DETOUR * straight + DETOUR_ALLOWANCE_MM
     points, turns = shortest_path(surface.mended, tuple(start), first, tuple(end), last, longest)
     if not len(points):
         return Geodesic(points, "a hole cuts the path")

@@ -23,6 +23,7 @@ class Mesh:
     colours: np.ndarray | None = None  # (vertices, 3) uint8
     texture: Texture | None = None
     warning: str = ""  # what was wrong with a file that could still be read
+    companions: tuple[str, ...] = ()  # the other files that reading it looked for, by their names in its folder
 
     @property
     def has_colour(self) -> bool:

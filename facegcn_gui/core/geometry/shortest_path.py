@@ -15,7 +15,7 @@ from .vectors import Vector, advance, apart, at, dot, minus
 NOT_FOUND = -2
 SLACK = 0.16  # a window must beat the way round a vertex by this share of its edge
 HASTY_MM = 120.0  # a shorter search costs little, and gets less slack
-LEAST_GAIN = 0.002  # a way to a vertex must be shorter by this share, or all beyond it is searched again for nothing
+MIN_GAIN = 0.002  # a way to a vertex must be shorter by this share, or all beyond it is searched again for nothing
 BUCKETS = 4096  # of the queue, up to the longest path; steps within one are taken in any order
 GREED = 1.025  # weight of the distance still to go; above 1 it narrows the search and costs a little length
 
@@ -137,7 +137,7 @@ def _search(
             steps.append(step)
 
     def reach(parent: int, vertex: int, travelled: float) -> None:
-        if travelled < (1 - LEAST_GAIN) * reached[vertex]:
+        if travelled < (1 - MIN_GAIN) * reached[vertex]:
             reached[vertex] = travelled
             turn = Step(parent, -1, vertex, -1, 0.0, 0.0, 0.0, 0.0, travelled)
             queue(turn, travelled + GREED * apart(at(vertices, vertex), end))

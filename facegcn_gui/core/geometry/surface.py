@@ -13,8 +13,8 @@ from .vectors import apart, at, closest_on_triangle
 
 SMALL_HOLE_MM = 20.0  # a nostril or a patch of glare; less than an eye or an open mouth
 NEARBY_VERTICES = 12
-CRUMB_VERTICES = 200
-MOST_VERTICES_FOR_PATHS, PATH_DETAIL_MM = 150_000, 1.0
+FRAGMENT_VERTICES = 200
+MAX_VERTICES_FOR_PATHS, PATH_DETAIL_MM = 150_000, 1.0
 
 
 class Surface:
@@ -26,7 +26,7 @@ class Surface:
 
     @cached_property
     def _coarse(self) -> "Surface | None":
-        dense = len(self.mesh.vertices) > MOST_VERTICES_FOR_PATHS
+        dense = len(self.mesh.vertices) > MAX_VERTICES_FOR_PATHS
         return Surface(self.mesh.without_colour().coarsened(PATH_DETAIL_MM)) if dense else None
 
     @property
@@ -73,18 +73,18 @@ class Surface:
         closest[known], triangles[known] = _closest(self.topology, wanted, self.nearest_vertices(wanted, nearby))
         return closest, triangles
 
-    def closest_ashore(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def closest_on_main_surface(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """As `closest`, passing over the crumbs that scanners leave at an outline, from which no path leads."""
         closest, triangles = self.closest(points)
-        for index in np.flatnonzero((triangles >= 0) & self._on_crumb[self.topology.triangles[triangles, 0]]):
-            around = self.nearest_vertices(points[index : index + 1], 2 * CRUMB_VERTICES)
-            if (ashore := around[~self._on_crumb[around]][None, :NEARBY_VERTICES]).size:
-                [closest[index]], [triangles[index]] = _closest(self.topology, closest[index : index + 1], ashore)
+        for index in np.flatnonzero((triangles >= 0) & self._on_fragment[self.topology.triangles[triangles, 0]]):
+            around = self.nearest_vertices(points[index : index + 1], 2 * FRAGMENT_VERTICES)
+            if (on_main := around[~self._on_fragment[around]][None, :NEARBY_VERTICES]).size:
+                [closest[index]], [triangles[index]] = _closest(self.topology, closest[index : index + 1], on_main)
         return closest, triangles
 
     @cached_property
-    def _on_crumb(self) -> np.ndarray:
-        return piece_sizes(self.topology) < CRUMB_VERTICES
+    def _on_fragment(self) -> np.ndarray:
+        return piece_sizes(self.topology) < FRAGMENT_VERTICES
 
 
 @compiled

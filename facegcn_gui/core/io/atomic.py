@@ -22,3 +22,11 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         if os.path.lexists(temporary):
             temporary.unlink()
+
+
+def require_suffix(out: Path, *suffixes: str) -> str:
+    """No scan or project ends in one of these, so none is ever written over."""
+    suffix = next((suffix for suffix in suffixes if out.name.lower().endswith(suffix)), "")
+    if not suffix:
+        raise FaceGCNError(f"{out}: the name must end in {', '.join(suffixes)}")
+    return suffix

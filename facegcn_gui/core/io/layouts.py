@@ -10,7 +10,7 @@ from pathlib import Path
 from natsort import natsorted
 
 from ..errors import ScanError
-from .scans import READERS
+from .scans.formats import READERS
 
 NUMBERED = re.compile(r"(?P<prefix>.*?)(?P<number>\d{1,9})(?P<tail>\D*)")
 NUMBERS_PEOPLE = re.compile(r"([a-z]{1,2}|.*(subject|subj|sub|patient|person|participant|case|(\b|_)id))[\W_]*", re.I)

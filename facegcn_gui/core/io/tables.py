@@ -13,8 +13,8 @@ from .atomic import replacing
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 SEPARATORS = ",;\t"
 NO_VALUE = ("", "nan", "na", "n/a", "#n/a", "null", "none")
-LARGEST_COORDINATE = 1e15
-MOST_TITLE_ROWS = 20
+MAX_COORDINATE = 1e15
+MAX_TITLE_ROWS = 20
 
 
 def write_table(path: Path, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
@@ -42,7 +42,7 @@ def table_rows(text: str, required: Collection[str]) -> Iterator[tuple[int, dict
     for separator in SEPARATORS:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
         lines = ((reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
-        for _, cells in islice(lines, MOST_TITLE_ROWS):
+        for _, cells in islice(lines, MAX_TITLE_ROWS):
             header = [cell.lower() for cell in cells]
             if set(required) <= set(header):
                 return _rows(lines, header, required)
@@ -76,7 +76,7 @@ def _number(text: str) -> float:
     if text.lower() in NO_VALUE:
         return math.nan
     with suppress(ValueError):
-        if abs(value := float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))) < LARGEST_COORDINATE:
+        if abs(value := float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))) < MAX_COORDINATE:
             return value
     raise ValueError(f"'{text[:30]}' isn't a coordinate")
 

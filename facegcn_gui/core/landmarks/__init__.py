@@ -1,1 +1,1 @@
-"""Schemes, detection, refinement and augmentation."""
+"""Landmark schemes, the statistics of faces, and how points behave over a sequence."""

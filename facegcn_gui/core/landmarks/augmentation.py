@@ -12,7 +12,7 @@ from ..geometry.surface import Surface
 from ..shipped import shipped_json
 from . import ibug
 from .face_model import completed, face_model, has_shape, rigid_head_pose
-from .marks import Landmarks, State, automatic
+from .points import Landmarks, State, automatic
 from .schemes import built_in_scheme
 
 _POINTS = shipped_json("augmentation.json")["points"]

@@ -13,7 +13,8 @@ from ..geometry.alignment import Similarity, fit_similarities, fit_similarities_
 from ..shipped import shipped_arrays
 from . import ibug
 
-FEWEST_POINTS = 6  # to say anything about the others
+DENSE_COUNT = 468  # the vertices of MediaPipe's face mesh
+MIN_POINTS = 6  # to say anything about the others
 UNKNOWN = 1e6  # the variance of a coordinate that wasn't measured
 OUTLIER_FREEDOM = 6  # of the Student's t that lets a wild measurement be overruled
 
@@ -71,7 +72,7 @@ def dense_mesh(faces: np.ndarray, vertices: slice | list[int] = slice(None)) -> 
 
 
 def has_shape(points: np.ndarray) -> bool:
-    return bool(np.isfinite(points).all(1).sum() >= FEWEST_POINTS)
+    return bool(np.isfinite(points).all(1).sum() >= MIN_POINTS)
 
 
 def likeliest_face(points: np.ndarray, covariances: np.ndarray, rounds: int = 2) -> tuple[np.ndarray, np.ndarray]:
@@ -101,7 +102,7 @@ def completed(points: np.ndarray) -> np.ndarray:
     """Faces (..., 68, 3) in any unit and pose, with NaN points put where the others suggest."""
     faces = points.reshape(-1, ibug.COUNT, 3)
     gaps = ~np.isfinite(faces).all(2)
-    wanting = np.flatnonzero(gaps.any(1) & ((~gaps).sum(1) >= FEWEST_POINTS))
+    wanting = np.flatnonzero(gaps.any(1) & ((~gaps).sum(1) >= MIN_POINTS))
     if not len(wanting):
         return points
     faces, mean, precision = faces.astype(float), face_model().mean, _precision()

@@ -4,11 +4,11 @@ import numpy as np
 
 from ..geometry.surface import Surface
 from .face_model import completed
-from .marks import Correction, Landmarks, State, automatic, with_corrections
+from .points import Correction, Landmarks, State, automatic, with_corrections
 from .schemes import Scheme
 
-FURTHEST_MM = 6.0
-FURTHEST_FROM_RIM_MM = 3.0  # beyond the edge of a hole, the point belongs in the hole
+MAX_DISTANCE_MM = 6.0
+MAX_FROM_RIM_MM = 3.0  # beyond the edge of a hole, the point belongs in the hole
 BETWEEN_LANDMARKS_MM = 1.2  # how well the 68 fix the skin between them
 
 
@@ -21,7 +21,7 @@ def on_surface_or_rim(surface: Surface, points_mm: np.ndarray) -> tuple[np.ndarr
     """As `on_surface`, and which of the points are at a rim."""
     closest, triangles = surface.closest(points_mm)
     at_rim = surface.on_rim[surface.topology.triangles[triangles]].any(1)
-    absent = np.linalg.norm(closest - points_mm, axis=1) > np.where(at_rim, FURTHEST_FROM_RIM_MM, FURTHEST_MM)
+    absent = np.linalg.norm(closest - points_mm, axis=1) > np.where(at_rim, MAX_FROM_RIM_MM, MAX_DISTANCE_MM)
     return np.where(absent[:, None], np.nan, closest), at_rim
 
 

@@ -13,7 +13,7 @@ WORTH_A_LOOK_MM = 1.1
 FLAGGED_MM = 4.0
 RUN_SHARE = 0.7  # a run is the frames that are at least this share as bad as its worst
 LENIENCE = np.where(np.isin(range(ibug.COUNT), ibug.JAW), 2.5, 1.0)  # nothing on the skin marks a jaw point
-SHORTEST_FOR_JUMPS = 12  # in fewer frames an expression is all jumps
+MIN_FRAMES_FOR_JUMPS = 12  # in fewer frames an expression is all jumps
 
 
 class Reason(StrEnum):
@@ -55,7 +55,7 @@ def evidence_mm(
 ) -> dict[Reason, np.ndarray]:
     """For each reason, the size (frames, 68) of what was seen."""
     jumps = np.zeros(expected_error_mm.shape)
-    if len(jumps) >= SHORTEST_FOR_JUMPS:
+    if len(jumps) >= MIN_FRAMES_FOR_JUMPS:
         places = np.where(np.isnan(track.detected), track.steady, track.detected)
         steps = places - scipy.ndimage.median_filter(places, (5, 1, 1), mode="mirror")
         # One wild point pulls its frame's alignment, and so seems to move all the others.

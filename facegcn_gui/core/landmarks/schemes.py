@@ -11,12 +11,11 @@ import numpy as np
 from ..errors import FaceGCNError
 from ..shipped import shipped_json
 from . import ibug
-from .face_mesh import DENSE_COUNT
-from .face_model import completed, dense_mesh, face_model, has_shape, head_pose
+from .face_model import DENSE_COUNT, completed, dense_mesh, face_model, has_shape, head_pose
 
 BUILT_IN = ("ibug68", "bu83", "farkas", "mediapipe468")
 ANCHORS_PER_CLICK = 8
-FURTHEST_CLICK_MM = 20.0
+MAX_CLICK_MM = 20.0
 
 
 @dataclass(frozen=True)
@@ -142,7 +141,7 @@ def scheme_from_json(fields: dict[str, Any]) -> Scheme:
 
 
 def anchor_point(
-    name: str, definition: str, place: np.ndarray, landmarks: np.ndarray, furthest_mm: float = FURTHEST_CLICK_MM
+    name: str, definition: str, place: np.ndarray, landmarks: np.ndarray, furthest_mm: float = MAX_CLICK_MM
 ) -> Point:
     """A new point that lies at `place` on the face with these 68 `landmarks`, and at the same spot on any other."""
     if not has_shape(landmarks):

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from ..geometry.alignment import fit_similarities, slips
+from ..geometry.alignment import fit_similarities, similarity_jacobian
 from . import ibug
 from .face_model import face_model
 
 JITTER_MM = np.where(np.isin(range(ibug.COUNT), ibug.JAW), 1.2, 0.5)  # of a sound detection about the fitted face
 GLITCH = 3.5  # in jitters: a misfit this large is as likely the detector's as the face's own
-USUAL_SLIPS = np.array([0.05, 0.05, 0.05, 3, 3, 3, 0.02])  # in radians, millimetres and shares of size
-MOST_SMOOTHING_MM = 0.3  # so that smoothing can't flatten a blink or a peak
+ALIGNMENT_SPREAD = np.array([0.05, 0.05, 0.05, 3, 3, 3, 0.02])  # in radians, millimetres and shares of size
+MAX_SMOOTHING_MM = 0.3  # so that smoothing can't flatten a blink or a peak
 SMOOTHING = np.array([-2, 3, 6, 7, 6, 3, -2]) / 21  # Savitzky and Golay's parabola through seven frames
 
 
@@ -67,11 +67,11 @@ def fit_track(points: np.ndarray, expected_error_mm: np.ndarray) -> Track:
 
 def _ways_to_move(face: np.ndarray) -> np.ndarray:
     """(204, modes): expressions, and the small shifts, turns and growth that an imperfect alignment leaves."""
-    return np.hstack([face_model().expression_modes, slips(face).reshape(-1, 7) * USUAL_SLIPS])
+    return np.hstack([face_model().expression_modes, similarity_jacobian(face).reshape(-1, 7) * ALIGNMENT_SPREAD])
 
 
 def _smoothed(points: np.ndarray) -> np.ndarray:
     if len(points) < 2 * len(SMOOTHING):
         return points
     change = scipy.ndimage.correlate1d(points, SMOOTHING, axis=0, mode="nearest") - points
-    return points + change / np.maximum(np.linalg.norm(change, axis=2, keepdims=True) / MOST_SMOOTHING_MM, 1)
+    return points + change / np.maximum(np.linalg.norm(change, axis=2, keepdims=True) / MAX_SMOOTHING_MM, 1)

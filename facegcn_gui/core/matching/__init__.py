@@ -1,1 +1,1 @@
-"""Features, matchers, and the protocols that judge them."""
+"""Identify and verify people: sample frames, extract features, train and rank."""

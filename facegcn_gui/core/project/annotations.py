@@ -12,13 +12,13 @@ import numpy as np
 
 from ..geometry.alignment import Similarity
 from ..geometry.surface import Surface
-from ..io.scans import read_scan
+from ..io.scans.formats import read_scan
 from ..io.units import guess_mm_per_unit
 from ..landmarks import ibug
 from ..landmarks.face_model import completed, has_shape
-from ..landmarks.marks import Correction, Findings, Landmarks, State, automatic, with_corrections
 from ..landmarks.motion import Motion, find_motion
 from ..landmarks.placing import on_surface, scheme_landmarks
+from ..landmarks.points import Correction, Findings, Landmarks, State, automatic, with_corrections
 from ..landmarks.propagation import Keyframes, propagate
 from ..landmarks.schemes import Point, Scheme, built_in_scheme
 from ..landmarks.track import Track, fit_track

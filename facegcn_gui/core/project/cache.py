@@ -14,7 +14,7 @@ from safetensors.numpy import load, save
 from ..errors import FaceGCNError
 from ..io.atomic import replacing
 
-LARGEST_CACHE_GB = 4
+MAX_CACHE_GB = 4
 REVISION = 3  # raise it when the code changes what any cached array would hold
 SALT = 1  # never changed: saved models and projects hold digests
 
@@ -65,7 +65,7 @@ def as_bytes(arrays: dict[str, np.ndarray], metadata: dict[str, str] | None = No
     return save({name: np.array(array, order="C") for name, array in arrays.items()}, metadata)
 
 
-def trim(folder: Path, largest_bytes: float = LARGEST_CACHE_GB * 1e9, in_use: Container[str] = ()) -> None:
+def trim(folder: Path, largest_bytes: float = MAX_CACHE_GB * 1e9, in_use: Container[str] = ()) -> None:
     """Drop what was used longest ago, from this folder and those beside it. The keys `in_use` stay whatever."""
     with suppress(OSError):
         files = [(file, file.stat()) for own in os.scandir(folder.parent) if own.is_dir() for file in os.scandir(own)]

@@ -11,13 +11,13 @@ import numpy as np
 from ..errors import ProjectError
 from ..io.units import MM_PER_UNIT, UNKNOWN_UNIT
 from ..landmarks.face_model import face_model
-from ..landmarks.marks import EVERY_FRAME, Correction, State
+from ..landmarks.points import EVERY_FRAME, Correction, State
 from ..landmarks.schemes import BUILT_IN, Point, built_in_scheme
 from .history import Change, Edit
 from .project import Project, outcome_columns
 from .records import DETECTED, Frame, Outcome, Sequence
 
-LEAST_BREADTH_MM = 5.0
+MIN_BREADTH_MM = 5.0
 
 
 def current_author() -> str:
@@ -85,7 +85,7 @@ def set_moment(frame: Frame, moment: Literal["neutral", "apex"], chosen: bool) -
 def set_rigid_points(points: Iterable[Point]) -> Edit:
     indices = sorted({point.ibug for point in points if point.ibug is not None})
     places = face_model().template[indices]
-    if len(indices) < 3 or np.linalg.svd(places - places.mean(0))[1][1] < LEAST_BREADTH_MM:
+    if len(indices) < 3 or np.linalg.svd(places - places.mean(0))[1][1] < MIN_BREADTH_MM:
         raise ProjectError(
             "head motion needs three or more of the 68 points, and not in a line: Ctrl-click to select them"
         )

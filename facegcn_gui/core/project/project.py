@@ -9,18 +9,18 @@ from copy import copy
 from itertools import count
 from pathlib import Path
 from sqlite3 import Row
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from ..errors import ProjectError
 from ..io.atomic import replacing
 from ..io.layouts import Recording
-from ..io.scans import READERS
+from ..io.scans.formats import READERS
 from ..io.units import MM_PER_UNIT
 from ..landmarks import ibug
-from ..landmarks.marks import Correction, Findings, State
 from ..landmarks.motion import RIGID_POINTS
+from ..landmarks.points import Correction, Findings, State
 from ..landmarks.schemes import BUILT_IN, Point, Scheme, built_in_scheme, read_scheme
 from .database import SUFFIX, Database
 from .history import History
@@ -40,6 +40,7 @@ class Project:
         self.database = Database(Path(path), create=create)
         self.path = Path(path).resolve()
         self.history, self.sets = History(self.database), LandmarkSets(self.database)
+        self.memory: dict[tuple, Any] = {}  # what has been worked out while it is open
         self.landmark_set = DETECTED
         self.automatic = False  # hides what people did; see `untouched`
 
@@ -61,6 +62,7 @@ class Project:
         """A copy in memory that holds one sequence, to see what an edit would do. Close it afterwards."""
         view = copy(self)
         view.database = Database(self.path, create=True, in_memory=True)
+        view.memory = {}
         view.history, view.sets = History(view.database), LandmarkSets(view.database)
         own = f"WHERE frame_id IN (SELECT id FROM frames WHERE sequence_id = {sequence.id})"
         wanted = {"sequences": f"WHERE id = {sequence.id}", "frames": f"WHERE sequence_id = {sequence.id}"}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..landmarks.marks import Findings
+from ..landmarks.points import Findings
 
 ASSUMED_FPS = 25.0
 DETECTED = "detected"  # the landmark set that every project has

@@ -29,13 +29,13 @@ def kept_evaluations(project: Project) -> dict[int, dict[str, Any]]:
 def note_result_seen(project: Project) -> None:
     if _first_seen(project) is None:
         with suppress(ProjectError):  # nobody can edit a read-only project either
-            values = [FIRST_SEEN, json.dumps(_handwork(project))]
+            values = [FIRST_SEEN, json.dumps(_manual_edits(project))]
             project.database.rows("INSERT OR IGNORE INTO settings VALUES (?, ?)", values)
 
 
 def count_edits(project: Project) -> tuple[int, int]:
     """The points, frames and settings that people have changed: in all, and since the first result was seen."""
-    now, then = _handwork(project), _first_seen(project)
+    now, then = _manual_edits(project), _first_seen(project)
     made = {key for key in now if not key.startswith(LABEL)}
     if then is None:
         return len(made), 0
@@ -43,9 +43,9 @@ def count_edits(project: Project) -> tuple[int, int]:
     return len(made), sum(now.get(key) != then.get(key) for key in compared)
 
 
-def handwork_revision(project: Project) -> str:
+def manual_edit_revision(project: Project) -> str:
     """Changes with every edit that a matcher would see."""
-    return digest(_handwork(project))[:12]
+    return digest(_manual_edits(project))[:12]
 
 
 def _first_seen(project: Project) -> dict[str, str] | None:
@@ -53,7 +53,7 @@ def _first_seen(project: Project) -> dict[str, str] | None:
     return json.loads(rows[0][0]) if rows else None
 
 
-def _handwork(project: Project) -> dict[str, str]:
+def _manual_edits(project: Project) -> dict[str, str]:
     """A short digest of each thing that a person has set and a matcher sees."""
     read = project.database.rows
     values: dict[str, tuple] = {f"frame {row[0]}": () for row in read("SELECT frame_id FROM left_out")}

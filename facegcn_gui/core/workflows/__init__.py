@@ -1,1 +1,1 @@
-"""What users ask for, and the workers that do it."""
+"""What users do with a project's scans: open, detect, review, measure and remove."""

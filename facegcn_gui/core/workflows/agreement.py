@@ -10,14 +10,14 @@ import numpy as np
 from ..errors import ProjectError
 from ..io.tables import write_table
 from ..landmarks import ibug
-from ..landmarks.marks import CONFIDENT_MM, State
+from ..landmarks.points import CONFIDENT_MM, State
 from ..landmarks.schemes import Point, built_in_scheme
 from ..project.annotations import FrameAnnotations, annotations
 from ..project.project import Project
 from ..project.records import Frame
 
 COLUMNS = ("index", "name", "points", "mean_mm", "median_mm", "largest_mm")
-FEWEST_FOR_INTERVALS = 5
+MIN_POINTS_FOR_INTERVALS = 5
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Agreement:
         errors = np.concatenate(list(self.errors_mm.values()))
         near = int((errors <= CONFIDENT_MM).sum())
         average, share = f"mean {errors.mean():.2f} mm", f"{near / len(errors):.0%} within {CONFIDENT_MM:g} mm"
-        if with_intervals and len(errors) >= FEWEST_FOR_INTERVALS:
+        if with_intervals and len(errors) >= MIN_POINTS_FOR_INTERVALS:
             low, high = bootstrap([errors], np.mean, method="percentile", random_state=0).confidence_interval
             average += f" (95% interval {low:.2f} to {high:.2f})"
             low, high = binomtest(near, len(errors)).proportion_ci(method="wilson")

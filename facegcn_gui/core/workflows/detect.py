@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..detection.detector import Detection, detect_from_clicks, detect_landmarks
+from ..detection.photograph import detect_on_photograph
 from ..errors import FaceGCNError, NoFaceError, ScanError
 from ..geometry.alignment import Similarity
-from ..io.scans import read_scan
+from ..io.scans.formats import read_scan
 from ..io.units import unit_from_face
-from ..landmarks.detection import Detection, detect_from_clicks, detect_landmarks
-from ..landmarks.photograph import detect_on_photograph
+from ..jobs.job import Job
+from ..jobs.workers import in_parallel, in_worker
 from ..project.edits import start_from_clicks
 from ..project.project import Project
 from ..project.records import Frame, Outcome, scan_stamp
-from .running.jobs import Job
-from .running.workers import in_parallel, in_worker
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from ..descriptors.lengths import DEFINITIONS, contours, distances
 from ..errors import FaceGCNError
 from ..geometry.geodesics import Geodesic, geodesics
 from ..geometry.surface import Surface
 from ..io.tables import write_table
+from ..jobs.job import Job
+from ..jobs.workers import in_parallel
 from ..landmarks.schemes import Point, Scheme
-from ..matching.features.descriptors import DEFINITIONS, contours, distances
 from ..project.annotations import FrameAnnotations, SequenceAnnotations
-from .running.jobs import Job
-from .running.workers import in_parallel
 
 CONTOUR_NAMES = [definition["name"] for definition in DEFINITIONS["contours"]]
 

@@ -8,7 +8,7 @@ from platformdirs import user_data_path
 
 from ..errors import ProjectError
 from ..io.layouts import Recording, find_recordings
-from ..io.scans import READERS
+from ..io.scans.formats import READERS
 from ..project.adoption import adopt
 from ..project.database import SUFFIX
 from ..project.project import Project

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..jobs.job import Job
 from ..landmarks import ibug
-from ..landmarks.marks import State
+from ..landmarks.points import State
 from ..landmarks.review import FLAGGED_MM, Reason, evidence_mm, find_doubts
 from ..landmarks.schemes import Point, built_in_scheme
 from ..project.annotations import SequenceAnnotations
 from ..project.project import Project
 from ..project.records import Frame, Sequence
-from .running.jobs import Job
 
 NO_FACE_MM = 100.0
 WHOLE_FRAME = Point("whole_frame", "Stands for a frame without a face, so that it can be accepted")

@@ -7,18 +7,18 @@ from enum import Enum
 
 import numpy as np
 
+from ..descriptors.lengths import Measure, contours, distances
 from ..errors import FaceGCNError
 from ..geometry.geodesics import Geodesic
 from ..geometry.rings import rings
 from ..geometry.surface import Surface
 from ..landmarks.augmentation import augmented_landmarks, graph_edges, skin_paths
-from ..landmarks.deformation import deformation_mm
 from ..landmarks.face_model import completed
-from ..landmarks.marks import Landmarks
+from ..landmarks.points import Landmarks
 from ..landmarks.schemes import Scheme
-from ..matching.features.descriptors import Measure, contours, distances
 from ..project.annotations import FrameAnnotations, SequenceAnnotations
 from ..project.records import scan_stamp
+from ..registration.deformation import deformation_mm
 from .measuring import Measurement, Reading, read
 
 KEPT_MB = 700

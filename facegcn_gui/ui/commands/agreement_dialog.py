@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
+from ...core.colour_scale import coloured
 from ...core.workflows.agreement import Agreement
-from ...core.workflows.pictures.colour_scale import coloured
 from ..panels.locator import Locator, sketched_face
 from ..widgets import plain_label, styled
 

@@ -8,23 +8,24 @@ from PIL.ImageQt import fromqpixmap
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QWidget
 
 from ...core.errors import FaceGCNError
-from ...core.io.atomic import replacing
+from ...core.exchange.animation import export_animation
+from ...core.exchange.export import Choice, export_landmarks
+from ...core.exchange.importing import import_corrections, import_set
+from ...core.exchange.incoming import Source
+from ...core.io.atomic import replacing, require_suffix
 from ...core.io.landmark_files.formats import FORMATS
-from ...core.io.scans import READERS
+from ...core.io.scans.formats import READERS
+from ...core.jobs.job import Job
 from ...core.landmarks.schemes import read_scheme
+from ...core.matching.export import export_descriptors, export_patches
 from ...core.project.database import SUFFIX
 from ...core.project.edits import add_custom_points
 from ...core.project.project import Project
 from ...core.project.relinking import relink
 from ...core.workflows.agreement import Agreement
 from ...core.workflows.detect import detect_frames
-from ...core.workflows.exchange.export import Choice, export_landmarks, require_suffix
-from ...core.workflows.exchange.export_derived import export_animation, export_descriptors, export_patches
-from ...core.workflows.exchange.importing import import_corrections, import_set
-from ...core.workflows.exchange.incoming import Source
-from ...core.workflows.forgetting import remove_subject
 from ...core.workflows.measuring import export_series
-from ...core.workflows.running.jobs import Job
+from ...core.workflows.removal import remove_subject
 from ..panels.plot import Series
 from ..state.background import Task
 from ..state.session import Session
@@ -85,7 +86,7 @@ class FileCommands:
 
     def _export(self, title: str, kinds: dict[str, str], write: Callable[[Project, Path, Job], Path]) -> None:
         path, project = self.ask_to_save(title, kinds), self._project
-        detecting = any(task.patient for task in self._session.tasks.pending)
+        detecting = any(task.preemptible for task in self._session.tasks.pending)
 
         def work(job: Job) -> str:
             assert path

@@ -12,7 +12,7 @@ from ..widgets import plain_label, styled
 
 HEADINGS = ("Subject", "Session", "Expression", "Neutral frame", "Frames", "First file")
 LABELS = ("subject", "session", "name")
-NEUTRAL = 3
+NEUTRAL_COLUMN = 3
 
 
 class GroupingDialog(QDialog):
@@ -41,7 +41,7 @@ class GroupingDialog(QDialog):
             frames = self._project.frames(sequence)
             for column, text in enumerate((*_editable(sequence), str(len(frames)), str(frames[0].path))):
                 item = QTableWidgetItem(text)
-                if column > NEUTRAL:
+                if column > NEUTRAL_COLUMN:
                     item.setFlags(Qt.ItemFlag.ItemIsEnabled)
                 self.table.setItem(row, column, item)
         self.failures.addItems([outcome.failure for outcome in self._project.attempts().values() if outcome.failure])
@@ -61,7 +61,7 @@ class GroupingDialog(QDialog):
         self.table.blockSignals(False)
 
     def _as_edit(self, sequence: Sequence, column: int, text: str) -> Edit:
-        if column != NEUTRAL:
+        if column != NEUTRAL_COLUMN:
             return edits.relabel(self._project, sequence, **{LABELS[column]: text})
         frames = self._project.frames(sequence)
         chosen = [frame for frame in frames if text.isdecimal() and frame.number == int(text)]

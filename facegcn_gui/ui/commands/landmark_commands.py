@@ -8,7 +8,7 @@ from PIL.ImageQt import toqpixmap
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QInputDialog, QLabel, QVBoxLayout, QWidget
 
-from ...core.landmarks.pose_search import contact_sheet
+from ...core.detection.pose_search import contact_sheet
 from ...core.landmarks.schemes import anchor_point
 from ...core.project import edits
 from ...core.workflows.detect import detect_with_clicks

@@ -6,25 +6,25 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QComboBox, QVBoxLayout, QWidget
 
-from ...core.workflows.diagnosis.causes import Cause
-from ...core.workflows.matches.comparison import Shot, calmest, shots_of
-from ...core.workflows.matches.explain import Explanation
+from ...core.diagnosis.causes import Cause
+from ...core.diagnosis.comparison import ComparedFrame, calmest, compared_frames
+from ...core.diagnosis.explain import Explanation
 from ..stage.view import View
 from ..state.background import Latest
 from ..widgets import row_of, split, styled
 from .compared import Comparer, Mode, Pane, Request
 from .evidence_table import EvidenceTable
 from .face_view import FaceView
-from .inquest import Inquest
+from .failure_case import FailureCase
 
 FLICKER_MS = 450
 FRONT = View(centre=np.array([0.0, 5.0, -25.0]), span_mm=200.0)
 
 
 class ComparePage(QWidget):
-    def __init__(self, inquest: Inquest) -> None:
+    def __init__(self, failure_case: FailureCase) -> None:
         super().__init__()
-        self._inquest, self._shots, self._roles = inquest, list[list[Shot]](), list[str]()
+        self._failure_case, self._shots, self._roles = failure_case, list[list[ComparedFrame]](), list[str]()
         self._explanation: Explanation | None = None
         self.panes: list[Pane] = []
         self.views, self.evidence = [FaceView() for _ in range(3)], EvidenceTable()
@@ -47,7 +47,7 @@ class ComparePage(QWidget):
         self.evidence.chosen.connect(self._choose_part)
         self.worker.answered.connect(self._show)
         self._flicker.timeout.connect(self._flip)
-        inquest.changed.connect(self._refresh)
+        failure_case.changed.connect(self._refresh)
         self._refresh()
 
     def stop(self) -> None:
@@ -64,7 +64,7 @@ class ComparePage(QWidget):
             view.marks.update()
 
     def _refresh(self) -> None:
-        found, before = self._inquest.explanation, self._explanation
+        found, before = self._failure_case.explanation, self._explanation
         if found is None or (before and before.rerun is found.rerun):
             self._explanation = found
             if found and found.causes and before and before.causes is None:
@@ -79,7 +79,7 @@ class ComparePage(QWidget):
                 for one in people
             ),
         ]
-        self._shots = [shots_of(run, one) for one in (None, *people)]
+        self._shots = [compared_frames(run, one) for one in (None, *people)]
         for at, view in enumerate(self.views):
             view.setVisible(at < len(self._shots))
             if at < len(self._shots) and not (

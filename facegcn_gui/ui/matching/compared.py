@@ -5,12 +5,19 @@ from enum import Enum
 
 import numpy as np
 
+from ...core.descriptors.lengths import contours, distances
+from ...core.diagnosis.comparison import (
+    DISTANCE_RANGE_MM,
+    ComparedFrame,
+    Face,
+    aligned_face,
+    distance_map,
+    evidence_map,
+)
 from ...core.geometry.surface import Surface
 from ...core.landmarks import ibug
 from ...core.landmarks.augmentation import straight_nodes
-from ...core.matching.features.descriptors import contours, distances
-from ...core.matching.matcher import Evidence, Part
-from ...core.workflows.matches.comparison import DISTANCE_RANGE_MM, Face, Shot, aligned_face, distance_map, evidence_map
+from ...core.matching.methods.matcher import Evidence, Part
 from ..stage.drawable import Drawable, drawable_mesh
 from .face_view import Marks
 
@@ -25,7 +32,7 @@ class Mode(Enum):
 
 @dataclass(frozen=True)
 class Request:
-    shots: list[Shot]  # the probe's first
+    shots: list[ComparedFrame]  # the probe's first
     mode: Mode
     arrows: bool
     evidence: Evidence | None

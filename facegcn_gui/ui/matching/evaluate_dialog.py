@@ -5,11 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from ...core.matching.methods import Method
-from ...core.matching.protocols import NEUTRAL, Options
+from ...core.evaluation.evaluate import evaluate
+from ...core.evaluation.protocols import Options
+from ...core.evaluation.result import Evaluation
+from ...core.matching.expressions import NEUTRAL
+from ...core.matching.methods.registry import Method
 from ...core.project.project import Project
-from ...core.workflows.matches.evaluate import evaluate
-from ...core.workflows.matches.evaluation import Evaluation
 from ..widgets import plain_label, styled
 from .method_chooser import MethodChooser
 

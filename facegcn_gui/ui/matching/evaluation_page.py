@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
-from ...core.project.results import handwork_revision
-from ...core.workflows.matches.evaluation import Evaluation, evaluations, percent
+from ...core.evaluation.result import Evaluation, evaluations, percent
+from ...core.project.results import manual_edit_revision
 from ..state.session import Session
 from ..widgets import button_for, plain_label, row_of, split, styled
 from .failure_list import FailureList
@@ -61,7 +61,7 @@ class EvaluationPage(QWidget):
         self.show_evaluation(next(iter(self._kept), None))
 
     def show_evaluation(self, evaluation: Evaluation | None) -> None:
-        from ...core.workflows.pictures.charts import draw_evaluation
+        from ...core.reports.charts import draw_evaluation
 
         self.evaluation = evaluation
         self.basis.setText(f"{evaluation.basis}." if evaluation else "There is no evaluation yet. Press New.")
@@ -81,7 +81,7 @@ class EvaluationPage(QWidget):
             self._recolour()
 
     def _recolour(self) -> None:
-        from ...core.workflows.pictures.charts import recolour
+        from ...core.reports.charts import recolour
 
         recolour(self.canvas.figure, self.palette().base().color().name(), self.palette().text().color().name())
         self.canvas.draw_idle()
@@ -95,7 +95,7 @@ class EvaluationPage(QWidget):
 
     def _mark_stale(self) -> None:
         project, evaluation = self._session.project, self.evaluation
-        stale = bool(project and evaluation and evaluation.record["edit_revision"] != handwork_revision(project))
+        stale = bool(project and evaluation and evaluation.record["edit_revision"] != manual_edit_revision(project))
         styled(
             self.caution,
             text="The project has been edited since. Refresh makes a new record beside this one.",

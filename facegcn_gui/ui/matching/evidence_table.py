@@ -12,8 +12,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.matching.matcher import Part
-from ...core.workflows.matches.explain import Explanation
+from ...core.diagnosis.explain import Explanation
+from ...core.matching.methods.matcher import Part
 from ..widgets import plain_label, row_of, styled
 
 SHARE, BAR_COLUMN = Qt.ItemDataRole.UserRole, 2

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QSlider, QVBoxLayout, QWidget
 
-from ...core.workflows.pictures.colour_scale import coloured_by_sign
+from ...core.colour_scale import coloured_by_sign
 from ..stage.captions import draw_scale
 from ..stage.markers import YELLOW
 from ..stage.viewport import Viewport

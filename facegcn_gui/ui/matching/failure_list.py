@@ -5,17 +5,17 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
+from ...core.diagnosis.causes import Code
+from ...core.diagnosis.explain import case_of, needs_training, weigh, with_causes
 from ...core.errors import CancelledError, FaceGCNError
+from ...core.evaluation.result import Evaluation
+from ...core.jobs.job import Job
 from ...core.project.project import Project
-from ...core.workflows.diagnosis.causes import Code
-from ...core.workflows.matches.evaluation import Evaluation
-from ...core.workflows.matches.explain import case_of, needs_training, weigh, with_causes
-from ...core.workflows.running.jobs import Job
 from ..state.background import Task
 from ..state.session import Session
 from ..widgets import plain_label, row_of, styled
 
-MOST_ROWS, MOST_DIAGNOSED = 500, 200
+MAX_ROWS, MAX_DIAGNOSED = 500, 200
 ROW, CAUSE_COLUMN = Qt.ItemDataRole.UserRole, 4
 NO_CAUSE = "nothing stands out"
 ANY = {"subject": "Any person", "rival": "Any rival", "expression": "Any expression", "cause": "Any cause"}
@@ -56,7 +56,10 @@ class FailureList(QWidget):
         self._list()
         if evaluation and self._cases and (project := self._session.project):
             self._task = Task(
-                "Looking for causes", lambda job: self._diagnose(project, evaluation, job), lambda _: None, patient=True
+                "Looking for causes",
+                lambda job: self._diagnose(project, evaluation, job),
+                lambda _: None,
+                preemptible=True,
             )
             self._session.tasks.start(self._task)
 
@@ -85,7 +88,7 @@ class FailureList(QWidget):
             if wanted.items() <= (case | {"cause": self.causes.get(row)}).items()
         ]
         self.table.clear()
-        for row in rows[:MOST_ROWS]:
+        for row in rows[:MAX_ROWS]:
             assert self._evaluation
             case = self._cases[row]
             margin = "" if case["margin"] is None else f"{case['margin']:+.3f}"
@@ -106,7 +109,7 @@ class FailureList(QWidget):
 
     def _diagnose(self, project: Project, evaluation: Evaluation, job: Job) -> None:
         """On the task's thread. It takes up where it left off."""
-        quiet, cases = job.quiet(), evaluation.record["cases"][:MOST_DIAGNOSED]
+        quiet, cases = job.quiet(), evaluation.record["cases"][:MAX_DIAGNOSED]
         for row in (row for row in range(len(cases)) if row not in self.causes):
             job.report("Looking for causes", row, len(cases))
             try:

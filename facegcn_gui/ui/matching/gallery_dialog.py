@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
-from ...core.matching.protocols import NEUTRAL, expression_of
+from ...core.matching.expressions import NEUTRAL, expression_of
 from ...core.project import edits
 from ...core.project.history import joined
 from ...core.project.records import Sequence

@@ -11,18 +11,17 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QInputDialog, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
 
+from ...core.diagnosis.explain import Case
 from ...core.errors import FaceGCNError
-from ...core.matching.methods import Method, method_named
-from ...core.matching.protocols import Pick
+from ...core.matching.identify import Identification, Verification, identify, verify
+from ...core.matching.methods.registry import Method, method_named
+from ...core.matching.sampling import FRAMES_PER_SEQUENCE, FrameSelection
+from ...core.matching.trained_model import TrainedModel
+from ...core.matching.training import enrolled, estimate, train
 from ...core.project.annotations import annotations
 from ...core.project.project import Project
 from ...core.project.records import Sequence
-from ...core.workflows.matches.excerpts import FRAMES_PER_SEQUENCE
-from ...core.workflows.matches.explain import Case
-from ...core.workflows.matches.identify import Identification, Verification, identify, verify
-from ...core.workflows.matches.train import enrolled, estimate, train
-from ...core.workflows.matches.trained_model import TrainedModel
-from ...core.workflows.pictures.portraits import portrait
+from ...core.workflows.portraits import portrait
 from ..state.background import Latest, Task
 from ..state.session import Session
 from ..widgets import button_for, plain_label, row_of, styled
@@ -30,7 +29,7 @@ from .loss_curve import LossCurve
 from .method_chooser import MethodChooser
 
 THUMBNAIL = 64
-MOST_CANDIDATES = 20
+MAX_CANDIDATES = 20
 HOW_TO = (
     "Choose a sequence and press Identify. Every other sequence is the gallery, unless you choose one: "
     "open a folder with a subfolder for each person."
@@ -78,13 +77,15 @@ class MatchPanel(QWidget):
 
     @property
     def can_start(self) -> bool:
-        return self._session.sequence is not None and all(task.patient for task in self._session.tasks.pending)
+        return self._session.sequence is not None and all(task.preemptible for task in self._session.tasks.pending)
 
     @property
     def case(self) -> Case:
         """The current sequence under the chosen method."""
         assert self._session.sequence
-        return Case(self.chooser.method, Pick(self._session.sequence.id), false_accepts=self.chooser.false_accepts)
+        return Case(
+            self.chooser.method, FrameSelection(self._session.sequence.id), false_accepts=self.chooser.false_accepts
+        )
 
     def identify(self, outside: Path | None = None) -> None:
         assert self._session.sequence
@@ -148,8 +149,8 @@ class MatchPanel(QWidget):
                 else f"{basis} Unknown below {result.threshold:.3f}. {result.calibration}"
             )
             gallery = {one.subject: one for one in reversed(enrolled(project)) if one.label != result.probe}
-            self._shown = [gallery.get(candidate.subject) for candidate in result.candidates[:MOST_CANDIDATES]]
-            for rank, candidate in enumerate(result.candidates[:MOST_CANDIDATES], 1):
+            self._shown = [gallery.get(candidate.subject) for candidate in result.candidates[:MAX_CANDIDATES]]
+            for rank, candidate in enumerate(result.candidates[:MAX_CANDIDATES], 1):
                 item = QListWidgetItem(f"{rank}. {candidate.subject}\nscore {candidate.score:.3f}", self.candidates)
                 item.setSizeHint(QSize(THUMBNAIL, THUMBNAIL + 4))
             self.thumbnails.request((result, project, self._shown))

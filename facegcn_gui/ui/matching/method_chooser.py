@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QGridLayout, QMenu, QToolButton, QWidget
 
-from ...core.matching.calibration import DEFAULT_FALSE_ACCEPTS
-from ...core.matching.methods import EXCLUSIVE, FAMILIES, Method, method_named
+from ...core.matching.methods.calibration import DEFAULT_FALSE_ACCEPTS
+from ...core.matching.methods.registry import EXCLUSIVE, FAMILIES, Method, method_named
 from ..widgets import styled
 
 

@@ -6,19 +6,19 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
-from ...core.workflows.diagnosis.causes import Cause
-from ...core.workflows.matches.explain import NOTHING
+from ...core.diagnosis.causes import Cause
+from ...core.diagnosis.explain import NOTHING
 from ..widgets import button_for, plain_label, row_of, styled
-from .inquest import Inquest
+from .failure_case import FailureCase
 
 HOW_TO = "Choose a sequence and press Why?, or click a failure in an evaluation."
-MOST_CAUSES = 8
+MAX_CAUSES = 8
 
 
 class WhyPanel(QWidget):
-    def __init__(self, inquest: Inquest, go_to: Callable[[Cause], None], actions: dict[str, QAction]) -> None:
+    def __init__(self, failure_case: FailureCase, go_to: Callable[[Cause], None], actions: dict[str, QAction]) -> None:
         super().__init__()
-        self._inquest, self._go_to = inquest, go_to
+        self._failure_case, self._go_to = failure_case, go_to
         self._listed: list[Cause] | None = None
         self.cards: list[dict[str, QPushButton]] = []
         self.verdict, self.before, self.basis, self.note = (
@@ -35,37 +35,43 @@ class WhyPanel(QWidget):
         layout.addWidget(self._causes, stretch=1)
         titles = {"explain": "Why?", "compare_faces": "Compare", "case_report": "Report…"}
         layout.addLayout(row_of(*(button_for(actions[id], title) for id, title in titles.items())))
-        self.rerun_button.clicked.connect(lambda: inquest.rerun())
-        inquest.changed.connect(self._refresh)
+        self.rerun_button.clicked.connect(lambda: failure_case.rerun())
+        failure_case.changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        inquest, found = self._inquest, self._inquest.explanation
+        failure_case, found = self._failure_case, self._failure_case.explanation
         waiting = (
-            inquest.case is not None and not inquest.is_busy and (inquest.is_stale or not found or found.causes is None)
+            failure_case.case is not None
+            and not failure_case.is_busy
+            and (failure_case.is_stale or not found or found.causes is None)
         )
-        self.verdict.setText(found.verdict() if found else "Matching…" if inquest.is_busy else "")
+        self.verdict.setText(found.verdict() if found else "Matching…" if failure_case.is_busy else "")
         self.basis.setText(f"{found.rerun.match.basis}." if found else HOW_TO)
-        was = inquest.before if found and inquest.before and inquest.before.match != found.rerun.match else None
+        was = (
+            failure_case.before
+            if found and failure_case.before and failure_case.before.match != found.rerun.match
+            else None
+        )
         self.before.setText(
             f"Before your edits: {was.standing()} (score {was.own_score:.3f}, now {found.rerun.own_score:.3f})."
             if was and found
             else ""
         )
         note = NOTHING if found and found.causes == [] else ""
-        if inquest.is_stale:
+        if failure_case.is_stale:
             note = (
                 "Edited since. Rerunning this means training Face-GCN again."
-                if inquest.awaits_training
+                if failure_case.awaits_training
                 else "Edited since."
             )
-        elif found and found.causes is None and inquest.is_busy:
+        elif found and found.causes is None and failure_case.is_busy:
             note = "Looking for causes…"
         self.note.setText(note)
         for label in (self.verdict, self.before, self.note):
             label.setVisible(bool(label.text()))
         self.rerun_button.setVisible(waiting)
-        self._causes.setEnabled(not inquest.is_stale)
+        self._causes.setEnabled(not failure_case.is_stale)
         if (causes := found.causes if found else None) is not self._listed:
             self._listed = causes
             self._list(causes or [])
@@ -74,12 +80,12 @@ class WhyPanel(QWidget):
         page, self.cards = QWidget(), []
         layout = QVBoxLayout(page)
         layout.setContentsMargins(0, 0, 0, 0)
-        for rank, cause in enumerate(causes[:MOST_CAUSES], 1):
+        for rank, cause in enumerate(causes[:MAX_CAUSES], 1):
             card, buttons = styled(QFrame(), frameShape=QFrame.Shape.StyledPanel), {"go": QPushButton("Go there")}
             buttons["go"].clicked.connect(partial(lambda cause, *_: self._go_to(cause), cause))
             if cause.mend:
                 buttons["mend"] = styled(QPushButton(cause.mend.title.replace("&", "&&")), toolTip="This can be undone")
-                buttons["mend"].clicked.connect(partial(lambda cause, *_: self._inquest.mend(cause), cause))
+                buttons["mend"].clicked.connect(partial(lambda cause, *_: self._failure_case.mend(cause), cause))
             inside = QVBoxLayout(card)
             inside.addWidget(plain_label(f"{rank}. {cause.code.replace('-', ' ').capitalize()}", bold=True))
             inside.addWidget(plain_label(cause.text))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow
 
 from ..commands.file_commands import FileCommands
-from ..matching.desk import Desk
+from ..matching.match_controller import MatchController
 from ..matching.match_panel import MatchPanel
 from ..panels.plot import Plot
 from ..stage.stage import Stage
@@ -41,7 +41,7 @@ class Parts:
     plot: Plot
     files: FileCommands
     match: MatchPanel
-    desk: Desk
+    match_controller: MatchController
     commands: dict[str, QAction]  # filled once the menus have been made
 
     def is_open(self) -> object:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMessageBox
 
-from ...core.workflows.running.log import log_path
+from ...core.jobs.log import log_path
 from ..commands.action_finder import ActionFinder
 from .action import Action, Menu, Parts
 

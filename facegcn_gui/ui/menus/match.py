@@ -5,7 +5,7 @@ from .action import Action, Menu, Parts
 
 
 def match_menu(parts: Parts) -> Menu:
-    session, match, desk, files = parts.session, parts.match, parts.desk, parts.files
+    session, match, match_controller, files = parts.session, parts.match, parts.match_controller, parts.files
 
     def can_start() -> bool:
         return match.can_start
@@ -15,7 +15,7 @@ def match_menu(parts: Parts) -> Menu:
             match.identify(path)
 
     def has_evaluation() -> object:
-        return can_start() and desk.evaluation
+        return can_start() and match_controller.evaluation
 
     return [
         [
@@ -35,17 +35,23 @@ def match_menu(parts: Parts) -> Menu:
                 "explain",
                 "Why did it match so?",
                 "Y",
-                lambda: desk.inquest.open(match.case),
+                lambda: match_controller.failure_case.open(match.case),
                 can_start,
                 tip="Compare this sequence with the true person and the rival, and look for causes",
             ),
-            Action("compare_faces", "Show the comparison", "", desk.show_comparison, lambda: desk.inquest.case),
+            Action(
+                "compare_faces",
+                "Show the comparison",
+                "",
+                match_controller.show_comparison,
+                lambda: match_controller.failure_case.case,
+            ),
             Action(
                 "case_report",
                 "Export the case's report…",
                 "",
-                lambda: desk.export_report(desk.inquest.case),
-                lambda: desk.inquest.explanation,
+                lambda: match_controller.export_report(match_controller.failure_case.case),
+                lambda: match_controller.failure_case.explanation,
             ),
         ],
         [
@@ -70,20 +76,26 @@ def match_menu(parts: Parts) -> Menu:
                 "evaluate",
                 "Evaluate…",
                 "Ctrl+Shift+M",
-                lambda: desk.evaluate(match.chooser.method),
+                lambda: match_controller.evaluate(match.chooser.method),
                 can_start,
                 tip="Measure a method under a protocol",
             ),
-            Action("evaluations", "Show the evaluations", "", desk.show_evaluations, parts.is_open),
-            Action("evaluate_again", "Run this evaluation again", "", desk.evaluate_again, has_evaluation),
+            Action("evaluations", "Show the evaluations", "", match_controller.show_evaluations, parts.is_open),
+            Action("evaluate_again", "Run this evaluation again", "", match_controller.evaluate_again, has_evaluation),
             Action(
                 "evaluation_report",
                 "Export the evaluation's report…",
                 "",
-                lambda: desk.export_report(desk.evaluation),
+                lambda: match_controller.export_report(match_controller.evaluation),
                 has_evaluation,
             ),
-            Action("evaluation_json", "Export the evaluation as JSON…", "", desk.export_json, lambda: desk.evaluation),
+            Action(
+                "evaluation_json",
+                "Export the evaluation as JSON…",
+                "",
+                match_controller.export_json,
+                lambda: match_controller.evaluation,
+            ),
         ],
         [Action("cancel", "Cancel the job", "Ctrl+.", session.tasks.cancel, lambda: session.tasks.pending)],
     ]

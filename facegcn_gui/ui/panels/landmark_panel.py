@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.landmarks.augmentation import PAIRS
-from ...core.landmarks.marks import State
+from ...core.landmarks.points import State
 from ...core.landmarks.schemes import BUILT_IN, built_in_scheme
 from ...core.project.records import DETECTED
 from ...core.workflows.scene import Layer, Scene

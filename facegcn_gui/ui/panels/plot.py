@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...core.errors import CancelledError
+from ...core.jobs.job import Job
 from ...core.project.annotations import SequenceAnnotations
 from ...core.workflows.measuring import Measurement, over_time
-from ...core.workflows.running.jobs import Job
 from ..stage.markers import GREEN, ORANGE, PINK, SKY, YELLOW
 from ..stage.viewport import BACKGROUND
 from ..state.background import Latest

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
-from ...core.workflows.running.time_left import TimeLeft
+from ...core.jobs.time_left import TimeLeft
 from ..stage.pointer import Pointer
 from ..state.session import Session
 from ..widgets import button_for, plain_label, styled

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QWidget
 
-from ...core.landmarks.marks import State
+from ...core.landmarks.points import State
 from ...core.project.annotations import SequenceAnnotations
 from ..stage.markers import SKY, VERMILION, draw_marker
 from ..state.background import Latest
@@ -18,7 +18,7 @@ from ..widgets import styled
 
 MARGIN, HEIGHT = 10, 60
 CURVE_TOP, CURVE_BOTTOM, BAR_TOP, FLAG_TOP = 6, 38, 42, 51
-LEAST_PEAK_MM = 2.0  # so that a still face's jitter isn't drawn as an expression
+MIN_PEAK_MM = 2.0  # so that a still face's jitter isn't drawn as an expression
 LEGEND = (
     "Curve: strength of expression. Blue: detected. Red bar: failed. Red mark beneath: flagged for review. "
     "Square: corrected. Shift-drag to loop a range."
@@ -127,7 +127,7 @@ class Track(QWidget):
         if not (annotated and annotated.findings and shown and annotated.sequence.id == shown.id):
             return
         motion = annotated.motion
-        shares = motion.intensity_mm / max(np.nanmax(motion.intensity_mm), LEAST_PEAK_MM)
+        shares = motion.intensity_mm / max(np.nanmax(motion.intensity_mm), MIN_PEAK_MM)
         points = [(self.x_of(place), y) for place, y in enumerate(CURVE_BOTTOM - shares * (CURVE_BOTTOM - CURVE_TOP))]
         painter.setPen(QPen(self.palette().highlight(), 1.5))
         painter.drawLines([QLineF(*a, *b) for a, b in pairwise(points) if np.isfinite(a[1] + b[1])])

@@ -6,11 +6,11 @@ from PIL.ImageQt import toqimage
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
+from ...core.descriptors.lengths import Measure
 from ...core.geometry.alignment import Similarity
 from ...core.geometry.mesh import Mesh
 from ...core.geometry.render import Camera, render
-from ...core.landmarks.marks import State
-from ...core.matching.features.descriptors import Measure
+from ...core.landmarks.points import State
 from ...core.workflows.scene import Scene
 from .markers import ORANGE, PINK, draw_marker
 

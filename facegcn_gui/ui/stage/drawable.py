@@ -7,15 +7,15 @@ import numpy as np
 import pyvista
 from vtkmodules.vtkFiltersCore import vtkTriangleMeshPointNormals
 
+from ...core.colour_scale import coloured
 from ...core.geometry.alignment import UNMOVED
 from ...core.geometry.mesh import Mesh
 from ...core.geometry.render import Camera, render
 from ...core.geometry.surface import Surface
-from ...core.workflows.pictures.colour_scale import coloured
 from ...core.workflows.scene import Scene
 
 DEFORMATION_RANGE_MM = 10.0
-LIGHT_CELLS, FEWEST_TRIANGLES_TO_LIGHTEN = 110, 20_000  # cells along the diagonal
+LIGHT_CELLS, MIN_TRIANGLES_TO_LIGHTEN = 110, 20_000  # cells along the diagonal
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def drawable_mesh(mesh: Mesh) -> Drawable:
         height, width = mesh.texture.image.shape[:2]
         image = pyvista.ImageData(dimensions=(width, height, 1))
         image.point_data["rgb"] = mesh.texture.image.reshape(-1, 3)
-    if len(mesh.triangles) > FEWEST_TRIANGLES_TO_LIGHTEN and shape.length:
+    if len(mesh.triangles) > MIN_TRIANGLES_TO_LIGHTEN and shape.length:
         coarse = mesh.coarsened(shape.length / LIGHT_CELLS)
         light = _shape(coarse) if len(coarse.triangles) else None
     return Drawable(shape, image, np.array(shape.center), shape.length / 2, light)

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QPolygonF
 
-from ...core.landmarks.marks import State
+from ...core.landmarks.points import State
 
 SKY, ORANGE, GREEN, YELLOW, VERMILION, PINK = "#56b4e9", "#e69f00", "#00c58e", "#f0e442", "#ff5a1f", "#e58fc0"
 COLOURS = {

@@ -5,10 +5,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from ...core.colour_scale import coloured
 from ...core.geometry.geodesics import Geodesic
-from ...core.landmarks.marks import State
+from ...core.landmarks.points import State
 from ...core.project.records import DETECTED
-from ...core.workflows.pictures.colour_scale import coloured
 from ...core.workflows.scene import Layer, Scene
 from ..state.session import Session
 from .captions import close_up, draw_close_up, draw_label, draw_legend, draw_scale, draw_values

@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 DEGREES_PER_PIXEL = 0.35
-CLOSEST_MM, WIDEST_MM = 4.0, 5000.0
+MIN_SPAN_MM, MAX_SPAN_MM = 4.0, 5000.0
 
 
 @dataclass(frozen=True)
@@ -42,5 +42,5 @@ class View:
 
     def zoomed(self, factor: float, at: np.ndarray) -> "View":
         """What is under the pixel `at` stays there."""
-        closer = replace(self, span_mm=float(np.clip(self.span_mm / factor, CLOSEST_MM, WIDEST_MM)))
+        closer = replace(self, span_mm=float(np.clip(self.span_mm / factor, MIN_SPAN_MM, MAX_SPAN_MM)))
         return replace(closer, centre=self.centre + self.unproject(at) - closer.unproject(at))

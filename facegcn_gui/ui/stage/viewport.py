@@ -20,7 +20,7 @@ BACKGROUND = "#23272e"
 CLAY = 0.62
 GHOST = (0.34, 0.71, 0.91)
 ZOOM_PER_NOTCH = 1.2
-REST_MS, MOST_TRIANGLES_IN_MOTION = 200, 1_000_000
+REST_MS, MAX_TRIANGLES_IN_MOTION = 200, 1_000_000
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "software", "swiftshader", "basic render")
 
 
@@ -133,7 +133,7 @@ class Viewport(QtInteractor):
         if mesh is None or self._closed:
             super().paintGL()
             return
-        hurried = self.is_hurrying and (mesh.shape.n_cells > MOST_TRIANGLES_IN_MOTION or self._is_software)
+        hurried = self.is_hurrying and (mesh.shape.n_cells > MAX_TRIANGLES_IN_MOTION or self._is_software)
         shape = mesh.light if hurried and mesh.light is not None else mesh.shape
         if shape is not self._drawn:
             self._skin_mapper.SetInputData(shape)

@@ -9,8 +9,8 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from ...core.errors import CancelledError
-from ...core.workflows.running.jobs import Job
-from ...core.workflows.running.log import explained
+from ...core.jobs.job import Job
+from ...core.jobs.log import explained
 
 
 class Latest(QObject):
@@ -54,7 +54,7 @@ class Task:
     title: str
     work: Callable[[Job], Any]
     then: Callable[[Any], None]
-    patient: bool = False  # gives way to other tasks and starts again after them, so it must be able to resume
+    preemptible: bool = False  # gives way to other tasks and starts again after them, so it must be able to resume
 
 
 class Tasks(QObject):
@@ -81,19 +81,19 @@ class Tasks(QObject):
         self._queue.append(task)
         if (
             self.current
-            and self.current.patient
-            and not task.patient
+            and self.current.preemptible
+            and not task.preemptible
             and self.current not in (*self._queue, self._dropped)
         ):
             self._queue.append(self.current)
             self.job.cancel()
-        self._queue.sort(key=lambda waiting: waiting.patient)
+        self._queue.sort(key=lambda waiting: waiting.preemptible)
         self._next()
 
     def cancel(self) -> None:
         """Stop the job that the user sees, and the ones they asked for after it."""
-        asked_for = any(not task.patient for task in self.pending)
-        self._queue = [task for task in self._queue if task.patient and asked_for]
+        asked_for = any(not task.preemptible for task in self.pending)
+        self._queue = [task for task in self._queue if task.preemptible and asked_for]
         self.job.cancel()
 
     def drop(self, task: Task | None) -> None:

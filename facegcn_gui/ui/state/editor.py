@@ -5,7 +5,7 @@ from enum import Enum
 
 import numpy as np
 
-from ...core.landmarks.marks import EVERY_FRAME, Correction, State
+from ...core.landmarks.points import EVERY_FRAME, Correction, State
 from ...core.project import edits
 from ...core.project.history import joined
 from ..preferences import settings

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from ...core.landmarks.marks import Correction
+from ...core.landmarks.points import Correction
 from ...core.landmarks.schemes import Point, Scheme, built_in_scheme
 from ...core.matching.features.patches import PATCH_POINTS
 from ...core.project.annotations import FrameAnnotations, SequenceAnnotations
@@ -17,7 +17,7 @@ from ...core.workflows.measuring import Measurement
 from ...core.workflows.scene import Layer, Scene, SceneRequest
 from ..stage.drawable import Drawable
 from .background import Tasks
-from .intake import Intake
+from .detection_queue import DetectionQueue
 from .scenes import Scenes
 
 FIRST_LAYERS = frozenset({Layer.TEXTURE, Layer.DETECTED, Layer.CORRECTED, Layer.AUGMENTED, Layer.CLOSE_UP})
@@ -53,7 +53,7 @@ class Session(QObject):
         self.tasks, self.loader = Tasks(self), Scenes(self)
         self.loader.answered.connect(self._show_scene)
         self._once_shown: Callable[[], None] | None = None
-        self.intake = Intake(self)
+        self.intake = DetectionQueue(self)
         self.tasks.changed.connect(self.reload)
         self.tasks.progressed.connect(self.project_changed)
 
@@ -176,7 +176,7 @@ class Session(QObject):
         # Detection could write over what is put back, or to frames that are taken away.
         changes = (change for edit in edits[-1:] for change in edit.changes)
         clashes = self.intake.is_detecting and any(change.table in ("detections", "frames") for change in changes)
-        resumes = clashes and any(task.patient for task in self.tasks.pending)
+        resumes = clashes and any(task.preemptible for task in self.tasks.pending)
         if clashes:
             self.tasks.stop()
         self.edited(move())

@@ -16,7 +16,7 @@ from .plain import read_bnd, read_lm3, read_tps, read_xyz, write_bnd, write_tps,
 from .slicer import read_fcsv, read_markups, write_fcsv, write_markups
 from .specimen import Specimen, as_points
 
-LARGEST_MB = 500
+MAX_FILE_MB = 500
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ def _text(
 
 def _read_npz(path: Path) -> list[Specimen]:
     with zipfile.ZipFile(path) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > 4 * LARGEST_MB * 1e6:
-            raise ValueError(f"it unpacks to more than {4 * LARGEST_MB} MB")
+        if sum(entry.file_size for entry in archive.infolist()) > 4 * MAX_FILE_MB * 1e6:
+            raise ValueError(f"it unpacks to more than {4 * MAX_FILE_MB} MB")
     with np.load(path, allow_pickle=False) as arrays:
         points = arrays["points"].reshape(-1, *arrays["points"].shape[-2:])
         names = tuple(map(str, arrays.get("names", ())))
@@ -77,8 +77,8 @@ def suffix_of(path: Path) -> str:
 def read_specimens(path: Path) -> list[Specimen]:
     suffix = suffix_of(path)
     try:
-        if path.stat().st_size > LARGEST_MB * 1e6:
-            raise ValueError(f"it is larger than the limit of {LARGEST_MB} MB")
+        if path.stat().st_size > MAX_FILE_MB * 1e6:
+            raise ValueError(f"it is larger than the limit of {MAX_FILE_MB} MB")
         if not suffix:
             raise ValueError(f"not a landmark format that can be read (.csv, {', '.join(FORMATS)})")
         return FORMATS.get(suffix, BARE_CSV).read(path)

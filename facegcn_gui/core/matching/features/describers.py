@@ -6,12 +6,13 @@ from functools import partial
 
 import numpy as np
 
+from ...descriptors import extended as more_descriptors
+from ...descriptors import lengths as descriptors
+from ...descriptors.lengths import Descriptor
 from ...geometry.surface import Surface
 from ...landmarks.augmentation import NODE_COUNT
-from . import descriptors, more_descriptors
-from .descriptors import Descriptor
+from ...registration.skin import register
 from .patches import PATCH_POINTS, own_patches, resampled_patches
-from .registration import register
 from .signature import signature
 from .surface_distance import steady_depths
 

@@ -23,8 +23,8 @@ BEYOND_JAW_MM = 2.0
 ABSENT_MM = 5.0
 PATCH_RADIUS_MM = 8
 DEEPEST_MM = 40.0  # what lies further behind a node is seen through a hole; less would take the steep jaw for one
-MOST_HOLE = 0.2  # of a patch's disc
-FURTHEST_MM = 1000.0  # of a scan that is nowhere near its landmarks, so that it fits in float16
+MAX_HOLE = 0.2  # of a patch's disc
+MAX_DISTANCE_MM = 1000.0  # of a scan that is nowhere near its landmarks, so that it fits in float16
 
 
 def own_patches(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
@@ -33,7 +33,7 @@ def own_patches(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
     colours = surface.mesh.vertex_colours()
     shape = rigid_head_pose(points_mm)(surface.mesh.vertices[nearest])
     colour = np.full(shape.shape, np.nan) if colours is None else colours[nearest]
-    return np.concatenate([shape.clip(-FURTHEST_MM, FURTHEST_MM), colour], axis=2).astype(np.float16)
+    return np.concatenate([shape.clip(-MAX_DISTANCE_MM, MAX_DISTANCE_MM), colour], axis=2).astype(np.float16)
 
 
 def resampled_patches(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
@@ -69,7 +69,7 @@ def _at_hole(view: Rendering, nodes: np.ndarray) -> np.ndarray:
     seen = view.lift(places)[:, 2] > nodes[:, 2].repeat(len(disc)) - DEEPEST_MM
     on_face = _within_jaw(places, nodes[ibug.JAW])
     holes, whole = (chosen.reshape(len(nodes), -1).sum(1) for chosen in (on_face & ~seen, on_face))
-    return holes > MOST_HOLE * whole
+    return holes > MAX_HOLE * whole
 
 
 def _within_jaw(places: np.ndarray, jaw: np.ndarray) -> np.ndarray:

@@ -6,13 +6,13 @@ import numpy as np
 
 from ...geometry.surface import Surface
 from ...landmarks import ibug
+from ...registration.skin import Registration, register, skin_model
 from ...shipped import shipped_arrays
-from ..regions import REGIONS, region_of
-from .registration import Registration, register, skin_model
+from .regions import REGIONS, region_of
 
 COMPONENTS = ("shape", "colour")
 LENGTH = 32
-LEAST_SHOWN = 0.55  # of a region, for it to count
+MIN_SHOWN = 0.55  # of a region, for it to count
 DARK = 12.0  # added to RGB before its logarithm, as shadows are mostly noise
 
 
@@ -46,7 +46,7 @@ def project(observations: np.ndarray, model: dict[str, np.ndarray]) -> np.ndarra
     values, shown = observations[:-1], observations[-1, :, 0] * np.isfinite(observations[:-1, :, 0])
     members = (skin_regions() == np.arange(len(REGIONS))[:, None]).astype("f4")
     parts = members @ (np.nan_to_num(values - model["mean"])[:, :, None] @ model["projection"])[:, :, 0]
-    enough = shown @ members.T >= LEAST_SHOWN * members.sum(1)
+    enough = shown @ members.T >= MIN_SHOWN * members.sum(1)
     return np.where(enough[..., None], unit_length(parts), np.nan)
 
 

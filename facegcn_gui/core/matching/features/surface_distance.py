@@ -9,16 +9,16 @@ from ...geometry.compiled import compiled
 from ...geometry.surface import Surface
 from ...landmarks import ibug
 from ...landmarks.face_model import rigid_head_pose
-from ..regions import REGIONS, region_of
-from .registration import skin_model
-from .relief import CAMERA, relief
+from ...registration.relief import CAMERA, relief
+from ...registration.skin import skin_model
+from .regions import REGIONS, region_of
 
 ROWS, COLUMNS = slice(18, 92), slice(30, 126)  # of a relief: from the forehead to below the nose
-MOST_MOVEMENT_MM = 0.95  # the typical movement, across the surface, of skin that counts
-FURTHEST_MM = 2.5  # a greater distance counts as this, so that hair or a spike can't decide a match
-STEEPEST = 2.0  # as a slope
+MAX_MOVEMENT_MM = 0.95  # the typical movement, across the surface, of skin that counts
+MAX_DISTANCE_MM = 2.5  # a greater distance counts as this, so that hair or a spike can't decide a match
+MIN_FACING = 2.0  # as a slope
 ROUNDS = 3
-LEAST_OVERLAP = 0.3
+MIN_OVERLAP = 0.3
 
 
 def steady_depths(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
@@ -35,7 +35,7 @@ def steady_places() -> tuple[np.ndarray, np.ndarray]:
     inside = ((pixels > 1) & (pixels < [COLUMNS.stop - COLUMNS.start - 2, ROWS.stop - ROWS.start - 2])).all(1)
     # Skin that slides leaves the surface nearly as it was, so movement in depth counts most.
     movement = np.linalg.norm(moves * np.array([[0.4], [0.4], [1]]), axis=(1, 2))
-    steady = inside & (movement < MOST_MOVEMENT_MM)
+    steady = inside & (movement < MAX_MOVEMENT_MM)
     return pixels[steady], region_of(places[steady])
 
 
@@ -45,8 +45,8 @@ def distances_mm(probe: np.ndarray, gallery: np.ndarray) -> np.ndarray:
     points, usable = _steady_points(probe)
     apart = np.array([_aligned_distances(points.copy(), maps.astype("f4"), CAMERA.pitch) for maps in gallery])
     overlap = np.isfinite(apart).sum(1, keepdims=True)
-    parts = np.nan_to_num(np.minimum(abs(apart), FURTHEST_MM)) @ np.eye(len(REGIONS))[regions[usable]]
-    return np.where(overlap >= LEAST_OVERLAP * len(pixels), parts / overlap.clip(1), FURTHEST_MM / len(REGIONS))
+    parts = np.nan_to_num(np.minimum(abs(apart), MAX_DISTANCE_MM)) @ np.eye(len(REGIONS))[regions[usable]]
+    return np.where(overlap >= MIN_OVERLAP * len(pixels), parts / overlap.clip(1), MAX_DISTANCE_MM / len(REGIONS))
 
 
 def aligning(moving: np.ndarray, fixed: np.ndarray) -> Similarity:
@@ -61,7 +61,7 @@ def _steady_points(depths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """In millimetres from the maps' corner; and which of `steady_places` they are."""
     pixels = steady_places()[0]
     depth, right, up = depths[:, pixels[:, 1], pixels[:, 0]].astype(float)
-    usable = np.isfinite(depth) & (np.hypot(right, up) < STEEPEST)
+    usable = np.isfinite(depth) & (np.hypot(right, up) < MIN_FACING)
     return np.column_stack([pixels * [CAMERA.pitch, -CAMERA.pitch], depth])[usable], usable
 
 

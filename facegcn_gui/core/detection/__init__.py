@@ -1,0 +1,1 @@
+"""Find the 68 landmarks on a scan."""

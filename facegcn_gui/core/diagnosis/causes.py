@@ -1,0 +1,66 @@
+"""What a diagnosis is made of."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+from itertools import groupby
+
+from ..project.edits import set_for_matching
+from ..project.history import Edit
+from ..project.records import Sequence
+
+
+class Code(StrEnum):
+    """Where two are equally likely, the earlier comes first."""
+
+    WRONG_LABEL = "wrong-label"
+    NOT_ENROLLED = "not-enrolled"
+    MIRRORED = "mirrored"
+    WRONG_SCALE = "wrong-scale"
+    MISSING_SURFACE = "missing-surface"
+    MISPLACED_LANDMARK = "misplaced-landmark"
+    LIGHTING = "lighting"
+    BAD_NEUTRAL = "bad-neutral"
+    EXTREME_EXPRESSION = "extreme-expression"
+    LOOK_ALIKE = "look-alike"
+
+
+@dataclass(frozen=True)
+class Mend:
+    title: str  # for its button
+    done: str  # begins a sentence about what it would change: "Moved back"
+    edit: Callable[[], Edit]  # may read scans
+
+
+@dataclass(frozen=True)
+class Cause:
+    code: Code
+    text: str
+    sequence: Sequence
+    strength: float  # 1 is only just worth reporting
+    frames: tuple[int, ...] = ()  # their numbers
+    landmarks: tuple[int, ...] = ()  # in iBUG-68
+    mend: Mend | None = None
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "code": self.code,
+            "text": self.text,
+            "frames": list(self.frames),
+            "landmarks": list(self.landmarks),
+            "sequence": self.sequence.label,
+            "mend": self.mend and self.mend.title,
+        }
+
+
+def unenrolling(sequence: Sequence) -> Mend:
+    return Mend("Take it out of the gallery", "Without it", partial(set_for_matching, [sequence], "enrolled", False))
+
+
+def in_frames(numbers: Iterable[int], among: list[int]) -> str:
+    """Such as 'in frames 3, 31-58'. A run is of neighbours in `among`, the frames that were looked at."""
+    numbers = sorted(numbers)
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: among.index(pair[1]) - pair[0])]
+    spans = [str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs]
+    return f"in frame{'s' * (len(numbers) > 1)} {', '.join(spans[:6])}{' and others' * (len(spans) > 6)}"

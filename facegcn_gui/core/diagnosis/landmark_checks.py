@@ -1,0 +1,138 @@
+"""Tests of a sequence's landmarks: points out of place, and expressions that get in the way."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ..landmarks import ibug
+from ..landmarks.face_model import in_head_frame
+from ..landmarks.motion import EXPRESSIVE, expression_mm
+from ..landmarks.outliers import ALLOWED_MM, Outlier, find_outliers, residuals_mm
+from ..landmarks.schemes import Point, built_in_scheme
+from ..matching.sampling import SampledSequence
+from ..project import edits
+from ..project.annotations import FrameAnnotations, SequenceAnnotations
+from ..project.history import Edit, joined
+from ..project.records import DETECTED
+from .causes import Cause, Code, Mend, in_frames, unenrolling
+from .diagnosis_input import DiagnosisInput
+from .scan_checks import leaving_out
+
+MIN_SHARE = 0.1  # of a sequence's frames, for a stray that the match never saw
+NOT_NEUTRAL_MM = 1.9  # mean movement of brows, nose, lips and chin from the person's resting face
+STRONG_MM, EXTREME_MM = 2.5, 6.0
+
+
+def misplaced_landmark(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause]:
+    """On every frame of the sequence, and not only those that were matched."""
+    annotated, peers = SequenceAnnotations(inputs.project, suspect.sequence), inputs.peers(suspect)
+    left_out = inputs.project.left_out(suspect.sequence)
+    known = [
+        at
+        for at, one in enumerate(annotated.frames)
+        if np.isfinite(annotated.whole_faces[at]).all() and one.frame.id not in left_out
+    ]
+    frames, faces = [annotated.frames[at] for at in known], annotated.whole_faces[known]
+    each = np.array([np.median(residuals_mm(one.faces), 0) for one in peers]).reshape(-1, ibug.COUNT, 3)
+    # A lone peer may be the faulty one, so the average face has a say too.
+    usual = np.median(np.concatenate([each, np.zeros((2 if len(each) < 2 else 1, ibug.COUNT, 3))]), 0)
+    for outlier in find_outliers(faces, usual):
+        point, wrong = built_in_scheme("ibug68").points[outlier.index], [frames[at] for at in outlier.frames]
+        numbers = [one.frame.number for one in wrong]
+        is_missing = all(np.isnan(one.core_points()[outlier.index, 0]) for one in wrong)
+        if is_missing or (set(numbers).isdisjoint(suspect.numbers) and len(numbers) < MIN_SHARE * len(frames)):
+            continue
+        if (apart := float(np.median(outlier.apart_mm))) < ALLOWED_MM[outlier.index]:
+            continue
+        text = (
+            f"The {point.title} of {inputs.name(suspect.sequence)} is {apart:.0f} mm from where it should be"
+            f" {in_frames(numbers, [one.frame.number for one in frames])}."
+        )
+        mend = Mend("Move it back", "Moved back", partial(_moving_back, point, outlier, wrong))
+        strength = apart / ALLOWED_MM[outlier.index] * (1 + len(numbers) / len(frames))
+        yield Cause(Code.MISPLACED_LANDMARK, text, suspect.sequence, strength, tuple(numbers), (outlier.index,), mend)
+
+
+def _moving_back(point: Point, outlier: Outlier, wrong: list[FrameAnnotations]) -> Edit:
+    """Where the detector had it right, the corrections that spoilt it go. Otherwise it is put on the surface."""
+    mm_per_unit = wrong[0].mm_per_unit or 1
+    found = np.array([replace(one, corrections={}).core_points()[outlier.index] for one in wrong])
+    keyframes = [one for one in wrong if one.is_placed(point.key)]
+    agrees = np.linalg.norm(found - outlier.places, axis=1) * mm_per_unit < outlier.apart_mm / 2
+    if keyframes and agrees.all() and wrong[0].frame.landmark_set == DETECTED:
+        parts = [edits.reset_point(one.frame, point) for one in keyframes]
+    else:
+        parts = []
+        for one, place in zip(wrong, outlier.places, strict=True):
+            [on_skin] = one.load()[0].closest(place[None] * mm_per_unit)[0] / mm_per_unit
+            parts.append(edits.move_point(one.frame, point, on_skin, edits.current_author(), (one.frame.number,) * 2))
+    return joined(f"move {point.title} back", parts, wrong[0].frame.id)
+
+
+def bad_neutral(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause]:
+    """A gallery sequence whose neutral frame isn't one; or a probe's, if the user chose it."""
+    sequence, whole = suspect.sequence, inputs.everything[suspect.sequence.id]
+    moved, neutral = _from_rest_mm(inputs, whole), int(whole.expression_mm.argmin())
+    number, calmest = whole.numbers[neutral], int(moved.argmin())
+    is_chosen = sequence.neutral_frame == number
+    if is_chosen and moved[neutral] - moved[calmest] > 0.6 * NOT_NEUTRAL_MM:
+        better = whole.frames[calmest].frame
+        mend = Mend(
+            f"Make frame {better.number} neutral",
+            "With that neutral",
+            partial(edits.set_moment, better, "neutral", True),
+        )
+        text = (
+            f"Frame {number} is set as the neutral of {inputs.name(sequence)}, but the face there is"
+            f" {moved[neutral]:.1f} mm"
+            f" from rest. Frame {better.number} is calmer."
+        )
+        yield Cause(Code.BAD_NEUTRAL, text, sequence, 1 + moved[neutral] / NOT_NEUTRAL_MM, (number,), mend=mend)
+    elif suspect is not inputs.probe and moved[calmest] > NOT_NEUTRAL_MM:
+        number = whole.numbers[calmest]
+        enrolled = [one for one in inputs.gallery if one.sequence.subject == sequence.subject]
+        is_needed = all(_from_rest_mm(inputs, one).min() > NOT_NEUTRAL_MM for one in enrolled)
+        # A lone scan that is named for its expression isn't at fault for showing it.
+        if is_needed or whole.expression == "neutral" or len(whole.frames) > 1:
+            mend = unenrolling(sequence)
+            text = (
+                f"{inputs.name(sequence)} has no neutral face: its calmest, frame {number}, is"
+                f" {moved[calmest]:.1f} mm from rest."
+            )
+            yield Cause(
+                Code.BAD_NEUTRAL,
+                text,
+                sequence,
+                moved[calmest] / NOT_NEUTRAL_MM,
+                (number,),
+                mend=mend if len(enrolled) > 1 else None,
+            )
+
+
+def extreme_expression(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause]:
+    """Beyond what faces usually do; or strong throughout, which in a lone frame counts only in a doubtful match."""
+    if suspect is not inputs.probe:
+        return
+    moved = _from_rest_mm(inputs, suspect)
+    throughout = (inputs.doubtful or len(moved) > 1) and moved.min() > STRONG_MM
+    if throughout or moved.max() > (EXTREME_MM if inputs.doubtful else 1.3 * EXTREME_MM):
+        strong = moved > (STRONG_MM if throughout else 0.6 * moved.max())
+        numbers = np.array(suspect.numbers)[strong].tolist()
+        text = (
+            f"The expression in {inputs.name(suspect.sequence)} is extreme"
+            f" {in_frames(numbers, suspect.numbers)}: brows, nose and"
+            f" lips are up to {moved.max():.1f} mm from rest on average."
+        )
+        mend = None if throughout else leaving_out(inputs, suspect, numbers, "extreme expression")
+        strength = max(moved.min() / STRONG_MM, moved.max() / EXTREME_MM)
+        yield Cause(Code.EXTREME_EXPRESSION, text, suspect.sequence, strength, tuple(numbers), mend=mend)
+
+
+def _from_rest_mm(inputs: DiagnosisInput, excerpt: SampledSequence) -> np.ndarray:
+    """(frames,) from the calmest frame that the person has anywhere, judged without the user's choice of neutral."""
+    faces = np.concatenate([one.faces for one in (inputs.everything[excerpt.sequence.id], *inputs.peers(excerpt))])
+    rest, *own = in_head_frame(np.concatenate([faces[expression_mm(faces).argmin()][None], excerpt.faces]))[0]
+    # The furthest point is left out, so that one stray can't pass for an expression.
+    return np.sort(np.linalg.norm(own - rest, axis=2)[:, EXPRESSIVE], axis=1)[:, :-1].mean(1)

@@ -1,0 +1,1 @@
+"""Measure a matcher under a protocol."""

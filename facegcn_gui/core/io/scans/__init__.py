@@ -1,0 +1,1 @@
+"""Scan readers: a module for each format, and one table of them in `formats.py`."""

@@ -1,0 +1,1 @@
+"""How long work is run: worker processes, progress, cancelling and the log."""

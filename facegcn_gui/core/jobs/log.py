@@ -1,0 +1,27 @@
+"""The log file, which holds the detail that users are spared."""
+
+import traceback
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from platformdirs import user_log_path
+
+from ..errors import FaceGCNError
+
+
+def log_path() -> Path:
+    return user_log_path("facegcn") / "facegcn.log"
+
+
+def explained(error: BaseException) -> str:
+    """One line for the user. An unexpected error's traceback goes to the log."""
+    if isinstance(error, FaceGCNError):
+        return str(error)
+    with suppress(OSError):
+        log_path().parent.mkdir(parents=True, exist_ok=True)
+        with log_path().open("a", encoding="utf-8") as file:
+            print(f"{datetime.now():%Y-%m-%d %H:%M:%S} Unexpected error", file=file)
+            traceback.print_exception(error, file=file)
+    cause = " ".join(str(error).split())[:200] or type(error).__name__
+    return f"Something unexpected went wrong ({cause}). Your corrections are safe. The detail is in {log_path()}"

@@ -1,1 +1,0 @@
-"""The matchers. Each keeps the contract in `matching/matcher.py`."""

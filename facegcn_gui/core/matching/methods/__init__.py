@@ -1,0 +1,1 @@
+"""The matchers. Each follows the protocol in `matcher.py`, and is listed in `registry.py`."""

@@ -1,0 +1,95 @@
+"""What every matcher is given and gives back."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from ...errors import FaceGCNError
+
+Model = dict[str, np.ndarray]  # plain arrays, so that a stored model needs no pickle
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One sequence, or some of its frames."""
+
+    frames: Sequence[np.ndarray | Path]  # features in order of time; large ones stay on disk until they are needed
+    expression_mm: np.ndarray  # (frames,) how far each frame is from neutral
+    expression: str = ""
+
+    def features(self, positions: Iterable[int] | None = None) -> np.ndarray:
+        """(frames, ...)."""
+        return np.stack([_loaded(one) for one in (self.frames if positions is None else self.only(positions).frames)])
+
+    def only(self, positions: Iterable[int]) -> "Sample":
+        positions = list(positions)
+        return Sample([self.frames[at] for at in positions], self.expression_mm[positions], self.expression)
+
+
+def _loaded(frame: np.ndarray | Path) -> np.ndarray:
+    if not isinstance(frame, Path):
+        return frame
+    try:
+        return load_file(frame)["features"]
+    except (OSError, SafetensorError) as error:
+        with suppress(OSError):
+            frame.unlink()  # so that the next try makes it afresh
+        raise FaceGCNError("the cache was emptied or damaged while it was in use; try again") from error
+
+
+@dataclass(frozen=True)
+class Training:
+    report: Callable[[int, int, float], None] = lambda done, total, loss: None  # raises to cancel; loss may be NaN
+    seed: int = 0
+    checkpoint: Path | None = None  # where a long training keeps its place, and resumes from
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    amount: float  # above 0 it speaks for the first of the two people
+    landmarks: tuple[int, ...] = ()  # the graph's nodes that it concerns
+    values: dict[str, float] = field(default_factory=dict)  # what was compared
+    meaning: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.name.replace("_", " ") + f" ({self.meaning})" * bool(self.meaning)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Why one person scored above another. The parts of each split sum to the difference between their scores."""
+
+    splits: dict[str, list[Part]]  # by what they split it: 'region' always, and the method's own kinds first
+    cells: np.ndarray | None = None  # (frames, nodes), where a method can tell
+
+
+class Matcher(Protocol):
+    def fit(self, samples: Sequence[Sample], people: np.ndarray, training: Training) -> Model:
+        """Learn from some people, and enrol them. `people` (samples,) numbers them from 0."""
+
+    def enrol(self, model: Model, samples: Sequence[Sample], people: np.ndarray) -> Model:
+        """The model with these people as its gallery. It learns nothing from them."""
+
+    def rank(self, model: Model, probe: Sample) -> np.ndarray:
+        """A score (people,) for each enrolled person; higher is better."""
+
+    def explain(self, model: Model, probe: Sample, first: int, second: int) -> Evidence: ...
+
+
+def parts(names: Iterable[str], amounts: Iterable[float]) -> list[Part]:
+    return [Part(name, float(amount)) for name, amount in zip(names, amounts, strict=True)]
+
+
+def means_by_person(values: np.ndarray, people: np.ndarray) -> np.ndarray:
+    """(people, ...) from (rows, ...) and each row's person."""
+    order, counts = np.argsort(people, kind="stable"), np.bincount(people)
+    sums = np.add.reduceat(values[order], counts.cumsum() - counts)
+    return sums / counts.reshape(-1, *[1] * (values.ndim - 1)).astype(values.dtype)

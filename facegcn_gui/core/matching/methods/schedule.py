@@ -1,0 +1,13 @@
+"""How long Face-GCN trains. Apart from the network, so that an estimate needn't import torch."""
+
+BATCH, CLIP_FRAMES = 16, 3
+EPOCHS, MIN_STEPS = 40, 200
+STEP_SECONDS = 0.06  # on two cores
+
+
+def step_count(sequences: int) -> int:
+    return max(MIN_STEPS, EPOCHS * sequences // BATCH)
+
+
+def training_seconds(sequences: int) -> float:
+    return STEP_SECONDS * step_count(sequences)

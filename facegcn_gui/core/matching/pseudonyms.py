@@ -1,0 +1,60 @@
+"""What people and sequences are called in what is written for a reader."""
+
+import random
+from collections.abc import Iterable
+
+from ..project.records import DETECTED, Sequence
+from .expressions import CODES, expression_of
+
+
+class Names:
+    """Their own."""
+
+    def __call__(self, which: str | Sequence) -> str:
+        return which if isinstance(which, str) else which.label
+
+    def label(self, id: int, subject: str, label: str) -> str:
+        return label
+
+    def expression(self, name: str) -> str:
+        return name
+
+    def data_set(self, name: str) -> str:
+        return name
+
+    def landmark_set(self, name: str) -> str:
+        return name
+
+
+class Pseudonyms(Names):
+    """Drawn afresh each time. A sequence keeps its name only if that is one of the six expressions, or neutral."""
+
+    def __init__(self, subjects: Iterable[str]) -> None:
+        everyone = sorted(set(subjects))
+        random.SystemRandom().shuffle(everyone)
+        self._people = {subject: f"Person {number}" for number, subject in enumerate(everyone, 1)}
+        self._sequences: dict[int, int] = {}
+
+    def __call__(self, which: str | Sequence) -> str:
+        return (
+            self._people.get(which, "nobody")
+            if isinstance(which, str)
+            else self.label(which.id, which.subject, which.label)
+        )
+
+    def label(self, id: int, subject: str, label: str) -> str:
+        number = self._sequences.setdefault(id, len(self._sequences) + 1)
+        return f"{self(subject)}/{self.expression(label.rpartition('/')[2])} {number}"
+
+    def expression(self, name: str) -> str:
+        expression = expression_of(name)[0]
+        return expression if expression in CODES.values() else "sequence"
+
+    def data_set(self, name: str) -> str:
+        return "the data set"
+
+    def landmark_set(self, name: str) -> str:
+        return name if name == DETECTED else "imported"
+
+
+OWN_NAMES = Names()

@@ -1,0 +1,57 @@
+"""A matcher with its gallery, and the file that it is kept in."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+
+from ..errors import FaceGCNError
+from ..io.atomic import replacing
+from ..io.scans.formats import READERS
+from ..project.cache import as_bytes
+from ..project.database import SUFFIX
+from .methods.calibration import threshold
+from .methods.matcher import Model
+from .methods.registry import method_named
+
+MODEL_FORMAT = 2
+
+
+@dataclass(frozen=True)
+class TrainedModel:
+    method: str  # with its variants, as in pls+extended
+    subjects: list[str]
+    sequence_count: int
+    scans: list[str]  # the fingerprints of the frames that it learnt from
+    arrays: Model
+
+    def threshold(self, false_accepts: float, people: int | None = None) -> float | None:
+        """The least score that names someone; None for a method that always does."""
+        if "impostors" not in self.arrays:
+            return None
+        return threshold(self.arrays["impostors"], people or len(self.subjects), false_accepts)
+
+    def save(self, path: str | Path) -> None:
+        """As safetensors, whatever the suffix."""
+        if Path(path).suffix.lower() in (SUFFIX, *READERS):
+            raise FaceGCNError(f"{path}: that is a name for a project or a scan; end a model's in .safetensors")
+        fields = {name: value for name, value in vars(self).items() if name != "arrays"}
+        with replacing(Path(path)) as temporary:
+            temporary.write_bytes(as_bytes(self.arrays, {"facegcn": json.dumps({"format": MODEL_FORMAT, **fields})}))
+
+    @classmethod
+    def load(cls, path: str | Path) -> "TrainedModel":
+        try:
+            with safe_open(path, "numpy") as file:
+                fields = json.loads(file.metadata()["facegcn"])
+                if (format := fields.pop("format")) > MODEL_FORMAT:
+                    raise FaceGCNError(f"{path}: written by a newer FaceGCN Studio; upgrade to use it")
+                if format == 1 and fields["method"] == "facegcn":  # it learnt from patches that weren't resampled
+                    fields["method"] = "facegcn+own-vertices"
+                method_named(fields["method"])
+                return cls(**fields, arrays={name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+        except FileNotFoundError as error:
+            raise FaceGCNError(f"{path}: no such model") from error
+        except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
+            raise FaceGCNError(f"{path}: not a model written by 'facegcn train'") from error

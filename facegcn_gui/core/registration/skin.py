@@ -1,0 +1,95 @@
+"""Lay a model face on a scan, so that the same skin can be compared between scans and its expression taken away."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import scipy
+from scipy.linalg import cho_factor, cho_solve
+
+from ..geometry.alignment import UNMOVED, Similarity, similarity_jacobian
+from ..geometry.mesh import Mesh
+from ..landmarks import ibug
+from ..landmarks.face_model import head_pose
+from ..shipped import shipped_arrays
+from .relief import relief
+
+TOLERANCES_MM = (3.0, 1.5, 1.0, 1.0)  # in each round, a misfit this large counts half
+SURFACE_MM = 0.7  # the error assumed of each place on the surface
+LANDMARK_MM = np.where(np.isin(range(ibug.COUNT), ibug.JAW), 8.0, 2.0)
+LANDMARK_MM[ibug.BROWS] = 4.0  # they follow the hair, which the model lacks
+MAX_DISTANCE_MM = 5.0  # from the model; beyond it, what the scan has there isn't skin
+MIN_FACING = 0.25  # the least that a normal must face the front
+
+
+@dataclass(frozen=True)
+class SkinModel:
+    """Points over the face in the head frame; after them come the 68 landmarks."""
+
+    mean: np.ndarray  # (points, 3)
+    identity: np.ndarray  # (points, 3, modes), each one standard deviation
+    expression: np.ndarray
+
+
+@dataclass(frozen=True)
+class Registration:
+    """Of the model's skin points. Each array is NaN where the scan doesn't show that skin."""
+
+    shape_mm: np.ndarray  # (points, 3): the offsets from the average face, with the expression taken away
+    colour: np.ndarray  # (points, 3) RGB
+    normals: np.ndarray  # (points, 3)
+    likeliest_mm: np.ndarray  # as `shape_mm`, with the model's guess in place of NaN
+
+
+@cache
+def skin_model() -> SkinModel:
+    return SkinModel(**{name: array.astype("f4") for name, array in shipped_arrays("skin_model.npz").items()})
+
+
+@cache
+def _modes() -> np.ndarray:
+    """(points, 3, modes): identity, expression, then a little turn, shift and growth."""
+    model = skin_model()
+    return np.concatenate([model.identity, model.expression, similarity_jacobian(model.mean)], axis=2, dtype="f4")
+
+
+def register(mesh: Mesh, landmarks: np.ndarray) -> Registration:
+    """`landmarks` (68, 3) are all there. The face's size is taken away with its pose."""
+    model, modes, pose = skin_model(), _modes(), head_pose(landmarks)
+    seen, landmarks, skin = relief(mesh, pose), pose(landmarks), slice(-ibug.COUNT)
+    free = modes.shape[2] - 7
+    prior = np.diag([1.0] * free + [1e-3] * 7)
+    # The landmarks alone go first: the surface would hold a shut model mouth against an open one's teeth.
+    slopes = (modes[-ibug.COUNT :, :, :free] / LANDMARK_MM[:, None, None]).reshape(-1, free).astype("f4")
+    wanted = ((landmarks - model.mean[-ibug.COUNT :]) / LANDMARK_MM[:, None]).ravel()
+    amounts = cho_solve(cho_factor(slopes.T @ slopes + np.eye(free)), wanted @ slopes).astype("f4")
+    placing = UNMOVED
+
+    def misfits() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The model face, its distance to the scan along the scan's normals, and those normals."""
+        face = model.mean + (modes.reshape(-1, free + 7)[:, :free] @ amounts).reshape(-1, 3)
+        found, normals = seen.surface_at(placing(face[skin]))
+        normals = np.where(normals[:, 2:] > MIN_FACING, normals @ placing.rotation, np.nan)
+        return face, ((placing.inverse()(found) - face[skin]) * normals).sum(1), normals
+
+    for tolerance in TOLERANCES_MM:
+        face, apart, normals = misfits()
+        off = placing.inverse()(landmarks) - face[-ibug.COUNT :]
+        trust = np.nan_to_num(1 / SURFACE_MM / np.sqrt(1 + (apart / tolerance) ** 2))
+        landmark_trust = 1 / np.sqrt(LANDMARK_MM**2 + (off**2).sum(1) / 4)
+        pulls = np.nan_to_num(normals * trust[:, None]).astype("f4")
+        by_landmarks = modes[-ibug.COUNT :] * landmark_trust[:, None, None].astype("f4")
+        slopes = np.concatenate([(pulls[:, None] @ modes[skin])[:, 0], by_landmarks.reshape(-1, free + 7)])
+        wanted = np.concatenate([np.nan_to_num(apart) * trust, (off * landmark_trust[:, None]).ravel()], dtype="f4")
+        step = cho_solve(cho_factor(slopes.T @ slopes + prior), wanted @ slopes - np.pad(amounts, (0, 7)))
+        amounts += step[:free]
+        placing = Similarity(
+            scipy.spatial.transform.Rotation.from_rotvec(step[-7:-4]).as_matrix(), 1 + step[-1], step[-4:-1]
+        ).then(placing)
+
+    face, apart, normals = misfits()
+    shown = np.where(abs(apart) < MAX_DISTANCE_MM, 1, np.nan)[:, None]
+    modelled = model.identity[skin] @ amounts[: model.identity.shape[2]]
+    shape = (modelled + apart[:, None] * normals) * shown
+    colour = seen.colour_at(placing(face[skin])) * shown
+    return Registration(shape, colour, normals * shown, np.where(np.isnan(shape), modelled, shape))

@@ -1,0 +1,1 @@
+"""Charts and HTML reports of evaluations and failures."""

@@ -1,1 +1,0 @@
-"""Landmarks to and from other programs."""

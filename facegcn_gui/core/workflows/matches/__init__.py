@@ -1,1 +1,0 @@
-"""Training, identifying, evaluating and explaining, on a project's sequences."""

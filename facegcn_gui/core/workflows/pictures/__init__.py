@@ -1,1 +1,0 @@
-"""What is drawn without a display: portraits, charts and reports."""

@@ -1,1 +1,0 @@
-"""How long work is run: workers, progress, cancelling and the log."""

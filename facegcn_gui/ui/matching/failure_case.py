@@ -1,0 +1,87 @@
+"""The case that is being looked into. It is rerun after each edit, and remembers how it first stood."""
+
+from PySide6.QtCore import QObject, Signal
+
+from ...core.diagnosis.causes import Cause
+from ...core.diagnosis.explain import Case, Explanation, Rerun, needs_training, weigh, with_causes
+from ...core.jobs.job import Job
+from ...core.jobs.workers import start_workers
+from ...core.matching import extraction as features
+from ..state.background import Task
+from ..state.session import Session
+
+
+class FailureCase(QObject):
+    changed = Signal()
+    opened = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session, self._project, self._revision = session, session.project, 0
+        self._task: Task | None = None
+        self.case: Case | None = None
+        self.explanation: Explanation | None = None
+        self.before: Rerun | None = None
+        self.awaits_training = False  # so it isn't rerun until the user asks
+        session.touched.connect(self._follow)
+        session.tasks.changed.connect(self.changed)
+
+    @property
+    def is_stale(self) -> bool:
+        return self.explanation is not None and self._revision != self._session.revision
+
+    @property
+    def is_busy(self) -> bool:
+        return any(task is self._task for task in self._session.tasks.pending)
+
+    def open(self, case: Case) -> None:
+        self.close()
+        self.case, self._project = case, self._session.project
+        self.rerun()
+        self.opened.emit()
+
+    def close(self) -> None:
+        self._session.tasks.drop(self._task)
+        self.case = self.explanation = self.before = None
+        self.changed.emit()
+
+    def rerun(self, *, may_train: bool = True) -> None:
+        case, project, revision = self.case, self._session.project, self._session.revision
+        assert case and project
+
+        def first(job: Job) -> Explanation | None:
+            start_workers(features.__name__)  # so that the first mend doesn't wait for them
+            return weigh(project, case, job) if may_train or not needs_training(project, case, job) else None
+
+        def show(explanation: Explanation | None) -> None:
+            self.awaits_training = explanation is None
+            if explanation:
+                self.explanation, self._revision, self.before = explanation, revision, self.before or explanation.rerun
+                if explanation.causes is None:
+                    self._start(Task("Looking for causes", lambda job: with_causes(project, explanation, job), show))
+            self.changed.emit()
+
+        self._start(Task("Matching", first, show))
+
+    def mend(self, cause: Cause) -> None:
+        mend = cause.mend
+        assert mend
+        self._session.tasks.start(Task(mend.title, lambda _: mend.edit(), self._session.apply))
+
+    def _start(self, task: Task) -> None:
+        self._session.tasks.drop(self._task)
+        self._task = task
+        self._session.tasks.start(task)
+
+    def _follow(self, _: set[int], by_hand: bool) -> None:
+        project, case = self._session.project, self.case
+        if case and by_hand:
+            gone = (
+                project is not self._project
+                or not project
+                or case.probe.sequence not in {one.id for one in project.sequences()}
+            )
+            if gone:
+                self.close()
+            elif self._revision != self._session.revision:
+                self.rerun(may_train=False)

@@ -1,0 +1,151 @@
+"""The middle of the window: the scan, and beside it the comparison and the evaluation once they are wanted."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QCheckBox, QMessageBox, QTabWidget, QWidget
+
+from ...core.diagnosis.causes import Cause
+from ...core.diagnosis.explain import Case
+from ...core.evaluation.evaluate import evaluate_again
+from ...core.evaluation.result import Evaluation
+from ...core.io.atomic import replacing
+from ...core.matching.methods.registry import Method
+from ...core.reports.report import Privacy, write_report
+from ..commands.file_commands import FileCommands
+from ..stage.stage import Stage
+from ..state.background import Task
+from ..state.session import Session
+from .compare_page import ComparePage
+from .evaluate_dialog import EvaluateDialog
+from .evaluation_page import EvaluationPage
+from .failure_case import FailureCase
+
+
+class MatchController(QTabWidget):
+    failed = Signal(str)
+
+    def __init__(
+        self, session: Session, stage: Stage, scan_page: QWidget, files: FileCommands, actions: dict[str, QAction]
+    ) -> None:
+        super().__init__(documentMode=True, tabBarAutoHide=True)
+        self._session, self._stage, self._files, self._actions = session, stage, files, actions
+        self.failure_case = FailureCase(session)
+        self.compare_page: ComparePage | None = None
+        self.evaluation_page: EvaluationPage | None = None
+        self.addTab(scan_page, "Scan")
+        self.failure_case.opened.connect(self.show_comparison)
+        self.failure_case.changed.connect(self._follow_case)
+        self.currentChanged.connect(self._leave_scan)
+        session.matched.connect(self._follow_project)
+
+    @property
+    def evaluation(self) -> Evaluation | None:
+        return self.evaluation_page.evaluation if self.evaluation_page else None
+
+    def stop(self) -> None:
+        if self.compare_page:
+            self.compare_page.stop()
+
+    def show_comparison(self) -> None:
+        if self.compare_page is None:
+            self.compare_page = ComparePage(self.failure_case)
+            self.compare_page.worker.failed.connect(self.failed)
+        self._raise(self.compare_page, "Compare")
+
+    def show_evaluations(self, latest: Evaluation | None = None) -> None:
+        if self.evaluation_page is None:
+            self.evaluation_page = EvaluationPage(self._session, self._actions)
+            self.evaluation_page.failures.opened.connect(self._open_failure)
+        self._raise(self.evaluation_page, "Evaluation")
+        self.evaluation_page.show_latest(latest)
+
+    def evaluate(self, method: Method) -> None:
+        dialog, project = EvaluateDialog(self, method), self._session.project
+        assert project
+        dialog.accepted.connect(lambda: self._evaluate(dialog.work(project)))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def evaluate_again(self) -> None:
+        assert self._session.project and self.evaluation
+        self._evaluate(partial(evaluate_again, self._session.project, self.evaluation))
+
+    def go_to(self, cause: Cause) -> None:
+        """The middle one of its frames, turned to its landmark if it has one."""
+        project = self._session.project
+        assert project
+        frames = project.frames(cause.sequence)
+        own = [frame for frame in frames if frame.number in cause.frames] or frames[:1]
+        self.setCurrentIndex(0)
+        self._stage.visit(
+            own[len(own) // 2],
+            project.scheme("ibug68").points[cause.landmarks[0]] if len(cause.landmarks) == 1 else None,
+        )
+
+    def export_json(self) -> None:
+        if self.evaluation and (path := self._files.ask_to_save("Export the evaluation", {".json": "JSON"})):
+            with replacing(path) as temporary:
+                temporary.write_text(json.dumps(self.evaluation.as_json()), "utf-8")
+
+    def export_report(self, what: Case | Evaluation | None) -> None:
+        project = self._session.project
+        assert project and what
+        view = project.using(what.record["landmark_set"]) if isinstance(what, Evaluation) else project
+        if (privacy := self.ask_about_privacy()) and (
+            path := self._files.ask_to_save("Export the report", {".html": "Web pages"})
+        ):
+            work = partial(write_report, view, what, path, privacy)
+            self._session.tasks.start(Task("Writing the report", work, lambda _: self._files.announce(f"Wrote {path}")))
+
+    def ask_about_privacy(self) -> Privacy | None:
+        box = QMessageBox(
+            QMessageBox.Icon.Question,
+            "Report",
+            "Should the report show faces?",
+            QMessageBox.StandardButton.Cancel,
+            self,
+        )
+        box.setCheckBox(QCheckBox("Replace names with pseudonyms", box))
+        with_faces, without = (
+            box.addButton(text, QMessageBox.ButtonRole.AcceptRole) for text in ("With faces", "Without faces")
+        )
+        box.exec()
+        box.deleteLater()
+        chosen = box.clickedButton() in (with_faces, without)
+        return Privacy(box.checkBox().isChecked(), box.clickedButton() is with_faces) if chosen else None
+
+    def _evaluate(self, work: Callable[..., Evaluation]) -> None:
+        self._session.tasks.start(Task("Evaluating", lambda job: work(job=job), self.show_evaluations))
+
+    def _open_failure(self, case: Case) -> None:
+        assert self._session.project and self.evaluation
+        if self._session.project.landmark_set != self.evaluation.record["landmark_set"]:
+            self._session.choose_set(self.evaluation.record["landmark_set"])
+        self.failure_case.open(case)
+
+    def _leave_scan(self, page: int) -> None:
+        """So that no key moves a point that can't be seen."""
+        if page:
+            self._session.set(selected=None, playing=False)
+        self._session.changed.emit()
+
+    def _raise(self, page: QWidget, title: str) -> None:
+        if self.indexOf(page) < 0:
+            self.addTab(page, title)
+        self.setCurrentWidget(page)
+
+    def _follow_case(self) -> None:
+        if self.compare_page and self.failure_case.case is None:
+            self.removeTab(self.indexOf(self.compare_page))
+
+    def _follow_project(self, match: object) -> None:
+        """No match means that the project has closed or lost a person, and nothing of them may stay on screen."""
+        if match is None:
+            self.failure_case.close()
+            if self.evaluation_page:
+                self.evaluation_page.show_evaluation(None)
+                self.removeTab(self.indexOf(self.evaluation_page))
