@@ -120,7 +120,7 @@ def crowd(tmp_path_factory):
     folder = tmp_path_factory.mktemp("crowd")
     for person in range(8):
         for expression, code in (("Neutral", "NE00"), ("Angry", "AN01"), ("Happy", "HA04"), ("Sad", "SA02")):
-            cohort.write_take(take := cohort.SequenceInfo(folder / "made", person, expression, 2))
+            cohort.write_sequence(take := cohort.SyntheticSequence(folder / "made", person, expression, 2))
             scan = folder / f"scans/F000{person}/F000{person}_{code}WH_F3D.ply"
             scan.parent.mkdir(parents=True, exist_ok=True)
             scan.write_bytes(take.recording.frames[1].read_bytes().replace(b"skin.jpg", b"none.jpg"))
