@@ -24,6 +24,7 @@ class Mesh:
     texture: Texture | None = None
     warning: str = ""  # what was wrong with a file that could still be read
     companions: tuple[str, ...] = ()  # the other files that reading it looked for, by their names in its folder
+    space: str = ""  # "RAS" or "LPS" where the file's header names its axes, as 3D Slicer's do
 
     @property
     def has_colour(self) -> bool:

@@ -14,6 +14,8 @@ from .library_readers import read_gltf, read_ply, read_stl
 from .limits import MAX_FILE_MB
 from .obj import read_obj
 from .parts import Part, assemble
+from .space import scan_space
+from .unsupported import UNSUPPORTED, why_unsupported
 from .vrml import read_vrml
 from .vtk_files import read_vtk
 
@@ -45,12 +47,15 @@ def read_scan(path: str | Path) -> Mesh:
     except Exception as error:  # libraries meet a broken file with errors of every kind
         cause = " ".join(str(error).split())[:150]
         raise ScanError(f"{path}: not a valid {path.suffix} file ({cause})") from error
-    return replace(mesh, warning=mesh.warning and f"{path}: {mesh.warning}", companions=tuple(companions))
+    warning = mesh.warning and f"{path}: {mesh.warning}"
+    return replace(mesh, warning=warning, companions=tuple(companions), space=scan_space(path))
 
 
 def _parts(path: Path) -> list[Part]:
     size = path.stat().st_size
     if path.suffix.lower() not in READERS:
+        if path.suffix.lower() in UNSUPPORTED:
+            raise ScanError(why_unsupported(path.suffix.lower()))
         raise ScanError(f"not a scan format that can be read ({', '.join(READERS)})")
     if not size:
         raise ScanError("the file is empty")
