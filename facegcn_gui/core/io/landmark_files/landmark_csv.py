@@ -1,14 +1,12 @@
 """The landmark CSV: one row per landmark and frame."""
 
-import csv
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...errors import FaceGCNError
-from ..tables import read_point, table_rows, write_table
+from ..tables import explained, read_point, read_table, write_table
 from ..units import MM_PER_UNIT, UNKNOWN_UNIT
 
 REQUIRED = ("subject", "sequence", "frame", "index", "x", "y", "z")
@@ -60,17 +58,8 @@ def is_landmark_table(path: Path) -> bool:
 
 
 def read_landmarks(path: Path) -> list[ReadRow]:
-    try:
-        rows = table_rows(path.read_bytes().decode("utf-8-sig"), REQUIRED)
-        if rows is None:
-            raise ValueError(f"no header row with the columns {', '.join(REQUIRED)}")
-        return [_explained_row(line, cells) for line, cells in rows]
-    except OSError as error:
-        raise FaceGCNError(f"{path}: {error.strerror}") from error
-    except (UnicodeError, csv.Error) as error:
-        raise FaceGCNError(f"{path}: not a CSV file in UTF-8; save it as 'CSV UTF-8'") from error
-    except ValueError as error:
-        raise FaceGCNError(f"{path}: {error}") from error
+    with explained(path):
+        return [_explained_row(line, cells) for line, cells in read_table(path, REQUIRED)]
 
 
 def _explained_row(line: int, cells: dict[str, str]) -> ReadRow:

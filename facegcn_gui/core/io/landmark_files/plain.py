@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ..tables import table_rows
+from ..tables import find_table
 from .specimen import Specimen, as_points, as_text
 
 NAME_COLUMNS = ("name", "label", "landmark", "index", "id")
@@ -24,7 +24,7 @@ def _cells(line: str) -> list[str]:
 
 def read_xyz(text: str) -> list[Specimen]:
     """A table with x, y and z among its columns; or bare rows of them, perhaps each after a name or a number."""
-    if (table := table_rows(text, "xyz")) is not None:
+    if (table := find_table(text, ("x", "y", "z"))) is not None:
         named = [cells for _, cells in table]
         column = next((name for name in NAME_COLUMNS if named and name in named[0]), None)
         names = tuple(cells.get(column, "") for cells in named) if column else ()
