@@ -306,7 +306,7 @@ def report(
 ) -> Path:
     """Write what `evaluate` or `explain` gave as one .html file."""
     what, landmark_set = (
-        (result, result.record["landmark_set"])
+        (result, result.landmark_set)
         if isinstance(result, Evaluation)
         else (result.case, result.rerun.match.landmark_set)
     )

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from facegcn_gui import api
 from facegcn_gui.core.errors import FaceGCNError, ProjectError
-from facegcn_gui.core.evaluation.metrics import Attempt, details, summary
+from facegcn_gui.core.evaluation.metrics import Attempt, ConfusionCell, GroupRate, details, summary
 from facegcn_gui.core.evaluation.protocols import PROTOCOLS, Options, SequenceInfo
 from facegcn_gui.core.matching import training as train
 from facegcn_gui.core.matching.expressions import expression_of
@@ -105,13 +105,14 @@ def test_the_figures_of_a_worked_example():
         ("X", [0.1, 0.15]),
     ]
     attempts = [attempt(number, *row) for number, row in enumerate(rows)]
-    found = summary(attempts, 0.01) | details(attempts)
-    assert (found["rank1"], found["cmc"], found["unscored"]) == (0.5, [0.5, 0.75], 1)
-    assert (found["identified"], found["accepted_rightly"], found["strangers_accepted"]) == (0.25, 0.25, 0)
-    assert found["eer"] == pytest.approx(2 / 7)
-    assert found["rank1_interval"][0] < 0.16 and found["rank1_interval"][1] > 0.84
-    assert {"subject": "B", "taken_for": "A", "count": 1} in found["confusion"]
-    assert found["by_intensity"] == {"3": {"rank1": 0.5, "probes": 4}}
+    found, more = summary(attempts, 0.01), details(attempts)
+    assert (found.rank1, more.cmc, found.unscored) == (0.5, [0.5, 0.75], 1)
+    assert (found.identified, found.accepted_rightly, found.strangers_accepted) == (0.25, 0.25, 0)
+    assert found.eer == pytest.approx(2 / 7)
+    assert found.rank1_interval[0] < 0.16 and found.rank1_interval[1] > 0.84
+    assert more.roc.true_accepts[-1] == 0.75  # no threshold accepts the unscored probe
+    assert ConfusionCell("B", "A", 1) in more.confusion
+    assert more.by_intensity == {"3": GroupRate(0.5, 4)}
 
 
 @pytest.fixture(scope="module")
@@ -160,7 +161,7 @@ def test_what_is_learnt_does_not_depend_on_the_test_scans(project, protocol, mon
     )
     monkeypatch.setattr(train, "recall", lambda *_: None)
     first = api.evaluate(project, "pls", protocol, repeats=1)
-    split = first.split(0)
+    split = first.splits[0]
     for id in {pick.sequence for pick in (*split.probes, *(split.gallery or ()))}:
         [frame] = project.frames(project.sequence(id))
         place = api.landmarks(project, project.sequence(id).label)[0].points[47]

@@ -73,7 +73,7 @@ def test_a_format_2_project_keeps_its_choices_for_matching(format_2):
 
 def test_a_format_2_evaluation_is_reported_and_its_failure_reruns(format_2, tmp_path):
     [evaluation] = api.evaluations(format_2)
-    [failure] = evaluation.record["cases"]
+    [failure] = evaluation.cases
     assert (evaluation.title, evaluation.probe_name(failure)) == ("Surface, cross-emotion", "Demo02/Surprise2")
     assert "83.3%" in api.report(format_2, evaluation, tmp_path / "report.html", faces=False).read_text("utf-8")
     # Its wrong label was mended after the evaluation.

@@ -79,7 +79,8 @@ def _evaluate(options: Namespace) -> None:
     with Progress() as job:
         evaluation = api.evaluate(options.project, **chosen, job=job)
     _show_evaluation(options, evaluation)
-    warn(["the project is read-only, so this evaluation isn't kept in it"] * (evaluation.number is None))
+    if evaluation.number is None:
+        warn(["the project is read-only, so this evaluation isn't kept in it"])
     if options.plots:
         from ..core.reports.charts import write_plots
 
@@ -90,7 +91,7 @@ def _evaluate(options: Namespace) -> None:
 def _evaluations(options: Namespace) -> None:
     kept = {one.number: one for one in api.evaluations(options.project)}
     if options.number is None:
-        rows = [(number, one.record["made"], one.title, percent(one.rank1), one.basis) for number, one in kept.items()]
+        rows = [(number, one.made, one.title, percent(one.rank1), one.basis) for number, one in kept.items()]
         _show(
             options,
             [one.as_json() for one in kept.values()],
@@ -133,7 +134,7 @@ def _show_evaluation(options: Namespace, evaluation: Evaluation) -> None:
 
 
 def _check_outputs(options: Namespace) -> None:
-    """Before the work, which may be long."""
+    """Refuses a wrong suffix before the work starts, since that may take long."""
     if options.report:
         require_suffix(Path(options.report), ".html")
     if getattr(options, "plots", None):

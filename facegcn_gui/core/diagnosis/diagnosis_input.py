@@ -14,7 +14,7 @@ from ..landmarks.motion import RIGID_POINTS
 from ..matching.extraction import samples
 from ..matching.methods.best import likeness
 from ..matching.methods.calibration import DEFAULT_FALSE_ACCEPTS, shipped_impostors, threshold
-from ..matching.pseudonyms import Names
+from ..matching.pseudonyms import DisplayNames
 from ..matching.sampling import SampledSequence
 from ..project.cache import cache_folder
 from ..project.project import Project
@@ -31,7 +31,7 @@ class DiagnosisInput:
     gallery: list[SampledSequence]  # likewise
     rival: str | None  # the best-scoring person but the probe's own
     doubtful: bool  # the match failed, or nearly
-    name: Names
+    name: DisplayNames
 
     @cached_property
     def suspects(self) -> list[SampledSequence]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 from ..errors import FaceGCNError, ProjectError
 from ..evaluation.protocols import Split
-from ..evaluation.result import Evaluation
+from ..evaluation.result import Evaluation, HardCase
 from ..jobs.job import Job
 from ..matching.identify import Identification, ranked, require_face
 from ..matching.methods.calibration import DEFAULT_FALSE_ACCEPTS
 from ..matching.methods.matcher import Evidence
 from ..matching.methods.registry import Method, method_named
-from ..matching.pseudonyms import OWN_NAMES, Names
+from ..matching.pseudonyms import REAL_NAMES, DisplayNames
 from ..matching.sampling import FRAMES_PER_SEQUENCE, FrameSelection, SampledSequence, by_id, excerpts, picked
 from ..matching.trained_model import TrainedModel
 from ..matching.training import evidence, fitted, is_fitted, samples_for
@@ -71,7 +71,7 @@ class Rerun:
             return scores[0] < 2 * scores[1]
         return scores[0] - scores[1] < NARROW * (scores[1] - scores[(len(scores) + 1) // 2 if len(scores) > 2 else 1])
 
-    def standing(self, name: Names = OWN_NAMES) -> str:
+    def standing(self, name: DisplayNames = REAL_NAMES) -> str:
         """Completes a sentence."""
         if self.rank is None:
             return f"{name(self.subject)} isn't in the gallery"
@@ -93,7 +93,7 @@ class Explanation:
     def margin(self) -> float | None:
         return sum(part.amount for part in self.evidence.splits["region"]) if self.evidence else None
 
-    def verdict(self, name: Names = OWN_NAMES) -> str:
+    def verdict(self, name: DisplayNames = REAL_NAMES) -> str:
         frame = f", frame {self.rerun.probe.numbers[0]}" * isinstance(self.case.probe.frames, int)
         return f"{name(self.rerun.probe.sequence)}{frame}: {self.rerun.standing(name)}."
 
@@ -114,17 +114,15 @@ class Explanation:
         }
 
 
-def case_of(evaluation: Evaluation, row: dict) -> Case:
-    """For one of an evaluation's `cases`."""
-    record = evaluation.record
-    split = evaluation.split(row["split"])
+def case_of(evaluation: Evaluation, row: HardCase) -> Case:
+    """What is needed to rerun one of an evaluation's `cases`."""
     return Case(
-        method_named(record["method"]),
-        FrameSelection(*row["probe"]),
-        split,
-        record["seed"],
-        record["frames"],
-        record["false_accepts"],
+        method_named(evaluation.method),
+        row.probe,
+        evaluation.splits[row.split],
+        evaluation.options.seed,
+        evaluation.frames,
+        evaluation.false_accepts,
     )
 
 
@@ -149,7 +147,7 @@ def weigh(project: Project, case: Case, job: Job) -> Explanation:
 
 
 def with_causes(
-    project: Project, explanation: Explanation, job: Job, *, try_mends: bool = True, names: Names = OWN_NAMES
+    project: Project, explanation: Explanation, job: Job, *, try_mends: bool = True, names: DisplayNames = REAL_NAMES
 ) -> Explanation:
     """A cause whose mend is seen to put the match right comes first."""
     case, run = explanation.case, explanation.rerun

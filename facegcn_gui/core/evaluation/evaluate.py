@@ -1,9 +1,8 @@
 """Run a protocol, and keep what came of it as a record."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
-from typing import Any
 
 import numpy as np
 
@@ -18,9 +17,10 @@ from ..project.project import Project
 from ..project.results import count_edits, keep_evaluation, manual_edit_revision, note_result_seen
 from .metrics import Attempt, details, summary
 from .protocols import PROTOCOLS, Options, SequenceInfo, Split, check_options
-from .result import Evaluation
+from .result import Evaluation, Exclusion, HardCase
 
-NEAR_MISS_SHARE, MAX_NEAR_MISSES = 0.25, 100  # of the median margin
+NEAR_MISS_SHARE = 0.25  # a hit is a near miss if its margin is below this share of the median hit's
+MAX_NEAR_MISSES = 100
 RAW = "_RAW"
 
 
@@ -42,7 +42,7 @@ def evaluate(
     false_accepts: float = DEFAULT_FALSE_ACCEPTS,
     job: Job | None = None,
 ) -> Evaluation:
-    """If people have corrected anything, it is run both with and without their work."""
+    """Runs a protocol and keeps the result. If people have edited anything, it also runs without their edits."""
     job, method, options = job or Job(), method_named(method), options or Options()
     check_options(protocol, options)
     checked_rate(false_accepts)
@@ -50,42 +50,46 @@ def evaluate(
     run = automatic = run_protocol(project, method, protocol, options, frames, false_accepts, job)
     if edits:
         automatic = run_protocol(project.untouched(), method, protocol, options, frames, false_accepts, job)
-    record = {
-        **summary(run.attempts, false_accepts),
-        "method": method.spelling,
-        "protocol": protocol,
-        "data_set": project.path.name,
-        "people": len({one.sequence.subject for one in run.everything.values()}),
-        "gallery_people": max(len(one.gallery) for one in run.attempts),
-        "landmark_set": project.landmark_set,
-        "strong": summary(run.strong, false_accepts),
-        "automatic": summary(automatic.attempts, false_accepts),
-        "edits": edits,
-        "edits_after_seen": edits_after_seen,
-        **details(run.attempts),
-        "cases": _cases(run.attempts),
-        **asdict(options),
-        "frames": frames,
-        "false_accepts": false_accepts,
-        "made": datetime.now(UTC).isoformat(timespec="seconds"),
-        "version": version("facegcn-gui"),
-        "landmark_revision": landmark_revision(run.everything),
-        "edit_revision": manual_edit_revision(project),
-        "exclusions": _exclusions(project, run.everything),
-        "sequences": {str(id): [one.sequence.subject, one.sequence.label] for id, one in run.everything.items()},
-        "splits": [asdict(split) for split in run.splits],
-    }
+    evaluation = Evaluation(
+        number=None,
+        summary=summary(run.attempts, false_accepts),
+        method=method.spelling,
+        protocol=protocol,
+        data_set=project.path.name,
+        people=len({one.sequence.subject for one in run.everything.values()}),
+        gallery_people=max(len(one.gallery) for one in run.attempts),
+        landmark_set=project.landmark_set,
+        strong=summary(run.strong, false_accepts),
+        automatic=summary(automatic.attempts, false_accepts),
+        edits=edits,
+        edits_after_seen=edits_after_seen,
+        details=details(run.attempts),
+        cases=_hard_cases(run.attempts),
+        options=options,
+        frames=frames,
+        false_accepts=false_accepts,
+        made=datetime.now(UTC).isoformat(timespec="seconds"),
+        version=version("facegcn-gui"),
+        landmark_revision=landmark_revision(run.everything),
+        edit_revision=manual_edit_revision(project),
+        exclusions=_exclusions(project, run.everything),
+        sequences={id: (one.sequence.subject, one.sequence.label) for id, one in run.everything.items()},
+        splits=run.splits,
+    )
     note_result_seen(project)
-    return Evaluation.from_record(keep_evaluation(project, record), record)
+    return replace(evaluation, number=keep_evaluation(project, evaluation.record))
 
 
 def evaluate_again(project: Project, evaluation: Evaluation, *, job: Job | None = None) -> Evaluation:
-    """With the same choices, on the project as it is now."""
-    record = evaluation.record
-    options = Options(record["seed"], record["repeats"], tuple(record["train"]), record["source"], record["target"])
-    choices = {name: record[name] for name in ("frames", "false_accepts")}
+    """Repeats an evaluation with the same choices, on the project as it is now."""
     return evaluate(
-        project.using(record["landmark_set"]), record["method"], record["protocol"], options, **choices, job=job
+        project.using(evaluation.landmark_set),
+        evaluation.method,
+        evaluation.protocol,
+        evaluation.options,
+        frames=evaluation.frames,
+        false_accepts=evaluation.false_accepts,
+        job=job,
     )
 
 
@@ -131,7 +135,8 @@ def run_protocol(
                 scored.get(pick),
                 threshold,
             )
-            attempts += [attempt] * (pick.frames != "strong")
+            if pick.frames != "strong":
+                attempts.append(attempt)
             unscored = not excerpt.frames and (pick.frames != "strong" or not source.frames)
             if pick.frames != "all" and (unscored or (excerpt.frames and not intensity < STRONG)):
                 strong.append(attempt)
@@ -139,7 +144,7 @@ def run_protocol(
 
 
 def evaluated_excerpts(project: Project, frames: int, job: Job) -> dict[int, SampledSequence]:
-    """BU-3DFE has each scan twice, raw and cropped, and one mustn't be probed against the other."""
+    """Samples each sequence, except BU-3DFE's raw copies, which would be probed against their own cropped twins."""
     sequences = project.sequences()
     labels = {sequence.label for sequence in sequences}
     kept = [one for one in sequences if not (one.name.endswith(RAW) and one.label.removesuffix(RAW) in labels)]
@@ -158,29 +163,27 @@ def landmark_revision(everything: dict[int, SampledSequence]) -> str:
     return digest([one.revision for one in everything.values()])[:12]
 
 
-def _cases(attempts: list[Attempt]) -> list[dict[str, Any]]:
+def _hard_cases(attempts: list[Attempt]) -> list[HardCase]:
     """The failures and the near misses, worst first."""
     known = sorted((one for one in attempts if not one.is_stranger), key=lambda one: one.margin)
-    hits = [one for one in known if one.rank == 1]
+    hits, failures = [one for one in known if one.rank == 1], [one for one in known if one.rank > 1]
     narrow = NEAR_MISS_SHARE * hits[len(hits) // 2].margin if hits else 0
+    near_misses = [one for one in hits[:MAX_NEAR_MISSES] if one.margin < narrow]
     return [
-        {
-            "split": one.split,
-            "probe": one.pick,
-            "subject": one.subject,
-            "expression": one.expression,
-            "rival": one.rival,
-            "rank": one.rank if np.isfinite(one.rank) else None,
-            "margin": one.margin if np.isfinite(one.margin) else None,
-        }
-        for one in [
-            *(one for one in known if one.rank > 1),
-            *(one for one in hits[:MAX_NEAR_MISSES] if one.margin < narrow),
-        ]
+        HardCase(
+            split=one.split,
+            probe=one.probe,
+            subject=one.subject,
+            expression=one.expression,
+            rival=one.rival,
+            rank=int(one.rank) if np.isfinite(one.rank) else None,
+            margin=one.margin if np.isfinite(one.margin) else None,
+        )
+        for one in failures + near_misses
     ]
 
 
-def _exclusions(project: Project, everything: dict[int, SampledSequence]) -> list[dict[str, Any]]:
+def _exclusions(project: Project, everything: dict[int, SampledSequence]) -> list[Exclusion]:
     rows = [
         (one, project.frames(one), "the raw copy of another scan")
         for one in project.sequences()
@@ -189,7 +192,7 @@ def _exclusions(project: Project, everything: dict[int, SampledSequence]) -> lis
     rows += [(one.sequence, one.left_out, "left out by hand") for one in everything.values()]
     rows += [(one.sequence, one.faceless, "no face") for one in everything.values()]
     return [
-        {"sequence": sequence.label, "frames": [frame.number for frame in frames], "reason": reason}
+        Exclusion(sequence.label, [frame.number for frame in frames], reason)
         for sequence, frames, reason in rows
         if frames
     ]

@@ -19,7 +19,7 @@ from ..project.results import note_result_seen
 from .methods.calibration import DEFAULT_FALSE_ACCEPTS, MIN_PEOPLE, checked_rate
 from .methods.matcher import Sample, Training
 from .methods.registry import DEFAULT_METHOD, Method, method_named
-from .pseudonyms import OWN_NAMES, Names
+from .pseudonyms import REAL_NAMES, DisplayNames
 from .sampling import SampledSequence, excerpts
 from .trained_model import TrainedModel
 from .training import enrolled, fitted, samples_for, scores
@@ -53,9 +53,9 @@ class Identification:
 
     @property
     def basis(self) -> str:
-        return self.basis_for(OWN_NAMES)
+        return self.basis_for(REAL_NAMES)
 
-    def basis_for(self, names: Names) -> str:
+    def basis_for(self, names: DisplayNames) -> str:
         gallery = (
             f"{self.gallery_sequences} sequences of {len(self.candidates)} people in {names.data_set(self.data_set)}"
         )

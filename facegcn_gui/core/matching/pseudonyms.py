@@ -1,4 +1,4 @@
-"""What people and sequences are called in what is written for a reader."""
+"""The names that reports and messages give to people and sequences."""
 
 import random
 from collections.abc import Iterable
@@ -7,8 +7,8 @@ from ..project.records import DETECTED, Sequence
 from .expressions import CODES, expression_of
 
 
-class Names:
-    """Their own."""
+class DisplayNames:
+    """Writes people's real names in reports. Call it with a subject or a sequence."""
 
     def __call__(self, which: str | Sequence) -> str:
         return which if isinstance(which, str) else which.label
@@ -26,8 +26,11 @@ class Names:
         return name
 
 
-class Pseudonyms(Names):
-    """Drawn afresh each time. A sequence keeps its name only if that is one of the six expressions, or neutral."""
+class Pseudonyms(DisplayNames):
+    """Writes "Person 3" and the like in place of names. The numbers are drawn afresh for each report.
+
+    A sequence keeps its name only if that is one of the six expressions, or neutral.
+    """
 
     def __init__(self, subjects: Iterable[str]) -> None:
         everyone = sorted(set(subjects))
@@ -57,4 +60,4 @@ class Pseudonyms(Names):
         return name if name == DETECTED else "imported"
 
 
-OWN_NAMES = Names()
+REAL_NAMES = DisplayNames()

@@ -19,7 +19,7 @@ from ..geometry.render import Camera, render
 from ..io.atomic import replacing, require_suffix
 from ..jobs.job import Job
 from ..matching.methods.registry import method_named
-from ..matching.pseudonyms import OWN_NAMES, Names, Pseudonyms
+from ..matching.pseudonyms import REAL_NAMES, DisplayNames, Pseudonyms
 from ..project.project import Project
 from ..shipped import shipped_bytes
 
@@ -37,8 +37,8 @@ def write_report(project: Project, what: Case | Evaluation, path: Path, privacy:
     import jinja2
 
     require_suffix(path, ".html")
-    recorded = [subject for subject, _ in what.record["sequences"].values()] if isinstance(what, Evaluation) else []
-    names = Pseudonyms([*recorded, *(one.subject for one in project.sequences())]) if privacy.pseudonyms else OWN_NAMES
+    recorded = [subject for subject, _ in what.sequences.values()] if isinstance(what, Evaluation) else []
+    names = Pseudonyms([*recorded, *(one.subject for one in project.sequences())]) if privacy.pseudonyms else REAL_NAMES
     if isinstance(what, Case):
         content = {"cases": [_case(project, what, names, privacy, job)]}
     else:
@@ -50,17 +50,17 @@ def write_report(project: Project, what: Case | Evaluation, path: Path, privacy:
     return path
 
 
-def _evaluation(project: Project, evaluation: Evaluation, names: Names, privacy: Privacy, job: Job) -> dict:
+def _evaluation(project: Project, evaluation: Evaluation, names: DisplayNames, privacy: Privacy, job: Job) -> dict:
     from matplotlib.figure import Figure
 
     from .charts import draw_evaluation
 
-    record, figure, picture, cases = evaluation.record, Figure((11, 3.6), layout="constrained"), BytesIO(), list[dict]()
+    figure, picture, cases = Figure((11, 3.6), layout="constrained"), BytesIO(), list[dict]()
     draw_evaluation(figure, evaluation, names)
     figure.savefig(picture, dpi=130)
-    worst_of_each = {row["probe"][0]: row for row in reversed(record["cases"])}
-    for row in record["cases"]:
-        if row["rank"] and row is worst_of_each[row["probe"][0]] and len(cases) < MAX_CASES_IN_FULL:
+    worst_of_each = {row.probe.sequence: row for row in reversed(evaluation.cases)}
+    for row in evaluation.cases:
+        if row.rank and row is worst_of_each[row.probe.sequence] and len(cases) < MAX_CASES_IN_FULL:
             try:
                 cases.append(_case(project, case_of(evaluation, row), names, privacy, job))
             except CancelledError:
@@ -68,21 +68,21 @@ def _evaluation(project: Project, evaluation: Evaluation, names: Names, privacy:
             except FaceGCNError:  # its scans have gone since; the table still lists it
                 continue
     listed = [
-        row | {"probe": evaluation.probe_name(row, names), "rival": names(row["rival"]) if row["rank"] else ""}
-        for row in record["cases"][:MAX_CASES_LISTED]
+        (row, evaluation.probe_name(row, names), names(row.rival) if row.rank else "")
+        for row in evaluation.cases[:MAX_CASES_LISTED]
     ]
     return {
         "title": evaluation.title,
         "basis": evaluation.basis_for(names),
         "figures": evaluation.figures(names),
-        "record": record,
+        "evaluation": evaluation,
         "plots": _embedded(Image.open(picture)),
         "listed": listed,
         "cases": cases,
     }
 
 
-def _case(project: Project, case: Case, names: Names, privacy: Privacy, job: Job) -> dict:
+def _case(project: Project, case: Case, names: DisplayNames, privacy: Privacy, job: Job) -> dict:
     from .charts import largest_parts
 
     explanation = with_causes(project, weigh(project, case, job), job, names=names)
@@ -102,7 +102,7 @@ def _case(project: Project, case: Case, names: Names, privacy: Privacy, job: Job
     }
 
 
-def _pictures(explanation: Explanation, names: Names) -> list[tuple[str, str]]:
+def _pictures(explanation: Explanation, names: DisplayNames) -> list[tuple[str, str]]:
     run = explanation.rerun
     first, *others = (shots[calmest(shots)] for shots in (compared_frames(run, one) for one in (None, *run.pair[::-1])))
     probe = aligned_face(first)

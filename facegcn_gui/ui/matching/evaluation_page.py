@@ -53,10 +53,7 @@ class EvaluationPage(QWidget):
         ][::-1]
         self.choice.clear()
         self.choice.addItems(
-            [
-                f"{one.number or '-'}. {one.title}: {percent(one.rank1)} ({one.record['made'][:10]})"
-                for one in self._kept
-            ]
+            [f"{one.number or '-'}. {one.title}: {percent(one.rank1)} ({one.made[:10]})" for one in self._kept]
         )
         self.show_evaluation(next(iter(self._kept), None))
 
@@ -95,7 +92,7 @@ class EvaluationPage(QWidget):
 
     def _mark_stale(self) -> None:
         project, evaluation = self._session.project, self.evaluation
-        stale = bool(project and evaluation and evaluation.record["edit_revision"] != manual_edit_revision(project))
+        stale = bool(project and evaluation and evaluation.edit_revision != manual_edit_revision(project))
         styled(
             self.caution,
             text="The project has been edited since. Refresh makes a new record beside this one.",
@@ -108,9 +105,7 @@ class EvaluationPage(QWidget):
         if self.evaluation and click.inaxes is self.confusion:
             place = {name: at for at, name in enumerate(self._people)}
             cell = min(
-                self.evaluation.record["confusion"],
-                key=lambda one: (
-                    (place[one["taken_for"]] - click.xdata) ** 2 + (place[one["subject"]] - click.ydata) ** 2
-                ),
+                self.evaluation.details.confusion,
+                key=lambda one: (place[one.taken_for] - click.xdata) ** 2 + (place[one.subject] - click.ydata) ** 2,
             )
-            self.failures.show_cell(cell["subject"], cell["taken_for"])
+            self.failures.show_cell(cell.subject, cell.taken_for)

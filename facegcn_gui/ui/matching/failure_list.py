@@ -1,14 +1,12 @@
 """An evaluation's failures and near misses, worst first. Their causes are found in the background."""
 
-from typing import Any
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from ...core.diagnosis.causes import Code
 from ...core.diagnosis.explain import case_of, needs_training, weigh, with_causes
 from ...core.errors import CancelledError, FaceGCNError
-from ...core.evaluation.result import Evaluation
+from ...core.evaluation.result import Evaluation, HardCase
 from ...core.jobs.job import Job
 from ...core.project.project import Project
 from ..state.background import Task
@@ -50,7 +48,7 @@ class FailureList(QWidget):
         self._session.tasks.drop(self._task)
         self._evaluation, self.causes = evaluation, {}
         for key, choice in self.filters.items():
-            values = [*Code, NO_CAUSE] if key == "cause" else sorted({case[key] for case in self._cases})
+            values = [*Code, NO_CAUSE] if key == "cause" else sorted({getattr(case, key) for case in self._cases})
             choice.clear()
             choice.addItems([ANY[key], *values])
         self._list()
@@ -77,30 +75,30 @@ class FailureList(QWidget):
         self._list()
 
     @property
-    def _cases(self) -> list[dict[str, Any]]:
-        return self._evaluation.record["cases"] if self._evaluation else []
+    def _cases(self) -> list[HardCase]:
+        return self._evaluation.cases if self._evaluation else []
 
     def _list(self) -> None:
         wanted = {key: choice.currentText() for key, choice in self.filters.items() if choice.currentIndex() > 0}
         rows = [
             row
             for row, case in enumerate(self._cases)
-            if wanted.items() <= (case | {"cause": self.causes.get(row)}).items()
+            if wanted.items() <= (vars(case) | {"cause": self.causes.get(row)}).items()
         ]
         self.table.clear()
         for row in rows[:MAX_ROWS]:
             assert self._evaluation
             case = self._cases[row]
-            margin = "" if case["margin"] is None else f"{case['margin']:+.3f}"
+            margin = "" if case.margin is None else f"{case.margin:+.3f}"
             cells = [
                 self._evaluation.probe_name(case),
-                str(case["rank"] or "none"),
-                case["rival"],
+                str(case.rank or "none"),
+                case.rival,
                 margin,
                 self.causes.get(row, ""),
             ]
             QTreeWidgetItem(self.table, cells).setData(0, ROW, row)
-        failures = sum(self._cases[row]["rank"] != 1 for row in rows)
+        failures = sum(self._cases[row].rank != 1 for row in rows)
         self.summary.setText(f"Failures: {failures}. Near misses: {len(rows) - failures}")
 
     def _open(self, item: QTreeWidgetItem) -> None:
@@ -109,11 +107,11 @@ class FailureList(QWidget):
 
     def _diagnose(self, project: Project, evaluation: Evaluation, job: Job) -> None:
         """On the task's thread. It takes up where it left off."""
-        quiet, cases = job.quiet(), evaluation.record["cases"][:MAX_DIAGNOSED]
+        quiet, cases = job.quiet(), evaluation.cases[:MAX_DIAGNOSED]
         for row in (row for row in range(len(cases)) if row not in self.causes):
             job.report("Looking for causes", row, len(cases))
             try:
-                view, case = project.using(evaluation.record["landmark_set"]), case_of(evaluation, cases[row])
+                view, case = project.using(evaluation.landmark_set), case_of(evaluation, cases[row])
                 if needs_training(view, case, quiet):
                     return
                 causes = with_causes(view, weigh(view, case, quiet), quiet, try_mends=False).causes

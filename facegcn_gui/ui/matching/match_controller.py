@@ -94,7 +94,7 @@ class MatchController(QTabWidget):
     def export_report(self, what: Case | Evaluation | None) -> None:
         project = self._session.project
         assert project and what
-        view = project.using(what.record["landmark_set"]) if isinstance(what, Evaluation) else project
+        view = project.using(what.landmark_set) if isinstance(what, Evaluation) else project
         if (privacy := self.ask_about_privacy()) and (
             path := self._files.ask_to_save("Export the report", {".html": "Web pages"})
         ):
@@ -123,8 +123,8 @@ class MatchController(QTabWidget):
 
     def _open_failure(self, case: Case) -> None:
         assert self._session.project and self.evaluation
-        if self._session.project.landmark_set != self.evaluation.record["landmark_set"]:
-            self._session.choose_set(self.evaluation.record["landmark_set"])
+        if self._session.project.landmark_set != self.evaluation.landmark_set:
+            self._session.choose_set(self.evaluation.landmark_set)
         self.failure_case.open(case)
 
     def _leave_scan(self, page: int) -> None:
