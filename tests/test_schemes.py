@@ -10,7 +10,6 @@ from facegcn_gui.core.geometry.surface import Surface
 from facegcn_gui.core.landmarks import augmentation, ibug
 from facegcn_gui.core.landmarks.face_model import completed, face_model
 from facegcn_gui.core.landmarks.placing import on_surface
-from facegcn_gui.core.landmarks.recognition import other_side
 from facegcn_gui.core.landmarks.schemes import BUILT_IN, Scheme, anchor_point, built_in_scheme, read_scheme
 
 
@@ -25,8 +24,8 @@ def test_every_point_has_a_name_a_definition_and_the_subjects_side(name, count):
 @pytest.mark.parametrize("name", ["bu83", "farkas"])
 def test_the_average_face_has_its_points_in_mirror_pairs(name):
     points = built_in_scheme(name).locate(face_model().template)
-    assert apart(points[other_side(built_in_scheme(name))] * [-1, 1, 1], points).max() < 1
-    assert sorted(other_side(built_in_scheme(name))) == list(range(len(points)))
+    assert apart(points[built_in_scheme(name).mirror] * [-1, 1, 1], points).max() < 1
+    assert sorted(built_in_scheme(name).mirror) == list(range(len(points)))
 
 
 def test_one_name_means_one_point_in_every_scheme():

@@ -21,15 +21,9 @@ AXES_FAULTS = {
 MIRRORED_SHARE = 0.6  # of the misfit, when a mirror image of the face is tried instead
 
 
-def plain_name(name: str) -> frozenset[str]:
-    """'Outer left eye corner' and 'left_eye_outer_corner' are one name."""
-    return frozenset(re.findall(r"[^\W_]+", name.casefold()))
-
-
 def order_by_name(names: tuple[str, ...], scheme: Scheme) -> list[int] | None:
     """Each name's index in the scheme; None unless all are its own."""
-    indices = {plain_name(name): index for name, index in scheme.index_of.items()}
-    order = [scheme.index_of.get(name, indices.get(plain_name(name), -1)) for name in names]
+    order = [-1 if (index := scheme.find(name)) is None else index for name in names]
     return order if order and -1 not in order and len(set(order)) == len(order) else None
 
 
@@ -57,8 +51,7 @@ def sides_are_swapped(points: np.ndarray, scheme: Scheme) -> bool:
 
 def other_side(scheme: Scheme) -> np.ndarray:
     """Each point's counterpart."""
-    average = scheme.locate(face_model().template)
-    return np.linalg.norm(average[:, None] - average * [-1, 1, 1], axis=2).argmin(1)
+    return scheme.mirror
 
 
 def why_off_surface(points_mm: np.ndarray, surface: Surface) -> str:

@@ -1,7 +1,7 @@
-"""Landmark schemes: named points, each one of the 68 or anchored to MediaPipe's dense mesh, which the 68 carry."""
+"""Landmark schemes: lists of named points. A point is one of the 68, or is anchored to MediaPipe's dense mesh."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,12 @@ from ..errors import FaceGCNError
 from ..shipped import shipped_json
 from . import ibug
 from .face_model import DENSE_COUNT, completed, dense_mesh, face_model, has_shape, head_pose
+from .names import OTHER_SIDE, NameIndex, words_and_side
 
 BUILT_IN = ("ibug68", "bu83", "farkas", "mediapipe468")
 ANCHORS_PER_CLICK = 8
 MAX_CLICK_MM = 20.0
+MIRROR_TOLERANCE_MM = 3.0
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,11 @@ class Point:
     definition: str
     ibug: int | None = None
     dense: tuple[tuple[int, float], ...] = ()  # vertex numbers, and weights that sum to 1
+    aliases: tuple[str, ...] = field(default=(), compare=False)  # other names for it, without its side
 
     @property
     def key(self) -> str:
-        """What its corrections are stored under. Schemes that share a point share its corrections."""
+        """The key that its corrections are stored under. Schemes that share a point share its corrections."""
         return f"point:{self.name}" if self.ibug is None else f"ibug68:{self.ibug}"
 
     @property
@@ -35,7 +38,7 @@ class Point:
         return self.name.replace("_", " ")
 
     def locate(self, faces: np.ndarray) -> np.ndarray:
-        """(..., 3) on whole faces (..., 68, 3). It is near the surface, and not yet on it."""
+        """Returns its place (..., 3) on whole faces (..., 68, 3), which is near the surface but not yet on it."""
         if self.ibug is not None:
             return faces[..., self.ibug, :]
         vertices, shares = zip(*self.dense, strict=True)
@@ -48,19 +51,23 @@ class Point:
 
     def as_json(self) -> dict[str, Any]:
         place = {"dense": dict(self.dense)} if self.ibug is None else {"ibug": self.ibug}
-        return {"name": self.name, "definition": self.definition, **place}
+        aliases = {"aliases": list(self.aliases)} if self.aliases else {}
+        return {"name": self.name, "definition": self.definition, **place, **aliases}
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Point":
         name, definition = str(fields["name"]), str(fields.get("definition", ""))
+        if not isinstance(fields.get("aliases", []), list):
+            raise ValueError(f"{name}: 'aliases' must be a list of names")
+        aliases = tuple(map(str, fields.get("aliases", ())))
         if "ibug" in fields:
             if fields["ibug"] not in range(ibug.COUNT):
                 raise ValueError(f"{name}: 'ibug' must be from 0 to {ibug.COUNT - 1}")
-            return cls(name, definition, int(fields["ibug"]))
+            return cls(name, definition, int(fields["ibug"]), aliases=aliases)
         dense = tuple((int(vertex), float(weight)) for vertex, weight in fields["dense"].items())
         if not all(0 <= vertex < DENSE_COUNT for vertex, _ in dense) or not abs(sum(dict(dense).values()) - 1) < 0.02:
             raise ValueError(f"{name}: 'dense' needs vertices from 0 to {DENSE_COUNT - 1} and weights that sum to 1")
-        return cls(name, definition, None, dense)
+        return cls(name, definition, None, dense, aliases)
 
 
 @dataclass(frozen=True)
@@ -80,9 +87,41 @@ class Scheme:
     def index_of_key(self) -> dict[str, int]:
         return {point.key: index for index, point in enumerate(self.points)}
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(point.name for point in self.points)
+
+    def find(self, name: str) -> int | None:
+        """Returns the index of the point that a name means, by any usual spelling, abbreviation or side mark."""
+        return self._name_index.find(name)
+
+    @cached_property
+    def _name_index(self) -> NameIndex:
+        return NameIndex((point.name, point.aliases) for point in self.points)
+
+    @cached_property
+    def average(self) -> np.ndarray:
+        """The points (points, 3) on the average face, in millimetres, with +x to the subject's left."""
+        return self.locate(face_model().template)
+
+    @cached_property
+    def mirror(self) -> np.ndarray:
+        """Each point's counterpart on the other side: itself on the midline, and -1 where the scheme has none.
+
+        Names that differ only in their side are a pair. Other points are paired by their places on the average face.
+        """
+        gaps = np.linalg.norm(self.average[:, None] - self.average * [-1, 1, 1], axis=2)
+        nearest, own = gaps.argmin(1), np.arange(len(self.points))
+        mirror = np.where((gaps.min(1) < MIRROR_TOLERANCE_MM) & (nearest[nearest] == own), nearest, -1)
+        sided = {words_and_side(name): index for index, name in enumerate(self.names)}
+        for (words, side), index in sided.items():
+            if side and (words, OTHER_SIDE[side]) in sided:
+                mirror[index] = sided[words, OTHER_SIDE[side]]
+        return mirror
+
     @cached_property
     def _mixtures(self) -> np.ndarray:
-        """(points, 68 + 468)."""
+        """Each point's weights (points, 68 + 468) on the 68 and on the dense mesh."""
         mixtures = np.zeros((len(self.points), ibug.COUNT + DENSE_COUNT))
         for row, point in zip(mixtures, self.points, strict=True):
             for vertex, share in point.dense:
@@ -92,11 +131,11 @@ class Scheme:
         return mixtures / mixtures.sum(1, keepdims=True)
 
     def locate(self, face: np.ndarray) -> np.ndarray:
-        """As `Point.locate`, for every point on one face: (points, 3)."""
+        """Returns every point's place (points, 3) on one whole face (68, 3), as `Point.locate` does."""
         return self._mixtures @ np.concatenate([face, dense_mesh(face)])
 
     def core_of(self, points: np.ndarray) -> np.ndarray:
-        """(68, 3) from this scheme's `points`; NaN for those of the 68 that it lacks."""
+        """Picks the 68 (68, 3) out of this scheme's `points`, with NaN for those that the scheme lacks."""
         core = np.full((ibug.COUNT, 3), np.nan)
         for point, place in zip(self.points, points, strict=True):
             if point.ibug is not None:
@@ -143,7 +182,7 @@ def scheme_from_json(fields: dict[str, Any]) -> Scheme:
 def anchor_point(
     name: str, definition: str, place: np.ndarray, landmarks: np.ndarray, furthest_mm: float = MAX_CLICK_MM
 ) -> Point:
-    """A new point that lies at `place` on the face with these 68 `landmarks`, and at the same spot on any other."""
+    """Makes a point that lies at `place` on the face with these 68 `landmarks`, and at the same spot on any other."""
     if not has_shape(landmarks):
         raise FaceGCNError("a new landmark needs a frame whose face has been found")
     whole = completed(landmarks)
