@@ -141,7 +141,7 @@ def test_someone_who_is_not_enrolled(project):
 
 def test_a_twin_is_a_look_alike_and_not_a_wrong_label(project, tmp_path):
     for expression in ("Angry", "Sad"):
-        cohort.write_take(take := cohort.Take(tmp_path, 1, expression, 2))
+        cohort.write_sequence(take := cohort.SyntheticSequence(tmp_path, 1, expression, 2))
         project.add([replace(take.recording, subject="Twin")])
     assert [cause.code for cause in api.explain(project, PROBE).causes] == ["look-alike"]
 
@@ -150,7 +150,7 @@ def test_an_extreme_expression(project, tmp_path, monkeypatch):
     monkeypatch.setitem(
         cohort.EXPRESSIONS, "Fear", {"jawOpen": 1.1, "mouthStretch": 1.2, "browInnerUp": 1.3, "mouthSmile": 1}
     )
-    cohort.write_take(take := cohort.Take(tmp_path, 1, "Fear", 2))
+    cohort.write_sequence(take := cohort.SyntheticSequence(tmp_path, 1, "Fear", 2))
     project.add([take.recording])
     assert mended(project, "Demo02/Fear", "extreme-expression").frames == (1,)
 
@@ -174,7 +174,7 @@ def test_reports_escape_names_and_can_hide_them_and_the_faces(project, tmp_path)
 
 
 def test_the_demos_planted_failure_fails_is_diagnosed_and_is_mended(project, tmp_path):
-    cohort.write_take(take := cohort.Take(tmp_path, cohort.PLANTED_PERSON, cohort.PLANTED, cohort.FRAMES))
+    cohort.write_sequence(take := cohort.SyntheticSequence(tmp_path, cohort.PLANTED_PERSON, cohort.PLANTED, cohort.FRAMES))
     api.detect(tmp_path / "Demo02", project)
     plant_failure(project)
     probe = f"Demo02/{take.expression}"
