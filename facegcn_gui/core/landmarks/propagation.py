@@ -14,13 +14,13 @@ from .track import Track
 
 LASTING_MM, WITH_EXPRESSION_MM, WITH_TIME_MM, JITTER_MM = 0.9, 0.45, 0.25, 0.12
 EXPRESSION_REACH_MM = 4.0  # of the point's own movement
-TIME_REACH, TROUBLE_REACH = 30.0, 8.0  # frames
+TIME_REACH_S, TROUBLE_REACH_S = 1.2, 0.32
 TROUBLED_MM = 1.0
 
 
 @dataclass(frozen=True)
 class Keyframes:
-    """Of one point."""
+    """One point's corrections within a sequence."""
 
     frames: np.ndarray  # (keys,) positions in the track
     places: np.ndarray  # (keys, 3) in the scan's own coordinates
@@ -28,9 +28,9 @@ class Keyframes:
 
 
 def propagate(track: Track, point: Point, keys: Keyframes, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Places (frames, 3) and expected errors (frames,) of a point; NaN out of reach.
+    """Returns a point's places (frames, 3) and expected errors (frames,), or NaN where no keyframe reaches.
 
-    `own` (frames, 3) is where an imported point lies before correction, and NaN where the track must say.
+    `own` (frames, 3) is where an imported point lies before correction, and NaN where it is taken from the track.
     """
     path = np.where(np.isnan(own), point.locate(track.steady), track.to_head(own, np.arange(len(own))))
     trouble = np.hypot(track.misfit_mm / 2, track.doubt_mm)[:, point.nearest_ibug]
@@ -40,23 +40,23 @@ def propagate(track: Track, point: Point, keys: Keyframes, own: np.ndarray) -> t
     for number, used in enumerate(patterns):
         if used.any():
             frames = pattern_of == number
-            everywhere, variances = _interpolate(path, trouble, keys.frames[used], offsets[used])
+            everywhere, variances = _interpolate(track.times_s, path, trouble, keys.frames[used], offsets[used])
             carried[frames], variance[frames] = everywhere[frames], variances[frames]
     return track.to_scan(path + carried), np.sqrt(variance + 0.4**2)
 
 
 def _interpolate(
-    path: np.ndarray, trouble: np.ndarray, keys: np.ndarray, offsets: np.ndarray
+    times_s: np.ndarray, path: np.ndarray, trouble: np.ndarray, keys: np.ndarray, offsets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     # A large offset on a sound frame means that the point belongs elsewhere throughout; on a troubled one, only there.
     sound, sizes = 1 / (1 + (trouble[keys] / TROUBLED_MM) ** 4), (offsets**2).sum(1)
     lasting = LASTING_MM**2 + np.median(sound * sizes)
-    gaps, moves = abs(np.arange(len(path))[:, None] - keys), ((path[:, None] - path[keys]) ** 2).sum(2)
+    apart_s, moves = abs(times_s[:, None] - times_s[keys]), ((path[:, None] - path[keys]) ** 2).sum(2)
     shared = (
         lasting
         + WITH_EXPRESSION_MM**2 * np.exp(-moves / (2 * EXPRESSION_REACH_MM**2))
-        + WITH_TIME_MM**2 * np.exp(-gaps / TIME_REACH)
-        + trouble[:, None] * trouble[keys] * np.exp(-gaps / TROUBLE_REACH)
+        + WITH_TIME_MM**2 * np.exp(-apart_s / TIME_REACH_S)
+        + trouble[:, None] * trouble[keys] * np.exp(-apart_s / TROUBLE_REACH_S)
     )
     shares = np.linalg.solve(shared[keys] + JITTER_MM**2 * np.eye(len(keys)), shared.T).T
     own = lasting + WITH_EXPRESSION_MM**2 + WITH_TIME_MM**2 + trouble**2

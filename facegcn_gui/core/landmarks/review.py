@@ -4,16 +4,20 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
-import scipy
 
 from . import ibug
+from .time_windows import ROUNDING, frame_interval_s, lasts_at_least, windows
 from .track import Track
 
 WORTH_A_LOOK_MM = 1.1
 FLAGGED_MM = 4.0
 RUN_SHARE = 0.7  # a run is the frames that are at least this share as bad as its worst
 LENIENCE = np.where(np.isin(range(ibug.COUNT), ibug.JAW), 2.5, 1.0)  # nothing on the skin marks a jaw point
-MIN_FRAMES_FOR_JUMPS = 12  # in fewer frames an expression is all jumps
+JUMP_WINDOW_S = 0.2  # a jump is measured from the median over this time: five frames at 25 a second
+MIN_DURATION_FOR_JUMPS_S = 0.48  # an expression that is over sooner would look like jumps
+RUN_WINDOW_S = 0.12  # scores are evened out over this time, so that a brief dip doesn't split a run
+MAX_MISSING_IN_RUN_S = 0.2  # a run ends where more than this is missing
+MAX_INTERVAL_IN_RUN_S = 1.0  # frames that are always further apart than this count as having gaps between them
 
 
 class Reason(StrEnum):
@@ -55,9 +59,9 @@ def evidence_mm(
 ) -> dict[Reason, np.ndarray]:
     """For each reason, the size (frames, 68) of what was seen."""
     jumps = np.zeros(expected_error_mm.shape)
-    if len(jumps) >= MIN_FRAMES_FOR_JUMPS:
+    if lasts_at_least(track.times_s, MIN_DURATION_FOR_JUMPS_S):
         places = np.where(np.isnan(track.detected), track.steady, track.detected)
-        steps = places - scipy.ndimage.median_filter(places, (5, 1, 1), mode="mirror")
+        steps = places - np.apply_along_axis(windows(track.times_s, JUMP_WINDOW_S, "mirror").median, 0, places)
         # One wild point pulls its frame's alignment, and so seems to move all the others.
         jumps = np.linalg.norm(steps - np.median(steps, axis=1, keepdims=True), axis=2)
         jumps[:, ibug.UPPER_LIDS] = np.minimum(jumps, track.misfit_mm)[:, ibug.UPPER_LIDS]  # a blink is no fault
@@ -71,28 +75,38 @@ def evidence_mm(
 
 
 def feared_errors_mm(evidence: dict[Reason, np.ndarray]) -> np.ndarray:
-    """(reasons, frames, 68): each reason's part. What sound detections also show is discounted."""
+    """Each reason's part (reasons, frames, 68) of the likely error, less what good detections also show."""
     parts = [
         WEIGHT.get(why, 1) * np.maximum(seen / LENIENCE - ALLOWANCE_MM.get(why, 0), 0) for why, seen in evidence.items()
     ]
     return np.array(parts)
 
 
-def find_doubts(evidence: dict[Reason, np.ndarray], settled: np.ndarray) -> list[Doubt]:
-    """Worst first. `settled` (frames, 68) marks what needs no look: corrected, accepted or missing."""
+def find_doubts(evidence: dict[Reason, np.ndarray], settled: np.ndarray, times_s: np.ndarray) -> list[Doubt]:
+    """Returns the doubts, worst first.
+
+    `settled` (frames, 68) marks the points that need no look: corrected, accepted or missing. `times_s` is the track's.
+    """
     parts, reasons, doubts = feared_errors_mm(evidence), list(evidence), []
+    nearby = windows(times_s, RUN_WINDOW_S, "nearest")
+    long_gaps = (
+        np.diff(times_s) > min(frame_interval_s(times_s), MAX_INTERVAL_IN_RUN_S) + MAX_MISSING_IN_RUN_S + ROUNDING
+    )
     for index, scores in enumerate(np.where(settled, 0, np.linalg.norm(parts, axis=0)).T):
         while scores.max() >= WORTH_A_LOOK_MM:
             worst = int(scores.argmax())
-            runs = scipy.ndimage.label(
-                scipy.ndimage.median_filter(scores, 3) + scores >= 2 * RUN_SHARE * scores[worst]
-            )[0]
-            run = np.flatnonzero(runs == runs[worst]) if runs[worst] else np.array([worst])
+            run = _run_around(worst, nearby.median(scores) + scores >= 2 * RUN_SHARE * scores[worst], long_gaps)
             reason = reasons[int((parts[:, worst, index] * _precedence(reasons)).argmax())]
             words = WORDS[reason].format(evidence[reason][worst, index])
             doubts.append(Doubt(index, int(run[0]), int(run[-1]), worst, float(scores[worst]), reason, words))
             scores[run] = 0
     return sorted(doubts, key=lambda doubt: -doubt.score_mm)
+
+
+def _run_around(frame: int, is_bad: np.ndarray, long_gaps: np.ndarray) -> np.ndarray:
+    """The unbroken run of bad frames that holds `frame`. `long_gaps` (frames - 1,) marks the steps that end a run."""
+    runs = np.append(0, np.cumsum(long_gaps | ~is_bad[1:] | ~is_bad[:-1]))
+    return np.flatnonzero(runs == runs[frame])
 
 
 def _precedence(reasons: list[Reason]) -> np.ndarray:

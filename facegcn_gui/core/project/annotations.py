@@ -126,7 +126,9 @@ class SequenceAnnotations:
         """Of the frames in `tracked`, of which there must be one."""
         found = self.findings.values()
         return _track(
-            b"".join(one.points.tobytes() for one in found), b"".join(one.expected_error_mm.tobytes() for one in found)
+            b"".join(one.points.tobytes() for one in found),
+            b"".join(one.expected_error_mm.tobytes() for one in found),
+            (self._numbers[self.tracked] / self.sequence.fps).tobytes(),
         )
 
     @cached_property
@@ -190,9 +192,13 @@ def _imported(project: Project, sequence: Sequence) -> tuple[dict[int, Outcome],
 
 
 @lru_cache(8)
-def _track(points: bytes, errors: bytes) -> Track:
+def _track(points: bytes, errors: bytes, times_s: bytes) -> Track:
     """Kept between edits, which don't change the detections."""
-    return fit_track(np.frombuffer(points).reshape(-1, ibug.COUNT, 3), np.frombuffer(errors).reshape(-1, ibug.COUNT))
+    return fit_track(
+        np.frombuffer(points).reshape(-1, ibug.COUNT, 3),
+        np.frombuffer(errors).reshape(-1, ibug.COUNT),
+        np.frombuffer(times_s),
+    )
 
 
 def annotations(project: Project, sequence: Sequence) -> list[FrameAnnotations]:

@@ -77,7 +77,7 @@ def review_sequence(annotated: SequenceAnnotations) -> list[Entry]:
         tuple(annotated.frames[place].frame for place in annotated.tracked),
         built_in_scheme("ibug68").points,
     )
-    for doubt in find_doubts(*sequence_evidence(annotated)):
+    for doubt in find_doubts(*sequence_evidence(annotated), annotated.track.times_s):
         run = frames[doubt.first : doubt.last + 1]
         entries.append(
             Entry(
