@@ -20,7 +20,7 @@ LIP_SHIFT_MM, LIP_REACH_MM = 5.0, 12.0
 
 
 @dataclass(frozen=True)
-class SyntheticSequence:
+class Take:
     cohort: Path
     seed: int
     subject: int
@@ -38,16 +38,15 @@ class SyntheticSequence:
 
 def detect_take(take):
     """Arrays by frame: found and true points, which are visible, and the expected errors."""
-    rows, pose = [], None
+    rows = []
     for frame in take.scan():
         mesh = as_mesh(frame, coloured=False).scaled(take.size)
         try:
-            found = detect_on_photograph(mesh) if take.look == "photograph" else detect_landmarks(mesh, hint=pose)
+            found = detect_on_photograph(mesh) if take.look == "photograph" else detect_landmarks(mesh)
         except NoFaceError:  # all its points count as missing
             rows.append((np.full((68, 3), np.nan), frame.ibug68 * take.size, frame.visible, np.full(68, np.nan)))
             continue
         rows.append((found.points, frame.ibug68 * take.size, frame.visible, found.expected_error_mm))
-        pose = found.pose
     return [np.array(column) for column in zip(*rows, strict=True)]
 
 

@@ -1,7 +1,7 @@
 """Find the 68 points on a scan: search for the pose, guess with MediaPipe, refine, and settle on the surface."""
 
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from .close_ups import FACE_CAMERA
 from .first_guess import Guess, first_guess
 from .pose_search import candidate_poses, pose_from_features
 
+DETECTOR_VERSION = 2  # Projects record this. Raise it whenever the same scan would get other points.
 MAX_CANDIDATES, ENOUGH_DOUBTFUL = 40, 4
 # The refiner's median expected error says whether it has recognised a face: about 1.2 mm if so, and 2.6 or more if not.
 SURE_MM, MAX_DOUBT_MM = 1.6, 2.2
@@ -25,21 +26,22 @@ SURE_MM, MAX_DOUBT_MM = 1.6, 2.2
 @dataclass(frozen=True)
 class Detection(Findings):
     pose: Similarity  # from the scan to the head frame
+    second_face: bool = False  # The scan shows another face as well.
 
     @property
     def doubt_mm(self) -> float:
         return float(np.median(self.expected_error_mm))
 
 
-def detect_landmarks(mesh: Mesh, *, hint: Similarity | None = None) -> Detection:
-    """`hint` is the pose of a neighbouring frame, which saves the search. Raises `NoFaceError`."""
+def detect_landmarks(mesh: Mesh) -> Detection:
+    """Find the points from this scan alone. Raises `NoFaceError`."""
     doubtful = []
     # Colour can hide a face that the shape shows: paint, darkness, or a wrong texture.
     for shown in (mesh, mesh.without_colour()) if mesh.has_colour else (mesh,):
-        for pose in chain([hint] if hint else [], islice(candidate_poses(shown), MAX_CANDIDATES)):
+        for pose in islice(candidate_poses(shown), MAX_CANDIDATES):
             if guess := first_guess(shown, pose):
-                detection = _refined(shown, guess, fresh_views=0 if pose is hint else 2)
-                if detection.doubt_mm < (MAX_DOUBT_MM if pose is hint else SURE_MM):
+                detection = _refined(shown, guess, fresh_views=2)
+                if detection.doubt_mm < SURE_MM:
                     return detection
                 doubtful += [detection] if detection.doubt_mm < MAX_DOUBT_MM else []
             if len(doubtful) >= ENOUGH_DOUBTFUL:

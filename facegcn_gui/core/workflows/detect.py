@@ -8,7 +8,6 @@ import numpy as np
 from ..detection.detector import Detection, detect_from_clicks, detect_landmarks
 from ..detection.photograph import detect_on_photograph
 from ..errors import FaceGCNError, NoFaceError, ScanError
-from ..geometry.alignment import Similarity
 from ..io.scans.formats import read_scan
 from ..io.units import unit_from_face
 from ..jobs.job import Job
@@ -30,7 +29,6 @@ class Summary:
 class _Task:
     frame: Frame
     stamp: str
-    hint: Similarity | None
     on_photograph: bool
 
 
@@ -54,12 +52,12 @@ def detect_frames(
     frames, seen = list(frames), project.attempts()
     pending = _pending(frames, seen, again)
     failures = {frame: seen[frame.id].failure for frame in frames if frame.id in seen}
-    total, poses = len(pending), dict[int, Similarity]()
+    total = len(pending)
 
     def tasks() -> Iterator[_Task]:
         while pending:
             frame = next((frame for frame in wanted() if frame in pending), None) or next(iter(pending))
-            yield _Task(frame, pending.pop(frame), poses.get(frame.sequence_id), on_photograph)
+            yield _Task(frame, pending.pop(frame), on_photograph)
 
     detected, warnings = 0, []
     if total:
@@ -71,7 +69,7 @@ def detect_frames(
         else:
             detection, warning = result
             project.record(task.frame, Outcome(task.stamp, detection), unit_from_face(detection.pose.scale))
-            detected, poses[task.frame.sequence_id] = detected + 1, detection.pose
+            detected += 1
             failures[task.frame] = None
             warnings += [warning] if warning else []
         if on_frame:
@@ -101,7 +99,7 @@ def _pending(frames: list[Frame], seen: dict[int, Outcome], again: bool) -> dict
 def _detect(task: _Task) -> tuple[Detection, str]:
     mesh = read_scan(task.frame.path)
     try:
-        found = detect_on_photograph(mesh) if task.on_photograph else detect_landmarks(mesh, hint=task.hint)
+        found = detect_on_photograph(mesh) if task.on_photograph else detect_landmarks(mesh)
         return found, mesh.warning
     except (ValueError, ArithmeticError) as error:  # a degenerate mesh, such as one with no extent
         raise NoFaceError(f"no face was found ({error})") from error
