@@ -62,10 +62,12 @@ from PySide6.QtWidgets import QApplication
 from facegcn_gui.ui.app import run_window
 def start(session):
     def step():
-        if session.frame and not session.tasks.pending and not session.loader.busy and session.scene.paths:
-            QApplication.quit() if session.position + 3 >= len(session.frames) else session.seek(session.position + 3)
-    session.scene_changed.connect(step)
-    session.intake.open(Path({!r}))
+        playback, display = session.playback, session.display
+        if playback.frame and not session.tasks.pending and not display.loader.busy and display.scene.paths:
+            following = playback.position + 3
+            QApplication.quit() if following >= len(playback.frames) else playback.seek(following)
+    session.display.scene_changed.connect(step)
+    session.opener.open(Path({!r}))
 run_window(start)
 """
 

@@ -29,7 +29,7 @@ def features(path, window):
 
     return {
         "Export": (lambda: api.export(path, out), ["export", path, "-o", out], export),
-        "Review": (lambda: api.review(path), ["review", path], lambda: window.session.edited(None)),
+        "Review": (lambda: api.review(path), ["review", path], lambda: window.session.document.edited(None)),
         "Identify": (lambda: api.identify(path, PROBE), ["identify", path, PROBE], commands["identify"].trigger),
         "Explain": (lambda: api.explain(path, PROBE), ["explain", path, PROBE], commands["explain"].trigger),
         "Evaluate": (
@@ -60,11 +60,11 @@ def ways(inputs):
 
 def rerun_seconds(window):
     failure_case, session = window.match_controller.failure_case, window.session
-    session.set(selected=39)
+    session.selection.select(39)
     settle(window)
     # To a new place each time, or the cache would have the answer.
     taken = seconds(lambda: (window.stage.pointer.nudge(random(), 0), wait(lambda: not failure_case.is_stale)))
-    session.undo()
+    session.document.undo()
     settle(window)
     return taken
 

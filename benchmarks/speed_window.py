@@ -20,7 +20,7 @@ from facegcn_gui.core.workflows.scene import Layer
 from facegcn_gui.ui.app import application
 from facegcn_gui.ui.preferences import settings
 from facegcn_gui.ui.state.background import Latest
-from facegcn_gui.ui.state.session import FIRST_LAYERS
+from facegcn_gui.ui.state.view_options import DEFAULT_LAYERS
 from facegcn_gui.ui.window import MainWindow
 
 ALL_LAYERS = frozenset(Layer) - {Layer.DEFORMATION, Layer.RINGS, Layer.TRAILS, Layer.STILL_HEAD}
@@ -48,7 +48,7 @@ import sys
 from pathlib import Path
 from speed_window import longest_stall, window_on
 with window_on() as window:
-    print(longest_stall(window, lambda: window.session.intake.open(Path(sys.argv[1])), float(sys.argv[2])))
+    print(longest_stall(window, lambda: window.session.opener.open(Path(sys.argv[1])), float(sys.argv[2])))
 """
 
 
@@ -60,7 +60,7 @@ def window_on(path=None):
     window.show()
     QTest.qWaitForWindowExposed(window)
     if path:
-        window.session.intake.open(path)
+        window.session.opener.open(path)
         settle(window)
     yield window
     window.close()
@@ -90,7 +90,7 @@ def bare_redraw(window):
     """Of the same mesh and texture at the same size, in a plain pyvistaqt viewport; and of reading and adding it."""
     from pyvistaqt import QtInteractor
 
-    view, paths = QtInteractor(auto_update=False), [one.frame.path for one in window.session.frames[:6]]
+    view, paths = QtInteractor(auto_update=False), [one.frame.path for one in window.session.playback.frames[:6]]
     view.resize(window.stage.viewport.size())
     view.show()
 
@@ -119,15 +119,15 @@ def within(work, bare, ours, target, baseline="a bare redraw"):
 def stepping(inputs):
     with window_on(inputs.detected("obj", 100)) as window:
         session, (bare, adding), outside, whole = window.session, bare_redraw(window), [], []
-        session.set(layers=ALL_LAYERS)
+        session.options.layers = ALL_LAYERS
         for position in range(16):
-            session.seek(position)
+            session.playback.seek(position)
             pause(0.15)
             settle(window)
         for position in range(2, 14):
-            outside.append(seconds(lambda position=position: session.seek(position)))
+            outside.append(seconds(lambda position=position: session.playback.seek(position)))
             whole.append(outside[-1] + seconds(application().processEvents))
-            assert session.scene.request.position == position and session.scene.patches
+            assert session.display.scene.request.position == position and session.display.scene.patches
         within("Step to a cached frame, with ten layers on", bare, np.median(whole), 1.2)
         row(
             "Its work outside drawing",
@@ -137,7 +137,7 @@ def stepping(inputs):
             "5 ms",
         )
 
-        session.seek(13)
+        session.playback.seek(13)
         settle(window)
         handle, left, plain = window.windowHandle(), Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
         start = window.stage.overlay.mapTo(
@@ -145,19 +145,23 @@ def stepping(inputs):
         )
 
         def move(step):
-            before = session.scene
+            before = session.display.scene
             QTest.mouseMove(handle, start + QPoint(6 + step, step))
-            wait(lambda: session.scene is not before)
+            wait(lambda: session.display.scene is not before)
 
         QTest.mousePress(handle, left, plain, start)
         within("Drag a landmark, until its dependents have followed", bare, typical(move, range(14)), 1.2)
         window.stage.pointer.escape()
         QTest.mouseRelease(handle, left, plain, start)
 
-        session.set(layers=FIRST_LAYERS, position=40)
+        with session.batch:
+            session.options.layers = DEFAULT_LAYERS
+            session.playback.seek(40)
         drawn = set()
-        session.scene_changed.connect(lambda: drawn.add(session.scene and session.scene.request.position))
-        session.set(playing=True)
+        session.display.scene_changed.connect(
+            lambda: drawn.add(session.display.scene and session.display.scene.request.position)
+        )
+        session.playback.playing = True
         pause(2)
         row("Play unvisited frames at 25 a second", "", f"{len(drawn) / 2:.0f} a second", "", "keeps the clock")
 
@@ -218,14 +222,16 @@ def opening(inputs):
     path = inputs.multiplied(inputs.detected("obj", 100), 101, 6, 100)
     with window_on() as window:
         session, sizes = window.session, []
-        taken = seconds(lambda: (session.intake.open(path), wait(lambda: session.scene)))
+        taken = seconds(lambda: (session.opener.open(path), wait(lambda: session.display.scene)))
         row("Open 606 sequences of 100 frames, to the first mesh", "", shown(taken), "", "1 s")
         settle(window)
         for sequence in session.project.sequences()[:4]:
-            session.show(sequence)
+            session.playback.show(sequence)
             for position in range(100):
-                session.set(position=position, scrubbing=True)
-                wait(lambda: not session.loader.busy)
+                with session.batch:
+                    session.playback.scrubbing = True
+                    session.playback.seek(position)
+                wait(lambda: not session.display.loader.busy)
             sizes.append(resident_gigabytes())
         row(
             "The window's memory after 100 and 400 frames",

@@ -320,7 +320,7 @@ def open_window(path: AnyPath | None = None) -> None:
         raise FaceGCNError(f"{path}: no such file or folder")
     from .ui.app import run_window
 
-    run_window(lambda session: session.intake.open(Path(path)) if path else None)
+    run_window(lambda session: session.opener.open(Path(path)) if path else None)
 
 
 def run_demo(*, headless: AnyPath | None = None, job: Job | None = None) -> list[Identification]:
@@ -329,7 +329,7 @@ def run_demo(*, headless: AnyPath | None = None, job: Job | None = None) -> list
         return run_headless(headless, job=job)
     from .ui.app import run_window
 
-    run_window(lambda session: session.intake.open_demo(default_folder()))
+    run_window(lambda session: session.opener.open_demo(default_folder()))
     return []
 
 

@@ -38,14 +38,17 @@ def take_pictures(folder):
         window.grab().save(str(DOCS / name))
 
     window.show()
-    session.intake.open_demo(folder)
+    session.opener.open_demo(folder)
     settle()
-    session.set(position=10, layers=session.layers | {Layer.PATHS, Layer.CONTOURS}, selected=54)
+    with session.batch:
+        session.playback.seek(10)
+        session.options.layers |= {Layer.PATHS, Layer.CONTOURS}
+        session.selection.select(54)
     window.tabs.setCurrentWidget(window.match_panel)
     window.stage.face_front(18)
     save("demo.png")
 
-    session.show(session.project.sequence(f"Demo02/{PLANTED}"))
+    session.playback.show(session.project.sequence(f"Demo02/{PLANTED}"))
     window.match_panel.chooser.family.setCurrentText("PLS")
     window.commands["explain"].trigger()
     settle()

@@ -113,8 +113,8 @@ assert facegcn.detect("scans", "p.facegcn").landmarked == 2
 facegcn.train("p.facegcn", "facegcn"), facegcn.train("p.facegcn", "pls"), facegcn.export("p.facegcn", "out.mrk.json")
 from facegcn_gui.ui.app import run_window
 def start(session):
-    session.scene_changed.connect(lambda: session.scene and QApplication.quit())
-    session.intake.open(facegcn.Project("p.facegcn").path)
+    session.display.scene_changed.connect(lambda: session.display.scene and QApplication.quit())
+    session.opener.open(facegcn.Project("p.facegcn").path)
 run_window(start)
 """
     assert sockets(everything) == {"AF_UNIX"}

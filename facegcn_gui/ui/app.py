@@ -31,7 +31,7 @@ class _FileOpener(QObject):
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent):
-            self._session.intake.open(Path(event.file()))
+            self._session.opener.open(Path(event.file()))
         return isinstance(event, QFileOpenEvent)
 
 
@@ -39,7 +39,7 @@ def application() -> QApplication:
     sys.setswitchinterval(0.001)  # so that a busy background thread gives way to the window sooner
     tidy_memory_seldom()
     gc.freeze()  # a search for garbage through all that was imported would stall the window for a tenth of a second
-    one_thread()  # for as long as the program runs
+    one_thread()  # The limit stays for as long as the program runs.
     existing = QApplication.instance()
     return (
         existing

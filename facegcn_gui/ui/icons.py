@@ -49,7 +49,7 @@ def application_icon() -> QIcon:
 
 
 def give_icons(actions: dict[str, QAction]) -> None:
-    """In the present palette's colours."""
+    """Give the actions their icons, in the current palette's colours."""
     import qtawesome  # its fonts take a moment to load, so the window comes first
 
     qtawesome.reset_cache()

@@ -40,7 +40,7 @@ def set_theme(name: str) -> None:
     theme.cache_clear()
     hints, scheme = QGuiApplication.styleHints(), THEMES[name]
     hints.setColorScheme(scheme)
-    followed = scheme in (hints.colorScheme(), Qt.ColorScheme.Unknown)  # a plain X11 desktop pays no heed
+    followed = scheme in (hints.colorScheme(), Qt.ColorScheme.Unknown)  # A plain X11 desktop ignores the hint.
     QApplication.setPalette(QPalette() if followed else _palette(name))
 
 

@@ -7,7 +7,6 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
-    QMessageBox,
     QPushButton,
     QSplitter,
     QWidget,
@@ -67,10 +66,3 @@ def split(widgets: list[QWidget], sizes: list[int], grows: int, *, vertical: boo
     splitter.setStretchFactor(grows, 1)
     splitter.setSizes(sizes)
     return splitter
-
-
-def tell(parent: QWidget, message: str) -> None:
-    box = QMessageBox(QMessageBox.Icon.Warning, "FaceGCN Studio", message, QMessageBox.StandardButton.Ok, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.open()

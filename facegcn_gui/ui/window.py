@@ -15,6 +15,7 @@ from .matching.match_panel import MatchPanel
 from .matching.why_panel import WhyPanel
 from .menus.action import Action, Condition, Parts
 from .menus.bar import TOOLBAR, all_actions, menus
+from .messages import Messages
 from .panels.landmark_panel import LandmarkPanel
 from .panels.measure_panel import MeasurePanel
 from .panels.plot import Plot
@@ -23,11 +24,11 @@ from .panels.scan_tree import ScanTree
 from .panels.status_bar import StatusBar
 from .panels.timeline import Timeline
 from .panels.welcome import Welcome
-from .preferences import remembered_list, settings
+from .preferences import THEMES, remembered_list, settings
 from .stage.stage import Stage
 from .state.review_queue import ReviewQueue
 from .state.session import Session
-from .widgets import split, tell
+from .widgets import split
 
 TOOLBAR_STYLE = "QToolButton:checked:enabled { background: rgba(48, 140, 198, 90); border-radius: 3px }"
 
@@ -35,6 +36,7 @@ TOOLBAR_STYLE = "QToolButton:checked:enabled { background: rgba(48, 140, 198, 90
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
+        self._messages = Messages(self)
         self.session = session = Session()
         self.stage, self.match_panel = Stage(session), MatchPanel(session)
         self.commands: dict[str, QAction] = {}
@@ -81,33 +83,37 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setWindowIcon(application_icon())
         self.resize(QSize(1280, 720).boundedTo(QGuiApplication.primaryScreen().availableSize()))
-        self._recall()
+        self._restore_settings()
         QTimer.singleShot(0, self, self._follow_palette)
 
-        self.welcome.chosen.connect(lambda path: None if session.tasks.pending else session.intake.open(path))
+        self.welcome.chosen.connect(lambda path: None if session.tasks.pending else session.opener.open(path))
         self.queue.visited.connect(self._visit)
         self.match_controller.failure_case.opened.connect(lambda: self.tabs.setCurrentWidget(self.why_panel))
         self.match_controller.failure_case.changed.connect(self._refresh)
-        self.match_controller.failed.connect(self.report)
+        self.match_controller.changed.connect(self._refresh)
+        self.match_controller.changed.connect(self.status.refresh)
         self.queue.changed.connect(self._refresh)
-        self.plot.worker.failed.connect(self.report)
-        session.changed.connect(self._refresh)
+        self.plot.changed.connect(self._refresh)
+        for name in THEMES:
+            self.commands[f"theme_{name}"].triggered.connect(self._refresh)
+        session.display.changed.connect(self._refresh)
         session.tasks.failed.connect(self.report)
-        session.loader.failed.connect(self.report)
-        session.changed.emit()
+        session.tasks.warned.connect(self.report)
+        session.errors.reported.connect(self.report)
+        session.document.reload()
 
     def report(self, message: str) -> None:
-        tell(self, message)
+        self._messages.add(message)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.session.intake.open(*(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+        self.session.opener.open(*(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self._remember()
+        self._save_settings()
         self.plot.stop()
         self.session.close()
         self.queue.close()
@@ -125,21 +131,23 @@ class MainWindow(QMainWindow):
         give_icons(self.commands)
         self.toolbar.setStyleSheet(TOOLBAR_STYLE)  # a style sheet keeps the palette that it was set under
 
-    def _remember(self) -> None:
+    def _save_settings(self) -> None:
         kept = settings()
         kept.setValue("geometry", self.saveGeometry())
         for number, splitter in enumerate(self._splitters):
             kept.setValue(f"splitter{number}", splitter.saveState())
-        kept.setValue("layers", ["", *(layer.name for layer in self.session.layers)])  # Qt can't keep an empty list
+        kept.setValue(
+            "layers", ["", *(layer.name for layer in self.session.options.layers)]
+        )  # Qt can't keep an empty list
         kept.setValue("method", self.match_panel.chooser.family.currentText())
 
-    def _recall(self) -> None:
+    def _restore_settings(self) -> None:
         kept = settings()
         self.restoreGeometry(kept.value("geometry", QByteArray()))  # type: ignore[arg-type]
         for number, splitter in enumerate(self._splitters):
             splitter.restoreState(kept.value(f"splitter{number}", QByteArray()))  # type: ignore[arg-type]
         if names := remembered_list("layers"):
-            self.session.layers = frozenset(layer for layer in Layer if layer.name in names)
+            self.session.options.layers = frozenset(layer for layer in Layer if layer.name in names)
         self.match_panel.chooser.family.setCurrentText(str(kept.value("method")))
 
     def _visit(self, entry: Entry) -> None:
@@ -194,7 +202,7 @@ class MainWindow(QMainWindow):
         return self._splitters[1]
 
     def _refresh(self) -> None:
-        project, sequence = self.session.project, self.session.sequence
+        project, sequence = self.session.project, self.session.playback.sequence
         if self._pages.currentIndex() != bool(project):
             self._pages.setCurrentIndex(bool(project))
             self.stage.overlay.setFocus()

@@ -25,13 +25,13 @@ class User:
             self.window.activateWindow()
 
     def open(self, path):
-        self.session.intake.open(path)
+        self.session.opener.open(path)
         self.wait()
 
     def wait(self):
         def is_idle():
             workers = (self.window.queue, *self.session.findChildren(Latest), *self.window.findChildren(Latest))
-            moving = any(one.is_hurrying for one in self.window.findChildren(Viewport))
+            moving = any(one.is_moving for one in self.window.findChildren(Viewport))
             return not moving and not self.session.tasks.pending and not any(one.busy for one in workers)
 
         self.qtbot.waitUntil(is_idle, timeout=400_000)
@@ -66,7 +66,7 @@ class User:
         self.wait()
 
     def pixel_of(self, index):
-        return self.window.stage.viewport.view.project(self.session.scene.places[index])[:2]
+        return self.window.stage.viewport.view.project(self.session.display.scene.places[index])[:2]
 
     def picture(self, view=None):
         return np.asarray(fromqpixmap((view or self.window.stage).viewport.grab()).convert("RGB")).astype(int)

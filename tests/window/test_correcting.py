@@ -24,11 +24,11 @@ def test_click_to_select_then_click_to_place_then_undo_and_redo(user):
     user.wait()
     assert apart(user.pixel_of(30), target) < 0.01
     assert user.sees(YELLOW, target)
-    place = user.session.scene.places[30:31]
-    assert apart(user.session.scene.surface.closest(place)[0], place) < 1e-3
+    place = user.session.display.scene.places[30:31]
+    assert apart(user.session.display.scene.surface.closest(place)[0], place) < 1e-3
     np.testing.assert_array_equal(api.landmarks(user.session.project.path, "Demo01/Happy")[0].points[30], place[0])
     user.press("Right", "Ctrl+Z")
-    assert user.session.position == 0
+    assert user.session.playback.position == 0
     assert user.sees(SKY, start)
     user.press("Ctrl+Shift+Z")
     assert user.sees(YELLOW, target)
@@ -38,9 +38,9 @@ def test_click_to_select_then_click_to_place_then_undo_and_redo(user):
 
 def test_dependents_follow_a_drag_before_it_is_dropped(user):
     user.press("7", "8")
-    before, start = user.session.scene, user.pixel_of(48)
+    before, start = user.session.display.scene, user.pixel_of(48)
     user.drag(start, start - 20, release=False)
-    held = user.session.scene
+    held = user.session.display.scene
     assert edits_made(user) == 0
     moved = apart(held.landmarks.points[68:], before.landmarks.points[68:]) > 0
     assert {held.landmarks.names[68 + index] for index in np.flatnonzero(moved)} == {
@@ -71,7 +71,7 @@ def test_dragging_elsewhere_orbits_and_hidden_points_cannot_be_picked(user):
     user.press("Esc")
     assert {36, 45} & user.overlay.visible_landmarks().keys() == {36}
     user.click(user.pixel_of(45))
-    assert user.session.selected != 45
+    assert user.session.selection.index != 45
     assert edits_made(user) == 0
 
 
@@ -79,24 +79,26 @@ def test_a_point_marked_missing_is_shown_where_it_belongs(user):
     start = user.pixel_of(30)
     user.click(start)
     user.press("Del")
-    assert np.isnan(user.session.scene.landmarks.points[30]).all()
+    assert np.isnan(user.session.display.scene.landmarks.points[30]).all()
     assert apart(user.pixel_of(30), start) < 10
     assert user.sees(VERMILION, user.pixel_of(30))
 
 
 def test_three_clicks_rescue_a_frame_where_no_face_was_found(user):
-    session, truth = user.session, user.session.scene.core
+    session, truth = user.session, user.session.display.scene.core
     clicks = [np.mean([user.pixel_of(index) for index in group], 0) for group in (ibug.LEFT_EYE, ibug.RIGHT_EYE, [30])]
-    session.project.record(session.frame.frame, Outcome(scan_stamp(session.frame.frame.path), failure="no face"))
-    session.reload()
+    session.project.record(
+        session.playback.frame.frame, Outcome(scan_stamp(session.playback.frame.frame.path), failure="no face")
+    )
+    session.document.reload()
     user.wait()
     assert "three clicks" in user.window.landmark_panel.notice.text()
     user.window.commands["three_clicks"].trigger()
     for pixel in clicks:
         user.click(pixel)
-    assert apart(session.scene.core, truth).mean() < 0.5
+    assert apart(session.display.scene.core, truth).mean() < 0.5
     user.press("Ctrl+Z")
-    assert np.isnan(session.scene.core).all()
+    assert np.isnan(session.display.scene.core).all()
 
 
 def test_a_custom_point_appears_on_other_people_and_in_the_export(user, monkeypatch, tmp_path):
@@ -110,7 +112,7 @@ def test_a_custom_point_appears_on_other_people_and_in_the_export(user, monkeypa
     dimples = [row for row in read_rows(tmp_path / "out.csv") if row["name"] == "dimple"]
     assert [row["state"] for row in dimples] == ["detected"] * 27
     user.press("Ctrl+Z")
-    assert "dimple" not in user.session.scene.landmarks.names
+    assert "dimple" not in user.session.display.scene.landmarks.names
 
 
 def test_james_is_landmarked_corrected_closed_and_reopened(new_user, real_scans):
@@ -118,9 +120,9 @@ def test_james_is_landmarked_corrected_closed_and_reopened(new_user, real_scans)
     user.open(real_scans / "james")
     start = user.pixel_of(54)
     user.drag(start, start + 15)
-    corrected = user.session.scene.core[54]
+    corrected = user.session.display.scene.core[54]
     user.window.close()
     user = new_user()
     user.open(real_scans / "james/james.obj")
-    np.testing.assert_array_equal(user.session.scene.core[54], corrected)
+    np.testing.assert_array_equal(user.session.display.scene.core[54], corrected)
     assert user.sees(YELLOW, user.pixel_of(54))

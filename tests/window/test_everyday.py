@@ -31,8 +31,8 @@ def test_the_next_window_has_the_same_layout_and_offers_the_last_project(new_use
     second = new_user()
     assert (
         second.window.width(),
-        Layer.CONTOURS in second.session.layers,
-        Layer.AUGMENTED in second.session.layers,
+        Layer.CONTOURS in second.session.options.layers,
+        Layer.AUGMENTED in second.session.options.layers,
     ) == (1180, True, False)
     recent = second.window.welcome.recent
     second.click(recent.visualItemRect(recent.topLevelItem(0)).center().toTuple(), recent.viewport())
@@ -45,7 +45,7 @@ def test_an_action_is_found_by_its_words_and_run(user):
     finder = user.window.findChild(ActionFinder)
     QTest.keyClicks(finder.search, "frame last")
     QTest.keyClick(finder.search, Qt.Key.Key_Return)
-    user.qtbot.waitUntil(lambda: user.session.position == 11)
+    user.qtbot.waitUntil(lambda: user.session.playback.position == 11)
 
 
 def test_a_fast_scrub_ends_on_the_frame_asked_for_with_every_layer(user):
@@ -53,15 +53,19 @@ def test_a_fast_scrub_ends_on_the_frame_asked_for_with_every_layer(user):
     for action, position in (("press", 0), *(("move", at) for at in (3, 9, 2, 11, 7)), ("release", 7)):
         user.mouse(action, (track.x_of(position), 20), track)
     user.wait()
-    assert (user.session.scene.request.position, len(user.session.scene.places)) == (7, 105)
+    assert (user.session.display.scene.request.position, len(user.session.display.scene.places)) == (7, 105)
 
 
 def test_a_frame_that_was_read_ahead_shows_at_once(user):
-    loader = user.session.loader
+    loader = user.session.display.loader
     user.qtbot.waitUntil(lambda: not (loader._ahead or loader._reader.busy), timeout=60_000)
     user.wait()
-    user.session.seek(1)
-    assert (user.session.scene.request.position, len(user.session.scene.places), user.session.loader.busy) == (
+    user.session.playback.seek(1)
+    assert (
+        user.session.display.scene.request.position,
+        len(user.session.display.scene.places),
+        user.session.display.loader.busy,
+    ) == (
         1,
         105,
         False,
@@ -75,10 +79,10 @@ def test_software_drawing_uses_a_lighter_mesh_only_while_the_view_moves(user):
     user.mouse("press", (5, 5))
     user.mouse("move", (45, 5))
     viewport.repaint()
-    assert viewport._drawn.n_cells < user.session.drawable.shape.n_cells / 2
+    assert viewport._drawn.n_cells < user.session.display.drawable.shape.n_cells / 2
     user.mouse("release", (45, 5))
     user.wait()
-    assert viewport._drawn is user.session.drawable.shape
+    assert viewport._drawn is user.session.display.drawable.shape
 
 
 def test_a_change_of_theme_reaches_the_toolbar(user):
@@ -94,9 +98,11 @@ def test_a_change_of_theme_reaches_the_toolbar(user):
 def test_an_entry_is_reviewed_by_keys_alone(user):
     user.press("N")
     entry, viewport = user.window.queue.current, user.window.stage.viewport
-    start, view = user.session.scene.places[user.session.selected], viewport.view
+    start, view = user.session.display.scene.places[user.session.selection.index], viewport.view
     user.press("Ctrl+Shift+Up", "Ctrl+Shift+Up")
-    assert np.linalg.norm(user.session.scene.places[user.session.selected] - start) == pytest.approx(2, abs=0.7)
+    assert np.linalg.norm(user.session.display.scene.places[user.session.selection.index] - start) == pytest.approx(
+        2, abs=0.7
+    )
     user.press("Alt+Left", "+")
     assert viewport.view.span_mm < view.span_mm
     assert viewport.view.rotation[2] @ view.rotation[2] == pytest.approx(np.cos(np.radians(14)))

@@ -11,7 +11,7 @@ from facegcn_gui.ui.matching.gallery_dialog import GalleryDialog
 
 def test_an_evaluations_failure_leads_to_its_cause_and_the_mend_changes_the_rank(user, tmp_path, monkeypatch):
     session, match_controller, why = user.session, user.window.match_controller, user.window.why_panel
-    session.apply(
+    session.document.apply(
         edits.relabel(
             session.project, session.project.sequence("Demo02/Surprise"), subject="Demo03", name="Surprise (2)"
         )
@@ -59,8 +59,8 @@ def test_a_cause_goes_to_its_landmark_and_a_correction_by_hand_reruns_the_match(
     user.window.match_panel.chooser.family.setCurrentText("PLS")
     user.press("Y")
     user.click_on(why.cards[0]["go"])
-    assert (user.overlay.isVisible(), user.session.selected) == (True, 54)
-    user.session.seek(0)
+    assert (user.overlay.isVisible(), user.session.selection.index) == (True, 54)
+    user.session.playback.seek(0)
     user.wait()
     user.press("R")
     assert why.cards == [] and "Before your edits" in why.before.text()

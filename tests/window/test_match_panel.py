@@ -55,7 +55,7 @@ def test_a_vrml_data_set_is_detected_scrubbed_and_identified(new_user, cohort_to
     user.open(tmp_path / "cohort")
     choose(user, "M001/Sad")
     user.press("End")
-    assert user.session.scene.request.annotations.frame.path.name == "002.wrl"
+    assert user.session.display.scene.request.annotations.frame.path.name == "002.wrl"
     for method in ("Best", "PLS"):
         user.window.match_panel.chooser.family.setCurrentText(method)
         user.press("Ctrl+M")
@@ -65,8 +65,8 @@ def test_a_vrml_data_set_is_detected_scrubbed_and_identified(new_user, cohort_to
 def test_enrolling_a_scan_is_undone_and_redone_whether_or_not_it_has_been_detected(user, qtbot, tmp_path):
     session, before = user.session, contents(user.session.project)
     write_sequence(take := SyntheticSequence(tmp_path / "new", 4, "Happy", 6))
-    session.intake.add(take.recording.frames[0].parent)
-    qtbot.waitUntil(lambda: session.sequence.subject == take.recording.subject)
+    session.opener.add(take.recording.frames[0].parent)
+    qtbot.waitUntil(lambda: session.playback.sequence.subject == take.recording.subject)
     user.press("Ctrl+Z")
     assert contents(session.project) == before
     user.press("Ctrl+Shift+Z", "Ctrl+D")

@@ -22,16 +22,16 @@ def select(user, *indices):
 
 
 def states(user, index):
-    return "".join(frame.core().states[index][0] for frame in user.session.frames)
+    return "".join(frame.core().states[index][0] for frame in user.session.playback.frames)
 
 
 def spoil(user, position, index):
-    annotated = user.session.frames[position]
+    annotated = user.session.playback.frames[position]
     points = annotated.outcome.findings.points.copy()
     points[index] += (0, 9, 0)
     outcome = Outcome(scan_stamp(annotated.frame.path), replace(annotated.outcome.findings, points=points))
     user.session.project.record(annotated.frame, outcome)
-    user.session.edited(None)
+    user.session.document.edited(None)
     user.wait()
 
 
@@ -51,11 +51,11 @@ def test_a_correction_is_carried_through_the_sequence_or_the_loop(user):
 
 def test_the_queue_leads_to_the_fault_and_accepting_clears_it(user, qtbot):
     spoil(user, 7, 54)
-    item = user.window.tree.items[user.session.sequence.id]
+    item = user.window.tree.items[user.session.playback.sequence.id]
     qtbot.waitUntil(lambda: "!" in item.text(1))
-    flags = len(user.window.queue.flags(user.session.sequence.id))
+    flags = len(user.window.queue.flags(user.session.playback.sequence.id))
     user.press("N")
-    assert (user.session.position, user.session.selected) == (7, 54)
+    assert (user.session.playback.position, user.session.selection.index) == (7, 54)
     assert apart(user.pixel_of(54), user.overlay.rect().center().toTuple()) < 3
     assert user.window.review_panel.entries.currentItem().text().startswith("left mouth corner\n")
     user.press("A")
@@ -69,14 +69,14 @@ def test_nudging_locking_and_walking_through(user):
     user.press(*["Shift+Right"] * 4)
     assert (user.pixel_of(30) - start) * mm_per_pixel == pytest.approx([1, 0], abs=0.15)
     user.press("L")
-    place = user.session.scene.core[30]
+    place = user.session.display.scene.core[30]
     user.click(start + np.array([15, -15]))
     user.press("Shift+Up", "Del")
-    np.testing.assert_array_equal(user.session.scene.core[30], place)
+    np.testing.assert_array_equal(user.session.display.scene.core[30], place)
     user.press("L", "W")
     user.click(start + np.array([15, -15]))
-    assert user.session.selected == 31
-    assert apart(user.session.scene.core[30], place) > 3
+    assert user.session.selection.index == 31
+    assert apart(user.session.display.scene.core[30], place) > 3
 
 
 def test_callipers_read_plot_seek_and_export(user, monkeypatch, tmp_path):
@@ -86,13 +86,16 @@ def test_callipers_read_plot_seek_and_export(user, monkeypatch, tmp_path):
     select(user, 17, 19, 21)
     user.window.commands["angle"].trigger()
     user.wait()
-    core, (straight, along, angle) = user.session.scene.core, (one.value for one in user.session.scene.readings)
+    core, (straight, along, angle) = (
+        user.session.display.scene.core,
+        (one.value for one in user.session.display.scene.readings),
+    )
     assert straight == pytest.approx(apart(core[36], core[45]))
     assert along > straight + 4
     assert 100 < angle < 175
     chart = user.window.plot.chart
     user.click(chart.mapFromScene(chart.getViewBox().mapViewToScene(QPointF(8, along))).toTuple(), chart.viewport())
-    assert user.session.position == 8
+    assert user.session.playback.position == 8
     user.window.commands["export_series"].trigger()
     rows = read_rows(tmp_path / "out.csv")
     assert len(rows) == 12
@@ -123,7 +126,7 @@ def test_deformation_trails_rings_and_the_close_up_are_drawn(user):
         pictures.append(user.picture())
         user.press(key)
         assert (user.picture() != pictures[-1]).any(2).sum() > 20
-    scene = user.session.scene
+    scene = user.session.display.scene
     corner, root = scene.deformation_mm[scene.surface.nearest_vertices(scene.core[[54, 27]], 1)[:, 0]]
     assert corner > 4 > 1.5 > root
 
@@ -135,7 +138,7 @@ def test_a_blind_audit_hides_the_landmarks_and_ends_with_a_result(user, monkeypa
     user.press("S")
     for _ in range(2):
         assert not user.sees(SKY, user.pixel_of(30))
-        user.click(user.pixel_of(user.session.selected))
+        user.click(user.pixel_of(user.session.selection.index))
     assert (
         user.window.findChild(AgreementDialog).summary.text().startswith("Blind clicks against the landmarks: 2 points")
     )

@@ -45,7 +45,7 @@ def test_the_patch_size_and_the_selection_decide_what_is_drawn(user):
     everything = (user.picture() != bare).any(2).sum()
     panel.patch_points.setValue(30)
     user.click((8, panel.only_selected.height() / 2), panel.only_selected)
-    assert user.session.scene.patches[30].shape == (30, 3)
+    assert user.session.display.scene.patches[30].shape == (30, 3)
     assert 50 < (user.picture() != bare).any(2).sum() < everything / 4
 
 
@@ -53,9 +53,9 @@ def test_scrubbing_changes_the_frame_and_keeps_the_camera(user):
     user.drag((30, 200), (70, 210))
     view, first, track = user.window.stage.viewport.view, user.picture(), user.window.timeline.track
     user.press("Right", "Right", "Left")
-    assert user.session.scene.request.annotations.frame.number == 1
+    assert user.session.display.scene.request.annotations.frame.number == 1
     user.click((track.x_of(6), track.height() / 2), track)
-    assert user.session.scene.request.annotations.frame.number == 6
+    assert user.session.display.scene.request.annotations.frame.number == 6
     assert (abs(user.picture() - first).max(2) > 30).sum() > 2000
     np.testing.assert_array_equal(user.window.stage.viewport.view.rotation, view.rotation)
     user.press("Home")
@@ -64,17 +64,17 @@ def test_scrubbing_changes_the_frame_and_keeps_the_camera(user):
 
 def test_playing_follows_the_clock(user, monkeypatch, qtbot):
     clock = [100.0]
-    monkeypatch.setattr("facegcn_gui.ui.panels.timeline.monotonic", lambda: clock[0])
+    monkeypatch.setattr("facegcn_gui.ui.state.playback.monotonic", lambda: clock[0])
     user.press("Space")
     clock[0] += 0.61
-    qtbot.waitUntil(lambda: user.session.position == 15 % 12)
+    qtbot.waitUntil(lambda: user.session.playback.position == 15 % 12)
     user.press("Space")
-    assert not user.session.playing
+    assert not user.session.playback.playing
 
 
 def test_a_dropped_folder_shows_its_mesh_first_and_is_then_detected(new_user, study, qtbot):
     user, mime, scenes = new_user(), QMimeData(), []
-    user.session.scene_changed.connect(lambda: scenes.append(user.session.scene))
+    user.session.display.scene_changed.connect(lambda: scenes.append(user.session.display.scene))
     mime.setUrls([QUrl.fromLocalFile(study / "scans/Demo02/Happy")])
     for kind in (QDragEnterEvent, QDropEvent):
         event = kind(
@@ -93,7 +93,7 @@ def test_a_broken_frame_says_why_and_the_rest_still_show(new_user, study, tmp_pa
     (scans / "000.ply").write_text("")
     user = new_user()
     user.open(scans)
-    assert user.session.scene.problem.endswith("000.ply: the file is empty")
+    assert user.session.display.scene.problem.endswith("000.ply: the file is empty")
     user.press("Right")
     assert user.sees(SKY, user.pixel_of(30))
 
@@ -109,7 +109,7 @@ def test_the_grouping_is_corrected_in_a_table(user):
     dialog = user.window.findChild(GroupingDialog)
     for column, text in ((0, "<b>P7"), (3, "4"), (3, "99")):
         dialog.table.item(0, column).setText(text)
-    assert (user.session.sequence.label, user.session.sequence.neutral_frame) == ("<b>P7/Happy", 4)
+    assert (user.session.playback.sequence.label, user.session.playback.sequence.neutral_frame) == ("<b>P7/Happy", 4)
     assert (dialog.problem.text(), dialog.table.item(0, 3).text()) == ("<b>P7/Happy has no frame 99", "4")
     dialog.close()
 
@@ -131,7 +131,7 @@ def test_people_can_be_removed_to_the_last_and_brought_back(user):
     for _ in range(3):
         user.window.commands["remove_subject"].trigger()
         user.wait()
-    assert (user.session.scene, user.window.queue.entries) == (None, [])
+    assert (user.session.display.scene, user.window.queue.entries) == (None, [])
     user.press("Ctrl+Z")
-    assert user.session.sequence.subject == "Demo03"
+    assert user.session.playback.sequence.subject == "Demo03"
     assert user.sees(SKY, user.pixel_of(30))

@@ -88,15 +88,15 @@ def wander(user, folder, seed, steps):
             step()
             QApplication.processEvents()
             if rng.random() < 0.25:
-                user.qtbot.waitUntil(lambda: not user.session.loader.busy or user.session.playing)
+                user.qtbot.waitUntil(lambda: not user.session.display.loader.busy or user.session.playback.playing)
             if rng.random() < 0.03:
-                user.session.set(playing=False)
+                user.session.playback.playing = False
                 user.wait()
-        user.session.set(playing=False)
+        user.session.playback.playing = False
         user.wait()
         window.match_controller.failure_case.close()
         while user.session.project.history.done:
-            user.session.undo()
+            user.session.document.undo()
         user.wait()
         answer()
         answering.stop()

@@ -1,4 +1,4 @@
-"""Every action in one list: type to narrow it, and Enter runs the one that is lit."""
+"""A list of every action. Typing narrows it, and Enter runs the highlighted action."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence

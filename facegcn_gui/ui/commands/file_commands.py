@@ -1,4 +1,4 @@
-"""The File menu. Each command first asks, then does."""
+"""The File menu's commands, and the file dialogs that they open."""
 
 import re
 from collections.abc import Callable
@@ -25,9 +25,8 @@ from ...core.project.relinking import relink
 from ...core.workflows.agreement import Agreement
 from ...core.workflows.detect import detect_frames
 from ...core.workflows.measuring import export_series
-from ...core.workflows.removal import remove_subject
 from ..panels.plot import Series
-from ..state.background import Task
+from ..state.background import Task, TaskKind
 from ..state.session import Session
 
 MESSAGE_MS = 8000
@@ -47,26 +46,26 @@ class FileCommands:
     def open_file(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in (*READERS, SUFFIX))
         if path := self.ask_to_open("Open a scan or a project", f"Scans and projects ({patterns})"):
-            self._session.intake.open(path)
+            self._session.opener.open(path)
 
     def ask_for_scan(self) -> Path | None:
         return self.ask_to_open("Choose a scan", f"Scans ({' '.join(f'*{suffix}' for suffix in READERS)})")
 
     def open_folder(self) -> None:
         if folder := self.ask_for_folder("Open a folder of frames, or a data set"):
-            self._session.intake.open(folder)
+            self._session.opener.open(folder)
 
     def save_as(self) -> None:
         if path := self.ask_to_save("Save the project as", {SUFFIX: "Projects"}):
             project = self._project
             self._session.tasks.start(
-                Task("Saving", lambda _: project.save_as(path), lambda _: self._session.intake.open(path))
+                Task("Saving", lambda _: project.save_as(path), lambda _: self._session.opener.open(path))
             )
 
     def export(self, *, augmented: bool = False, still_head: bool = False) -> None:
-        """The set and scheme on screen, custom points included."""
+        """Export the landmark set and scheme that are on screen, with the custom points."""
         kinds = CSV | {suffix: format.title for suffix, format in FORMATS.items() if format.write}
-        choice = Choice(self._session.scheme, augmented, still_head)
+        choice = Choice(self._session.document.scheme, augmented, still_head)
         self._export("Export landmarks", kinds, lambda project, path, job: export_landmarks(project, path, choice, job))
 
     def export_patches(self) -> None:
@@ -76,7 +75,7 @@ class FileCommands:
         self._export("Export the PLS descriptors", CSV, export_descriptors)
 
     def export_animation(self) -> None:
-        sequence = self._session.sequence
+        sequence = self._session.playback.sequence
         assert sequence
         self._export(
             "Export an animation",
@@ -86,7 +85,7 @@ class FileCommands:
 
     def _export(self, title: str, kinds: dict[str, str], write: Callable[[Project, Path, Job], Path]) -> None:
         path, project = self.ask_to_save(title, kinds), self._project
-        detecting = any(task.preemptible for task in self._session.tasks.pending)
+        detecting = self._session.tasks.has(TaskKind.DETECTION)
 
         def work(job: Job) -> str:
             assert path
@@ -109,7 +108,7 @@ class FileCommands:
         session, project = self._session, self._project
 
         def show(imported: tuple[str, int]) -> None:
-            session.choose_set(imported[0])
+            session.document.choose_set(imported[0])
             self.announce(f"{imported[1]} frames imported into the landmark set '{imported[0]}'")
 
         if source := self._ask_for_landmarks("Import a landmark set", folder):
@@ -119,7 +118,7 @@ class FileCommands:
         session, project = self._session, self._project
 
         def done(count: int) -> None:
-            session.edited(None)
+            session.document.edited(None)
             self.announce(f"{count} points corrected")
 
         if source := self._ask_for_landmarks("Import corrections"):
@@ -127,25 +126,22 @@ class FileCommands:
 
     def _ask_for_landmarks(self, title: str, folder: bool = False) -> Source | None:
         """A file that doesn't say which frame it is for goes to the one on screen."""
-        patterns, shown = " ".join(f"*{suffix}" for suffix in (".csv", *FORMATS)), self._session.frame
+        patterns, shown = " ".join(f"*{suffix}" for suffix in (".csv", *FORMATS)), self._session.playback.frame
         path = self.ask_for_folder(title) if folder else self.ask_to_open(title, f"Landmarks ({patterns})")
         return Source(path, otherwise=shown.frame if shown else None) if path else None
 
     def relink(self) -> None:
         if folder := self.ask_for_folder("Choose the folder that the scans are in now"):
             edit, found = relink(self._project, folder)
-            self._session.apply(edit)
+            self._session.document.apply(edit)
             self.announce(f"{found} sequences found again")
             self._session.intake.detect()
 
     def remove_subject(self) -> None:
         session = self._session
-        assert session.sequence
-        session.tasks.stop()  # nothing may go on deriving data from them
-        subject = session.sequence.subject
-        remove_subject(self._project, subject)
-        session.matched.emit(None)
-        session.edited(None)
+        assert session.playback.sequence
+        subject = session.playback.sequence.subject
+        session.document.remove_subject(subject)
         self.announce(f"{subject} removed. Their scans are still on disk; Undo brings their landmarks back.")
 
     def announce(self, message: str) -> None:
@@ -162,12 +158,12 @@ class FileCommands:
     def save_scheme(self) -> None:
         if path := self.ask_to_save("Save the landmark scheme", {".json": "Landmark schemes"}):
             with replacing(path) as temporary:
-                temporary.write_text(self._session.scheme.as_text(), "utf-8")
+                temporary.write_text(self._session.document.scheme.as_text(), "utf-8")
 
     def load_scheme(self) -> None:
         if path := self.ask_to_open("Add the landmarks of a scheme", SCHEMES):
-            new = [point for point in read_scheme(path).points if point not in self._session.scheme.points]
-            self._session.apply(add_custom_points(self._project, new))
+            new = [point for point in read_scheme(path).points if point not in self._session.document.scheme.points]
+            self._session.document.apply(add_custom_points(self._project, new))
 
     def ask_to_open(self, title: str, kinds: str) -> Path | None:
         name, _ = QFileDialog.getOpenFileName(self._window, title, filter=kinds)
@@ -178,7 +174,7 @@ class FileCommands:
         return Path(name) if name else None
 
     def ask_to_save(self, title: str, kinds: dict[str, str]) -> Path | None:
-        """`kinds` gives each suffix's title."""
+        """`kinds` maps each allowed suffix to the name of its file type."""
         suffixes = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
         dialog = QFileDialog(self._window, title, filter=";;".join(suffixes), defaultSuffix=next(iter(kinds))[1:])
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

@@ -51,7 +51,7 @@ class GroupingDialog(QDialog):
     def _edit(self, item: QTableWidgetItem) -> None:
         row = item.row()
         try:
-            self._session.apply(self._as_edit(self._sequences[row], item.column(), item.text().strip()))
+            self._session.document.apply(self._as_edit(self._sequences[row], item.column(), item.text().strip()))
             self.problem.clear()
         except FaceGCNError as error:
             self.problem.setText(str(error))

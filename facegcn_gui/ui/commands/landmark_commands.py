@@ -28,17 +28,19 @@ class LandmarkCommands:
         session = self._session
 
         def detect(clicks_mm: np.ndarray) -> None:
-            project, scene = session.project, session.scene
+            project, scene = session.project, session.display.scene
             assert project and scene
             frame, clicks = scene.request.annotations.frame, clicks_mm / scene.mm_per_unit
-            task = Task("Detecting", lambda job: detect_with_clicks(project, frame, clicks, job), session.edited)
+            task = Task(
+                "Detecting", lambda job: detect_with_clicks(project, frame, clicks, job), session.document.edited
+            )
             session.tasks.start(task)
 
-        session.hold_still()
+        session.display.hold_still()
         self._pointer.use(Tool(THREE_CLICKS, detect))
 
     def what_it_saw(self) -> None:
-        scene = self._session.scene
+        scene = self._session.display.scene
         assert scene and scene.surface
         mesh = scene.surface.mesh
         self._session.tasks.start(Task("Drawing", lambda _: contact_sheet(mesh), self._show_sheet))
@@ -57,19 +59,21 @@ class LandmarkCommands:
         session = self._session
 
         def add(clicks_mm: np.ndarray) -> None:
-            project, scene = session.project, session.scene
-            assert project and scene and session.sequence
-            origin = f"First placed on {session.sequence.label}, frame {scene.request.annotations.frame.number}"
+            project, scene = session.project, session.display.scene
+            assert project and scene and session.playback.sequence
+            origin = (
+                f"First placed on {session.playback.sequence.label}, frame {scene.request.annotations.frame.number}"
+            )
             point = anchor_point("", origin, clicks_mm[0], scene.core)
             name, accepted = QInputDialog.getText(self._window, "New landmark", "Name")
             if accepted:
-                session.apply(edits.add_custom_points(project, [replace(point, name=name.strip())]))
-                session.select(session.scheme.index_of.get(name.strip()))
+                session.document.apply(edits.add_custom_points(project, [replace(point, name=name.strip())]))
+                session.selection.select(session.document.scheme.index_of.get(name.strip()))
 
-        session.hold_still()
+        session.display.hold_still()
         self._pointer.use(Tool(("Click where the new landmark belongs. It will appear on every scan.",), add))
 
     def remove_point(self) -> None:
         session = self._session
-        assert session.project and session.point
-        session.apply(edits.remove_custom_point(session.project, session.point))
+        assert session.project and session.selection.point
+        session.document.apply(edits.remove_custom_point(session.project, session.selection.point))

@@ -27,7 +27,7 @@ class RaterCommands:
         self, window: QWidget, session: Session, editor: Editor, pointer: Pointer, files: FileCommands
     ) -> None:
         self._window, self._session, self._editor, self._pointer, self._files = window, session, editor, pointer, files
-        self._unasked: list[tuple[Frame, Point]] = []
+        self._audit_points: list[tuple[Frame, Point]] = []
 
     def set_author(self) -> None:
         name, accepted = QInputDialog.getText(
@@ -55,38 +55,42 @@ class RaterCommands:
         question = "You will place a random sample of points with all landmarks hidden. How many?"
         count, accepted = QInputDialog.getInt(self._window, "Blind audit", question, AUDIT_POINTS, 1, 10_000)
         if accepted and session.project:
-            self._unasked = agreement.audit_sample(session.project, count, np.random.default_rng())
-            session.choose_scheme("ibug68")
+            self._audit_points = agreement.audit_sample(session.project, count, np.random.default_rng())
+            session.document.choose_scheme("ibug68")
             self.ask_next()
 
     def ask_next(self) -> None:
         session = self._session
-        self._unasked = [one for one in self._unasked if session.project and session.project.has_frame(one[0].id)]
-        if not self._unasked:
+        self._audit_points = [
+            one for one in self._audit_points if session.project and session.project.has_frame(one[0].id)
+        ]
+        if not self._audit_points:
             self._pointer.use(None)
             self._end_audit()
             return
-        frame, point = self._unasked.pop()
+        frame, point = self._audit_points.pop()
 
         def record(clicks_mm: np.ndarray) -> None:
-            scene = session.scene
+            scene = session.display.scene
             if scene and scene.request.annotations.frame == frame:
-                session.apply(audit_click(frame, point, clicks_mm[0] / scene.mm_per_unit, self._editor.author))
+                session.document.apply(audit_click(frame, point, clicks_mm[0] / scene.mm_per_unit, self._editor.author))
             else:  # the user has scrubbed away, or clicked before the frame had loaded
-                self._unasked.append((frame, point))
+                self._audit_points.append((frame, point))
             self.ask_next()
 
-        session.set(blind=True)
-        session.show_frame(frame.id)
-        session.select(point.ibug)
-        prompt = f"Blind audit, {len(self._unasked) + 1} to go: click the {point.title}. S skips it."
+        session.options.blind = True
+        session.playback.show_frame(frame.id)
+        session.selection.select(point.ibug)
+        prompt = f"Blind audit, {len(self._audit_points) + 1} to go: click the {point.title}. S skips it."
         self._pointer.use(Tool((prompt,), record, self._end_audit))
 
     def show_audit(self) -> None:
         self._show(agreement.audit_result, with_intervals=True)
 
     def _end_audit(self) -> None:
-        self._session.set(blind=False, selected=None)
+        with self._session.batch:
+            self._session.options.blind = False
+            self._session.selection.select(None)
         if self._session.project and self._session.project.audit_clicks():
             self.show_audit()
 

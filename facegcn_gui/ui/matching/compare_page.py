@@ -10,7 +10,7 @@ from ...core.diagnosis.causes import Cause
 from ...core.diagnosis.comparison import ComparedFrame, calmest, compared_frames
 from ...core.diagnosis.explain import Explanation
 from ..stage.view import View
-from ..state.background import Latest
+from ..state.background import Latest, WorkerErrors
 from ..widgets import row_of, split, styled
 from .compared import Comparer, Mode, Pane, Request
 from .evidence_table import EvidenceTable
@@ -22,15 +22,15 @@ FRONT = View(centre=np.array([0.0, 5.0, -25.0]), span_mm=200.0)
 
 
 class ComparePage(QWidget):
-    def __init__(self, failure_case: FailureCase) -> None:
+    def __init__(self, failure_case: FailureCase, errors: WorkerErrors) -> None:
         super().__init__()
-        self._failure_case, self._shots, self._roles = failure_case, list[list[ComparedFrame]](), list[str]()
+        self._failure_case, self._frames, self._roles = failure_case, list[list[ComparedFrame]](), list[str]()
         self._explanation: Explanation | None = None
         self.panes: list[Pane] = []
         self.views, self.evidence = [FaceView() for _ in range(3)], EvidenceTable()
         self.mode, self.arrows = QComboBox(), QCheckBox("Arrows from the probe's landmarks")
         self.mode.addItems([mode.value for mode in Mode])
-        self.worker, self._flicker = Latest(Comparer(), self), QTimer(self, interval=FLICKER_MS)
+        self.worker, self._flicker = Latest(Comparer(), self, errors), QTimer(self, interval=FLICKER_MS)
         self._shows_probe = False
 
         faces = styled(QWidget(), layout=row_of(*self.views))
@@ -58,8 +58,8 @@ class ComparePage(QWidget):
 
     def _link(self, moved: FaceView) -> None:
         for view in self.views:
-            if moved.viewport.is_hurrying:
-                view.viewport.hurry()
+            if moved.viewport.is_moving:
+                view.viewport.mark_moving()
             view.viewport.follow(moved.viewport.view)
             view.marks.update()
 
@@ -79,18 +79,18 @@ class ComparePage(QWidget):
                 for one in people
             ),
         ]
-        self._shots = [compared_frames(run, one) for one in (None, *people)]
+        self._frames = [compared_frames(run, one) for one in (None, *people)]
         for at, view in enumerate(self.views):
-            view.setVisible(at < len(self._shots))
-            if at < len(self._shots) and not (
-                before and before.case == found.case and view.slider.maximum() == len(self._shots[at]) - 1
+            view.setVisible(at < len(self._frames))
+            if at < len(self._frames) and not (
+                before and before.case == found.case and view.slider.maximum() == len(self._frames[at]) - 1
             ):
                 view.slider.blockSignals(True)
                 styled(
                     view.slider,
-                    maximum=len(self._shots[at]) - 1,
-                    value=calmest(self._shots[at]),
-                    enabled=len(self._shots[at]) > 1,
+                    maximum=len(self._frames[at]) - 1,
+                    value=calmest(self._frames[at]),
+                    enabled=len(self._frames[at]) > 1,
                 )
                 view.slider.blockSignals(False)
         cells = found.evidence.cells if found.evidence else None
@@ -100,18 +100,18 @@ class ComparePage(QWidget):
         self._request()
 
     def _go_to_frames(self, cause: Cause) -> None:
-        for shots, view in zip(self._shots, self.views, strict=False):
+        for frames, view in zip(self._frames, self.views, strict=False):
             own = [
                 at
-                for at, shot in enumerate(shots)
-                if shot.excerpt.sequence.id == cause.sequence.id and shot.number in cause.frames
+                for at, frame in enumerate(frames)
+                if frame.excerpt.sequence.id == cause.sequence.id and frame.number in cause.frames
             ]
             if own and view.slider.value() not in own:
                 view.slider.setValue(own[len(own) // 2])
 
     def _choose_part(self) -> None:
         part, kind = self.evidence.part, self.evidence.kind.currentData()
-        frames = {f"frame {shot.number}": at for at, shot in enumerate(self._shots[0])}
+        frames = {f"frame {frame.number}": at for at, frame in enumerate(self._frames[0])}
         if part and kind == "frame" and part.name in frames:
             self.views[0].slider.setValue(frames[part.name])
         if kind != "descriptor":
@@ -120,21 +120,21 @@ class ComparePage(QWidget):
 
     def _request(self, *_: object) -> None:
         if found := self._explanation:
-            shots = [shots[view.slider.value()] for shots, view in zip(self._shots, self.views, strict=False)]
+            frames = [frames[view.slider.value()] for frames, view in zip(self._frames, self.views, strict=False)]
             mode = Mode(self.mode.currentText())
             self.worker.request(
-                Request(shots, mode, self.arrows.isChecked(), found.evidence, self.evidence.part, found.rerun.pair)
+                Request(frames, mode, self.arrows.isChecked(), found.evidence, self.evidence.part, found.rerun.pair)
             )
 
     def _show(self, answer: tuple[Request, list[Pane]]) -> None:
         request, self.panes = answer
-        for view, pane, shot, role in zip(self.views, self.panes, request.shots, self._roles, strict=False):
+        for view, pane, frame, role in zip(self.views, self.panes, request.frames, self._roles, strict=False):
             view.viewport.show_mesh(pane.mesh, True)
             view.viewport.show_ghost(
                 self.panes[0].mesh if request.mode == Mode.OVERLAY and pane is not self.panes[0] else None
             )
             view.marks.show_marks(pane.marks)
-            view.caption.setText(f"{role}: {shot.excerpt.sequence.label}, frame {shot.number}")
+            view.caption.setText(f"{role}: {frame.excerpt.sequence.label}, frame {frame.number}")
         self._shows_probe = False
         if request.mode == Mode.FLICKER:
             self._flicker.start()

@@ -32,11 +32,11 @@ class Mode(Enum):
 
 @dataclass(frozen=True)
 class Request:
-    shots: list[ComparedFrame]  # the probe's first
+    frames: list[ComparedFrame]  # The probe's frame comes first.
     mode: Mode
     arrows: bool
     evidence: Evidence | None
-    part: Part | None  # to light up
+    part: Part | None  # the part to highlight
     pair: tuple[str, ...]
 
 
@@ -47,16 +47,16 @@ class Pane:
 
 
 class Comparer:
-    """Keeps the faces of the last request, since most changes alter only one."""
+    """Builds the panes. It keeps the faces of the last request, since most changes alter only one of them."""
 
     def __init__(self) -> None:
         self._faces: dict[tuple[str, ...], Face] = {}
 
     def __call__(self, request: Request) -> tuple[Request, list[Pane]]:
         known, self._faces, faces = self._faces, {}, list[Face]()
-        for shot in request.shots:
-            key = tuple(one.excerpt.keys[one.position] for one in (request.shots[0], shot))
-            self._faces[key] = known.get(key) or aligned_face(shot, faces[0] if faces else None)
+        for frame in request.frames:
+            key = tuple(one.excerpt.keys[one.position] for one in (request.frames[0], frame))
+            self._faces[key] = known.get(key) or aligned_face(frame, faces[0] if faces else None)
             faces.append(self._faces[key])
         return request, [
             _probe_pane(request, faces[0]),
@@ -65,19 +65,19 @@ class Comparer:
 
 
 def _probe_pane(request: Request, face: Face) -> Pane:
-    mesh, marks, evidence = face.mesh, Marks(lines=_lit(request.part, face)), request.evidence
+    mesh, marks, evidence = face.mesh, Marks(lines=_highlight(request.part, face)), request.evidence
     if request.mode == Mode.EVIDENCE and evidence:
         marks = replace(marks, scale=(request.pair[1], request.pair[0]))
         if evidence.cells is None:
             mesh = evidence_map(face, evidence)
         else:
-            amounts = evidence.cells[request.shots[0].position] / (abs(evidence.cells).max() or 1)
+            amounts = evidence.cells[request.frames[0].position] / (abs(evidence.cells).max() or 1)
             marks = replace(marks, dots=np.column_stack([straight_nodes(face.points)[: len(amounts)], amounts]))
     return Pane(drawable_mesh(mesh), marks)
 
 
 def _gallery_pane(request: Request, face: Face, probe: Face) -> Pane:
-    marks = Marks(lines=_lit(request.part, face))
+    marks = Marks(lines=_highlight(request.part, face))
     if request.arrows:
         marks = replace(marks, arrows=np.stack([probe.points, face.points], 1)[len(ibug.JAW) :])
     if request.mode == Mode.DISTANCE:
@@ -86,8 +86,8 @@ def _gallery_pane(request: Request, face: Face, probe: Face) -> Pane:
     return Pane(drawable_mesh(face.mesh), marks)
 
 
-def _lit(part: Part | None, face: Face) -> list[np.ndarray]:
-    """A descriptor's own distance or contour; else the outline of the part's points, or a ring round its one."""
+def _highlight(part: Part | None, face: Face) -> list[np.ndarray]:
+    """The lines that highlight a part: a descriptor's path, the outline of several points, or a ring round one."""
     if part is None or not part.landmarks:
         return []
     name, _, unit = part.name.partition(" / ")

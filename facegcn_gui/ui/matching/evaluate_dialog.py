@@ -46,9 +46,10 @@ class EvaluateDialog(QDialog):
         self._show_options(self.protocol.currentText())
 
     def work(self, project: Project) -> Callable[..., Evaluation]:
-        """Takes `job=`."""
+        """The evaluation that was chosen, as a function that takes `job=`."""
         train, source, target = (
-            one.text().strip() * self._form.isRowVisible(one) for one in (self._train, self._source, self._target)
+            one.text().strip() if self._form.isRowVisible(one) else ""
+            for one in (self._train, self._source, self._target)
         )
         expressions = tuple(name for name in map(str.strip, train.split(",")) if name)
         options = Options(self._seed.value(), self._repeats.value() or None, expressions, source, target or NEUTRAL)

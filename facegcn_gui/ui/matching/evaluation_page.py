@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
@@ -14,6 +14,8 @@ from .failure_list import FailureList
 
 
 class EvaluationPage(QWidget):
+    changed = Signal()  # another evaluation is on show
+
     def __init__(self, session: Session, actions: dict[str, QAction]) -> None:
         from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
         from matplotlib.figure import Figure
@@ -42,10 +44,10 @@ class EvaluationPage(QWidget):
             layout.addWidget(widget, stretch=widget is splitter)
         self.choice.activated.connect(lambda row: self.show_evaluation(self._kept[row]))
         self.canvas.mpl_connect("button_press_event", self._pick_cell)
-        session.touched.connect(self._follow)
+        session.document.touched.connect(self._follow)
 
     def show_latest(self, latest: Evaluation | None = None) -> None:
-        """`latest` is given in case the project couldn't keep it."""
+        """List the evaluations and show the newest. `latest` is listed too if the project couldn't store it."""
         project = self._session.project
         self._kept = [
             *(evaluations(project) if project else ()),
@@ -71,7 +73,7 @@ class EvaluationPage(QWidget):
         self._recolour()
         self.failures.show_cases(evaluation)
         self._mark_stale()
-        self._session.changed.emit()
+        self.changed.emit()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.evaluation:

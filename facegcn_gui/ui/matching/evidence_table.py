@@ -1,4 +1,4 @@
-"""The margin between two people, part by part."""
+"""A table of how much each part of the face adds to the margin between two people."""
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
@@ -69,7 +69,9 @@ class EvidenceTable(QWidget):
             f"Red speaks for {first}, blue for {second}. In all, {first if margin > 0 else second} leads by"
             f" {abs(margin):.3f}."
         )
-        titles = ["Part", "Amount", "", *["Measured", "Predicted neutral", first, second] * bool(self._parts[0].values)]
+        titles = ["Part", "Amount", ""]
+        if self._parts[0].values:
+            titles += ["Measured", "Predicted neutral", first, second]
         styled(self.table, columnCount=len(titles), headerLabels=titles)
         largest = max(abs(part.amount) for part in self._parts) or 1
         for part in self._parts:

@@ -19,7 +19,7 @@ STRIP_HEIGHT = 16
 
 @dataclass(frozen=True)
 class Marks:
-    """In the viewport's millimetres."""
+    """What is drawn over a face. Positions are in the viewport's millimetres."""
 
     arrows: np.ndarray = field(default_factory=lambda: np.empty((0, 2, 3)))
     lines: list[np.ndarray] = field(default_factory=list)  # each (points, 3)
@@ -95,7 +95,7 @@ def _draw_arrow(painter: QPainter, backwards: QLineF) -> None:
 
 
 class _Strip(QWidget):
-    """Each frame's part of the margin, above its place on the slider."""
+    """A strip above the slider, coloured by each frame's share of the margin."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""The case that is being looked into. It is rerun after each edit, and remembers how it first stood."""
+"""The match that is being diagnosed. It is rerun after each edit, and keeps its first result for comparison."""
 
 from PySide6.QtCore import QObject, Signal
 
@@ -22,13 +22,13 @@ class FailureCase(QObject):
         self.case: Case | None = None
         self.explanation: Explanation | None = None
         self.before: Rerun | None = None
-        self.awaits_training = False  # so it isn't rerun until the user asks
-        session.touched.connect(self._follow)
+        self.awaits_training = False  # If so, it isn't rerun until the user asks.
+        session.document.touched.connect(self._follow)
         session.tasks.changed.connect(self.changed)
 
     @property
     def is_stale(self) -> bool:
-        return self.explanation is not None and self._revision != self._session.revision
+        return self.explanation is not None and self._revision != self._session.document.revision
 
     @property
     def is_busy(self) -> bool:
@@ -46,7 +46,7 @@ class FailureCase(QObject):
         self.changed.emit()
 
     def rerun(self, *, may_train: bool = True) -> None:
-        case, project, revision = self.case, self._session.project, self._session.revision
+        case, project, revision = self.case, self._session.project, self._session.document.revision
         assert case and project
 
         def first(job: Job) -> Explanation | None:
@@ -66,7 +66,7 @@ class FailureCase(QObject):
     def mend(self, cause: Cause) -> None:
         mend = cause.mend
         assert mend
-        self._session.tasks.start(Task(mend.title, lambda _: mend.edit(), self._session.apply))
+        self._session.tasks.start(Task(mend.title, lambda _: mend.edit(), self._session.document.apply))
 
     def _start(self, task: Task) -> None:
         self._session.tasks.drop(self._task)
@@ -83,5 +83,5 @@ class FailureCase(QObject):
             )
             if gone:
                 self.close()
-            elif self._revision != self._session.revision:
+            elif self._revision != self._session.document.revision:
                 self.rerun(may_train=False)

@@ -9,7 +9,7 @@ from ...core.errors import CancelledError, FaceGCNError
 from ...core.evaluation.result import Evaluation, HardCase
 from ...core.jobs.job import Job
 from ...core.project.project import Project
-from ..state.background import Task
+from ..state.background import Task, TaskKind
 from ..state.session import Session
 from ..widgets import plain_label, row_of, styled
 
@@ -57,15 +57,15 @@ class FailureList(QWidget):
                 "Looking for causes",
                 lambda job: self._diagnose(project, evaluation, job),
                 lambda _: None,
-                preemptible=True,
+                TaskKind.BACKGROUND,
             )
             self._session.tasks.start(self._task)
 
     def show_cell(self, subject: str, taken_for: str) -> None:
-        """One cell of the confusion matrix; on its diagonal, that person's near misses and failures."""
+        """List the cases of one cell of the confusion matrix. A diagonal cell lists all of that person's cases."""
         for key, value in {
             "subject": subject,
-            "rival": taken_for * (taken_for != subject),
+            "rival": "" if taken_for == subject else taken_for,
             "expression": "",
             "cause": "",
         }.items():
@@ -106,7 +106,7 @@ class FailureList(QWidget):
         self.opened.emit(case_of(self._evaluation, self._cases[item.data(0, ROW)]))
 
     def _diagnose(self, project: Project, evaluation: Evaluation, job: Job) -> None:
-        """On the task's thread. It takes up where it left off."""
+        """Finds each case's first cause, on the task's thread. It skips the cases that it has already done."""
         quiet, cases = job.quiet(), evaluation.cases[:MAX_DIAGNOSED]
         for row in (row for row in range(len(cases)) if row not in self.causes):
             job.report("Looking for causes", row, len(cases))

@@ -1,4 +1,4 @@
-"""Choose which sequences are enrolled, and take back what was done to them for matching."""
+"""The dialog that chooses which sequences are enrolled, and resets their mirroring, colour and left-out frames."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -47,17 +47,17 @@ class GalleryDialog(QDialog):
             lambda: self._enrol(lambda one: expression_of(one.name)[0] == NEUTRAL)
         )
         self.buttons["Enrol a scan…"].clicked.connect(
-            lambda: session.intake.add(path) if (path := ask_for_scan()) else None
+            lambda: session.opener.add(path) if (path := ask_for_scan()) else None
         )
         self.buttons["Undo treatment"].clicked.connect(self._restore)
         self.buttons["Close"].clicked.connect(self.close)
-        session.touched.connect(self._refresh)
+        session.document.touched.connect(self._refresh)
         self._refresh(None, True)
 
     def _enrol(self, wanted: Callable[[Sequence], bool]) -> None:
         changed = [one for one in self.items if wanted(one) != one.enrolled]
         parts = [edits.set_for_matching([one], "enrolled", not one.enrolled) for one in changed]
-        self._session.apply(joined("change the gallery", parts))
+        self._session.document.apply(joined("change the gallery", parts))
 
     def _restore(self) -> None:
         project, chosen = self._session.project, [one for one, item in self.items.items() if item.isSelected()]
@@ -67,7 +67,7 @@ class GalleryDialog(QDialog):
             edits.set_for_matching(chosen, "colour_ignored", False),
         ]
         parts += [edits.leave_out(project.frames(one), None) for one in chosen]
-        self._session.apply(joined("match as scanned", parts))
+        self._session.document.apply(joined("match as scanned", parts))
 
     def _refresh(self, _: object, by_hand: bool) -> None:
         project = self._session.project

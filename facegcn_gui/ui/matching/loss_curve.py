@@ -18,9 +18,10 @@ class LossCurve(QWidget):
         tasks.progressed.connect(self._follow)
         tasks.changed.connect(lambda: self.setVisible(self.isVisible() and bool(tasks.pending)))
 
-    def _follow(self, stage: str, _: int, total: int) -> None:
-        if stage.startswith("Training") and self._tasks.job.losses:
-            self.losses, self._steps = dict(self._tasks.job.losses), max(total, 1)
+    def _follow(self, _: str, done: int, total: int) -> None:
+        losses = dict(self._tasks.job.losses)
+        if done in losses and losses != self.losses:
+            self.losses, self._steps = losses, max(total, 1)
             self.show()
             self.update()
 

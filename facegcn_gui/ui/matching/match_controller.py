@@ -1,4 +1,4 @@
-"""The middle of the window: the scan, and beside it the comparison and the evaluation once they are wanted."""
+"""The tabs in the middle of the window: the scan, and the comparison and evaluation once they are opened."""
 
 import json
 from collections.abc import Callable
@@ -26,7 +26,7 @@ from .failure_case import FailureCase
 
 
 class MatchController(QTabWidget):
-    failed = Signal(str)
+    changed = Signal()  # the page, or the evaluation on show
 
     def __init__(
         self, session: Session, stage: Stage, scan_page: QWidget, files: FileCommands, actions: dict[str, QAction]
@@ -40,7 +40,7 @@ class MatchController(QTabWidget):
         self.failure_case.opened.connect(self.show_comparison)
         self.failure_case.changed.connect(self._follow_case)
         self.currentChanged.connect(self._leave_scan)
-        session.matched.connect(self._follow_project)
+        session.document.cleared.connect(self._clear)
 
     @property
     def evaluation(self) -> Evaluation | None:
@@ -52,13 +52,13 @@ class MatchController(QTabWidget):
 
     def show_comparison(self) -> None:
         if self.compare_page is None:
-            self.compare_page = ComparePage(self.failure_case)
-            self.compare_page.worker.failed.connect(self.failed)
+            self.compare_page = ComparePage(self.failure_case, self._session.errors)
         self._raise(self.compare_page, "Compare")
 
     def show_evaluations(self, latest: Evaluation | None = None) -> None:
         if self.evaluation_page is None:
             self.evaluation_page = EvaluationPage(self._session, self._actions)
+            self.evaluation_page.changed.connect(self.changed)
             self.evaluation_page.failures.opened.connect(self._open_failure)
         self._raise(self.evaluation_page, "Evaluation")
         self.evaluation_page.show_latest(latest)
@@ -75,7 +75,7 @@ class MatchController(QTabWidget):
         self._evaluate(partial(evaluate_again, self._session.project, self.evaluation))
 
     def go_to(self, cause: Cause) -> None:
-        """The middle one of its frames, turned to its landmark if it has one."""
+        """Show the middle one of the cause's frames, and turn the camera to its landmark if it has only one."""
         project = self._session.project
         assert project
         frames = project.frames(cause.sequence)
@@ -124,14 +124,16 @@ class MatchController(QTabWidget):
     def _open_failure(self, case: Case) -> None:
         assert self._session.project and self.evaluation
         if self._session.project.landmark_set != self.evaluation.landmark_set:
-            self._session.choose_set(self.evaluation.landmark_set)
+            self._session.document.choose_set(self.evaluation.landmark_set)
         self.failure_case.open(case)
 
     def _leave_scan(self, page: int) -> None:
-        """So that no key moves a point that can't be seen."""
+        """Deselects and stops playing, so that no key moves a point that can't be seen."""
         if page:
-            self._session.set(selected=None, playing=False)
-        self._session.changed.emit()
+            with self._session.batch:
+                self._session.selection.select(None)
+                self._session.playback.playing = False
+        self.changed.emit()
 
     def _raise(self, page: QWidget, title: str) -> None:
         if self.indexOf(page) < 0:
@@ -142,10 +144,9 @@ class MatchController(QTabWidget):
         if self.compare_page and self.failure_case.case is None:
             self.removeTab(self.indexOf(self.compare_page))
 
-    def _follow_project(self, match: object) -> None:
-        """No match means that the project has closed or lost a person, and nothing of them may stay on screen."""
-        if match is None:
-            self.failure_case.close()
-            if self.evaluation_page:
-                self.evaluation_page.show_evaluation(None)
-                self.removeTab(self.indexOf(self.evaluation_page))
+    def _clear(self) -> None:
+        """Takes away the case and the evaluation, which may show someone who is no longer in the project."""
+        self.failure_case.close()
+        if self.evaluation_page:
+            self.evaluation_page.show_evaluation(None)
+            self.removeTab(self.indexOf(self.evaluation_page))

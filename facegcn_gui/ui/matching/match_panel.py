@@ -12,7 +12,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QInputDialog, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
 
 from ...core.diagnosis.explain import Case
-from ...core.errors import FaceGCNError
+from ...core.errors import NoFaceError, ScanError
 from ...core.matching.identify import Identification, Verification, identify, verify
 from ...core.matching.methods.registry import Method, method_named
 from ...core.matching.sampling import FRAMES_PER_SEQUENCE, FrameSelection
@@ -49,15 +49,16 @@ class MatchPanel(QWidget):
         self.candidates = styled(
             QListWidget(), iconSize=QSize(THUMBNAIL, THUMBNAIL), toolTip="Double-click to look at a person"
         )
-        self.thumbnails = Latest(_portraits, self)
+        self.thumbnails = Latest(_portraits, self, session.errors)
         self.refresh_button.clicked.connect(lambda: self._again())
         self.candidates.itemActivated.connect(self._visit)
         self.thumbnails.answered.connect(self._show_thumbnails)
-        session.matched.connect(self.show_result)
-        session.changed.connect(self._refresh)
+        session.opener.demo_matched.connect(self.show_result)
+        session.document.cleared.connect(lambda: self.show_result(None))
+        session.display.changed.connect(self._refresh)
 
     def lay_out(self, actions: dict[str, QAction]) -> None:
-        """Apart from construction, as the actions are made from this panel's methods."""
+        """Add the widgets. The constructor can't, because the actions are made from this panel's methods."""
         titles = {
             "identify": "Identify",
             "explain": "Why?",
@@ -77,40 +78,44 @@ class MatchPanel(QWidget):
 
     @property
     def can_start(self) -> bool:
-        return self._session.sequence is not None and all(task.preemptible for task in self._session.tasks.pending)
+        return self._session.playback.sequence is not None and all(
+            task.preemptible for task in self._session.tasks.pending
+        )
 
     @property
     def case(self) -> Case:
         """The current sequence under the chosen method."""
-        assert self._session.sequence
+        assert self._session.playback.sequence
         return Case(
-            self.chooser.method, FrameSelection(self._session.sequence.id), false_accepts=self.chooser.false_accepts
+            self.chooser.method,
+            FrameSelection(self._session.playback.sequence.id),
+            false_accepts=self.chooser.false_accepts,
         )
 
     def identify(self, outside: Path | None = None) -> None:
-        assert self._session.sequence
-        self._identify(outside or self._session.sequence, self.chooser.method, self.chooser.false_accepts)
+        assert self._session.playback.sequence
+        self._identify(outside or self._session.playback.sequence, self.chooser.method, self.chooser.false_accepts)
 
     def _identify(self, probe: Sequence | Path, method: Method, false_accepts: float) -> None:
-        project, revision = self._session.project, self._session.revision
+        project, revision = self._session.project, self._session.document.revision
         assert project
 
         def show(found: Identification) -> None:
             self.show_result(found, revision)
             self._again = partial(self._identify, probe, method, false_accepts)
 
-        self._say_cost(project, method)
+        self._show_training_time(project, method)
         work = partial(identify, project, probe, method, false_accepts=false_accepts)
         self._session.tasks.start(Task("Identifying", lambda job: work(job=job), show))
 
     def train(self) -> None:
         project, method = self._session.project, self.chooser.method
         assert project
-        self._say_cost(project, method)
+        self._show_training_time(project, method)
         self._session.tasks.start(Task("Training", lambda job: train(project, method, job=job), self._trained))
 
     def verify(self) -> None:
-        project, sequence, chooser = self._session.project, self._session.sequence, self.chooser
+        project, sequence, chooser = self._session.project, self._session.playback.sequence, self.chooser
         assert project and sequence
         others = {one.label: one for one in project.sequences() if one.id != sequence.id}
         label, chosen = QInputDialog.getItem(
@@ -132,7 +137,7 @@ class MatchPanel(QWidget):
             self._session.tasks.start(Task("Verifying", lambda job: work(job=job), show))
 
     def show_result(self, result: Identification | None, revision: int | None = None) -> None:
-        self.result, self._result_revision = result, self._session.revision if revision is None else revision
+        self.result, self._result_revision = result, self._session.document.revision if revision is None else revision
         self._again = self.identify
         self.candidates.clear()
         project = self._session.project
@@ -156,7 +161,7 @@ class MatchPanel(QWidget):
             self.thumbnails.request((result, project, self._shown))
         self._refresh()
 
-    def _say_cost(self, project: Project, method: Method) -> None:
+    def _show_training_time(self, project: Project, method: Method) -> None:
         if method.is_network:
             self.show_result(None)
             self.basis.setText(
@@ -169,11 +174,10 @@ class MatchPanel(QWidget):
         self.summary.setText(f"Trained {method_named(model.method).title} on {people}.")
 
     def _refresh(self) -> None:
-        stale = self.result is not None and self._result_revision != self._session.revision
-        cautions = [
-            *(self.result.notes if self.result else ()),
-            *["The project has been edited since this match."] * stale,
-        ]
+        stale = self.result is not None and self._result_revision != self._session.document.revision
+        cautions = list(self.result.notes) if self.result else []
+        if stale:
+            cautions.append("The project has been edited since this match.")
         self.caution.setText("\n".join(cautions))
         self.caution.setVisible(bool(cautions))
         styled(self.refresh_button, visible=stale, enabled=self.can_start)
@@ -185,7 +189,7 @@ class MatchPanel(QWidget):
 
     def _visit(self, item: QListWidgetItem) -> None:
         if sequence := self._shown[self.candidates.row(item)]:
-            self._session.show(sequence)
+            self._session.playback.show(sequence)
 
 
 def _portraits(
@@ -194,7 +198,7 @@ def _portraits(
     result, project, sequences = request
     pictures = {}
     for row, sequence in enumerate(sequences):
-        with suppress(FaceGCNError):  # a scan that has gone leaves a row without a picture
+        with suppress(ScanError, NoFaceError):  # Such a scan leaves its row without a picture.
             if sequence:
                 pictures[row] = portrait(annotations(project, sequence)[0], 2 * THUMBNAIL)
     return result, pictures

@@ -1,4 +1,4 @@
-"""The causes of the open case, each with its buttons, and how the match stood before and after."""
+"""The causes of the open case, each with its buttons, and the match's result before and after edits."""
 
 from collections.abc import Callable
 from functools import partial
@@ -94,5 +94,5 @@ class WhyPanel(QWidget):
             self.cards.append(buttons)
         layout.addStretch()
         if old := self._causes.takeWidget():
-            old.deleteLater()  # not at once: one of its buttons may have brought this about
+            old.deleteLater()  # One of its buttons may still be handling a click.
         self._causes.setWidget(page)

@@ -42,13 +42,13 @@ class Parts:
     files: FileCommands
     match: MatchPanel
     match_controller: MatchController
-    commands: dict[str, QAction]  # filled once the menus have been made
+    commands: dict[str, QAction]  # It is filled once the menus have been made.
 
     def is_open(self) -> object:
-        return self.session.sequence
+        return self.session.playback.sequence
 
     def has_surface(self) -> object:
-        return self.session.scene and self.session.scene.surface and not self.session.blind
+        return self.session.display.scene and self.session.display.scene.surface and not self.session.options.blind
 
     def has_frames(self) -> bool:
-        return len(self.session.frames) > 1
+        return len(self.session.playback.frames) > 1

@@ -9,7 +9,7 @@ from ..commands.sequence_dialog import edit_sequence
 from ..state.editor import Reach
 from .action import ARROWS, Action, Menu, Parts
 
-NUDGE_MM, SHOVE_MM = 0.25, 1.0
+NUDGE_MM, LARGE_NUDGE_MM = 0.25, 1.0
 
 
 def edit_menu(parts: Parts) -> Menu:
@@ -19,7 +19,7 @@ def edit_menu(parts: Parts) -> Menu:
         return editor.can_move
 
     def reach(choice: Reach) -> Action:
-        title, choose = f"Corrections reach {choice.value.lower()}", partial(editor.configure, reach=choice)
+        title, choose = f"Corrections reach {choice.value.lower()}", partial(editor.choose_reach, choice)
         return Action(f"reach_{choice.name}", title, "", choose, parts.is_open, lambda: editor.reach == choice)
 
     def nudge(key: str, held: str, step_mm: float) -> Action:
@@ -29,24 +29,30 @@ def edit_menu(parts: Parts) -> Menu:
         )
 
     def toggle_walk() -> None:
-        editor.configure(walks_through=not editor.walks_through)
-        if editor.walks_through and session.point is None:
+        editor.walks_through = not editor.walks_through
+        if editor.walks_through and session.selection.point is None:
             editor.select_next(1)
 
     def has_point() -> object:
-        return parts.has_surface() and session.point
+        return parts.has_surface() and session.selection.point
 
     def is_locked() -> object:
         return editor.correction and editor.correction.locked
 
     return [
         [
-            Action("undo", "Undo", "Ctrl+Z", session.undo, lambda: session.project and session.project.history.done),
+            Action(
+                "undo",
+                "Undo",
+                "Ctrl+Z",
+                session.document.undo,
+                lambda: session.project and session.project.history.done,
+            ),
             Action(
                 "redo",
                 "Redo",
                 "Ctrl+Shift+Z",
-                session.redo,
+                session.document.redo,
                 lambda: session.project and session.project.history.undone,
             ),
         ],
@@ -64,7 +70,7 @@ def edit_menu(parts: Parts) -> Menu:
             Action("escape", "Cancel or deselect", "Esc", pointer.escape, parts.is_open),
         ],
         [nudge(key, "Shift", NUDGE_MM) for key in ARROWS],
-        [nudge(key, "Ctrl+Shift", SHOVE_MM) for key in ARROWS],
+        [nudge(key, "Ctrl+Shift", LARGE_NUDGE_MM) for key in ARROWS],
         [
             Action("reset", "Reset to detected", "R", editor.reset, lambda: editor.can_move and editor.correction),
             Action("missing", "Mark as missing", "Del", editor.mark_missing, can_move),
@@ -88,10 +94,12 @@ def landmarks_menu(parts: Parts) -> Menu:
     marks = LandmarkCommands(parts.window, session, parts.stage.pointer)
 
     def has_face() -> object:
-        return has_surface() and session.scene and has_shape(session.scene.core)
+        return has_surface() and session.display.scene and has_shape(session.display.scene.core)
 
     def is_custom() -> object:
-        return session.project and session.point and session.point in session.project.custom_points()
+        return (
+            session.project and session.selection.point and session.selection.point in session.project.custom_points()
+        )
 
     return [
         [
@@ -123,11 +131,11 @@ def review_menu(parts: Parts) -> Menu:
     raters = RaterCommands(parts.window, session, stage.editor, stage.pointer, parts.files)
 
     def has_entries() -> object:
-        return queue.entries and not session.blind
+        return queue.entries and not session.options.blind
 
     def is_at_entry() -> object:
         entry = queue.current
-        is_there = entry and session.frame and session.frame.frame in entry.frames
+        is_there = entry and session.playback.frame and session.playback.frame.frame in entry.frames
         return has_entries() and (is_there or (entry is None and queue.row >= 0))
 
     return [
@@ -151,7 +159,7 @@ def review_menu(parts: Parts) -> Menu:
         ],
         [
             Action("audit", "Start a blind audit…", "", raters.start_audit, parts.has_surface),
-            Action("audit_skip", "Skip this audit point", "S", raters.ask_next, lambda: session.blind),
+            Action("audit_skip", "Skip this audit point", "S", raters.ask_next, lambda: session.options.blind),
             Action("audit_result", "Show the audit's result", "", raters.show_audit, is_open),
         ],
     ]

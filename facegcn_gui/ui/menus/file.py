@@ -13,7 +13,7 @@ def file_menu(parts: Parts) -> Menu:
         [
             Action("open_file", "Open a scan or project…", "Ctrl+O", files.open_file),
             Action("open_folder", "Open a folder…", "Ctrl+Shift+O", files.open_folder),
-            Action("demo", "Open the demo", "", lambda: session.intake.open_demo(default_folder())),
+            Action("demo", "Open the demo", "", lambda: session.opener.open_demo(default_folder())),
         ],
         [
             Action(
@@ -54,7 +54,7 @@ def file_menu(parts: Parts) -> Menu:
             ),
         ],
         [
-            Action("close", "Close the project", "Ctrl+W", session.close_project, lambda: session.project),
+            Action("close", "Close the project", "Ctrl+W", session.document.close, lambda: session.project),
             Action("quit", "Quit", "Ctrl+Q", parts.window.close),
         ],
     ]

@@ -31,18 +31,15 @@ def view_menu(parts: Parts) -> Menu:
     session, stage, is_open = parts.session, parts.stage, parts.is_open
 
     def switch(layer: Layer, key: str, tip: str) -> Action:
-        toggle = partial(session.toggle, layer)
-        return Action(layer.name, layer.value, key, toggle, is_open, lambda: layer in session.layers, tip)
+        toggle = partial(session.options.toggle, layer)
+        return Action(layer.name, layer.value, key, toggle, is_open, lambda: layer in session.options.layers, tip)
 
     def choose_theme(name: str) -> Action:
-        def choose() -> None:
-            set_theme(name)
-            session.changed.emit()
-
+        choose = partial(set_theme, name)
         return Action(f"theme_{name}", f"{name} colours", "", choose, checked=lambda: theme() == name)
 
     def choose_rigid() -> None:
-        session.apply(set_rigid_points(session.selected_points))
+        session.document.apply(set_rigid_points(session.selection.points))
 
     return [
         [switch(layer, *details) for layer, details in LAYERS.items()],
@@ -74,14 +71,14 @@ def go_menu(parts: Parts) -> Menu:
                 "play",
                 "Play",
                 "Space",
-                lambda: session.set(playing=not session.playing),
+                session.playback.toggle_playing,
                 has_frames,
-                lambda: session.playing,
+                lambda: session.playback.playing,
             ),
             Action("next_frame", "Next frame", "Right", partial(go.step, 1), has_frames),
             Action("previous_frame", "Previous frame", "Left", partial(go.step, -1), has_frames),
             Action("first_frame", "First frame", "Home", partial(go.go, 0), has_frames),
-            Action("last_frame", "Last frame", "End", lambda: go.go(len(session.frames)), has_frames),
+            Action("last_frame", "Last frame", "End", lambda: go.go(len(session.playback.frames)), has_frames),
         ],
         [
             Action("next_keyframe", "Next keyframe", "K", lambda: go.jump(go.keyframes(), 1), go.keyframes),
@@ -94,7 +91,13 @@ def go_menu(parts: Parts) -> Menu:
             ),
             Action("next_flag", "Next flagged frame", "G", lambda: go.jump(go.flags(), 1), go.flags),
             Action("previous_flag", "Previous flagged frame", "Shift+G", lambda: go.jump(go.flags(), -1), go.flags),
-            Action("last_edit", "Last edit", "E", lambda: session.show_frame(go.last_edited() or 0), go.last_edited),
+            Action(
+                "last_edit",
+                "Last edit",
+                "E",
+                lambda: session.playback.show_frame(go.last_edited() or 0),
+                go.last_edited,
+            ),
         ],
         [
             Action("neutral", "Neutral frame", "", partial(go.to_moment, "neutral"), has_frames),
@@ -119,7 +122,7 @@ def go_menu(parts: Parts) -> Menu:
         [
             Action("loop_from", "Loop from here", "I", go.loop_from_here, has_frames),
             Action("loop_to", "Loop to here", "O", go.loop_to_here, has_frames),
-            Action("loop_off", "Clear the loop", "X", lambda: session.set(loop=None), lambda: session.loop),
+            Action("loop_off", "Clear the loop", "X", session.playback.clear_loop, lambda: session.playback.loop),
         ],
     ]
 
@@ -129,9 +132,9 @@ def measure_menu(parts: Parts) -> Menu:
 
     def calliper(id: str, kind: Kind, key: str, points: int) -> Action:
         def add() -> None:
-            session.measure(Measurement(kind, session.selected_points))
+            session.options.measure(Measurement(kind, session.selection.points))
 
-        return Action(id, kind.capitalize(), key, add, lambda: len(session.selected_points) == points)
+        return Action(id, kind.capitalize(), key, add, lambda: len(session.selection.points) == points)
 
     return [
         [
@@ -151,8 +154,8 @@ def measure_menu(parts: Parts) -> Menu:
                 "clear_measurements",
                 "Remove all",
                 "",
-                lambda: session.set(measurements=()),
-                lambda: session.measurements,
+                session.options.clear_measurements,
+                lambda: session.options.measurements,
             ),
         ],
     ]

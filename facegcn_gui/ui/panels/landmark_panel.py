@@ -31,7 +31,7 @@ class LandmarkPanel(QWidget):
         self._session, self._listed = session, list[tuple[str, State | None]]()
         self.notice, self.title, self.details = plain_label(), plain_label(bold=True), plain_label()
         self._detect = button_for(actions["detect"])
-        self._rescue = [button_for(actions[name]) for name in ("three_clicks", "what_it_saw")]
+        self._no_face_buttons = [button_for(actions[name]) for name in ("three_clicks", "what_it_saw")]
         self.schemes, self.points, self.locator = QComboBox(), styled(QListWidget(), uniformItemSizes=True), Locator()
         self.schemes.addItems(BUILT_IN)
         self.schemes.setPlaceholderText("the set's own")
@@ -39,7 +39,12 @@ class LandmarkPanel(QWidget):
         self._set_row.setLayout(row_of(QLabel("Landmark set"), self.sets))
         self._relink = button_for(actions["relink"])
         self.patch_points = styled(
-            QSpinBox(), minimum=1, maximum=2000, value=session.patch_points, suffix=" vertices", keyboardTracking=False
+            QSpinBox(),
+            minimum=1,
+            maximum=2000,
+            value=session.options.patch_points,
+            suffix=" vertices",
+            keyboardTracking=False,
         )
         self.only_selected = QCheckBox("Selected only")
         self.details.setMinimumHeight(6 * self.fontMetrics().lineSpacing())
@@ -49,7 +54,7 @@ class LandmarkPanel(QWidget):
         selection.addWidget(self.details, 1, 0)
         selection.addWidget(self.locator, 1, 1)
         layout = QVBoxLayout(self)
-        for widget in (self.notice, self._detect, self._relink, *self._rescue, self._set_row):
+        for widget in (self.notice, self._detect, self._relink, *self._no_face_buttons, self._set_row):
             layout.addWidget(widget)
         layout.addLayout(row_of(QLabel("Scheme"), self.schemes, button_for(actions["new_point"], "New point…")))
         layout.addWidget(self.points, stretch=1)
@@ -63,41 +68,47 @@ class LandmarkPanel(QWidget):
         )
         self._editor, self.reach = editor, styled(QComboBox(), toolTip="Which frames a correction is carried to")
         self.reach.addItems([choice.value for choice in Reach])
-        self.reach.textActivated.connect(lambda text: editor.configure(reach=Reach(text)))
+        self.reach.textActivated.connect(lambda text: editor.choose_reach(Reach(text)))
         layout.addLayout(row_of(QLabel("Corrections reach"), self.reach))
         self._patch_options = QWidget()
         self._patch_options.setLayout(row_of(QLabel("Patch"), self.patch_points, self.only_selected))
         layout.addWidget(self._patch_options)
 
-        self.schemes.textActivated.connect(session.choose_scheme)
-        self.points.currentRowChanged.connect(lambda row: session.select(row if row >= 0 else None))
-        self.patch_points.valueChanged.connect(lambda count: session.set(patch_points=count))
-        self.only_selected.toggled.connect(lambda only: session.set(only_selected_patch=only))
-        self.sets.textActivated.connect(session.choose_set)
-        session.changed.connect(self._refresh)
-        session.project_changed.connect(self._list_sets)
+        self.schemes.textActivated.connect(session.document.choose_scheme)
+        self.points.currentRowChanged.connect(lambda row: session.selection.select(row if row >= 0 else None))
+        self.patch_points.valueChanged.connect(self._set_patch_options)
+        self.only_selected.toggled.connect(self._set_patch_options)
+        self.sets.textActivated.connect(session.document.choose_set)
+        session.display.changed.connect(self._refresh)
+        session.document.changed.connect(self._list_sets)
+        session.tasks.progressed.connect(self._list_sets)
+
+    def _set_patch_options(self) -> None:
+        with self._session.batch:
+            self._session.options.patch_points = self.patch_points.value()
+            self._session.options.only_selected_patch = self.only_selected.isChecked()
 
     def _refresh(self) -> None:
-        session, scene = self._session, self._session.scene
-        self.schemes.setCurrentIndex(self.schemes.findText(session.scheme.name))
+        session, scene = self._session, self._session.display.scene
+        self.schemes.setCurrentIndex(self.schemes.findText(session.document.scheme.name))
         self.reach.setCurrentText(self._editor.reach.value)
-        self._patch_options.setVisible(Layer.PATCHES in session.layers)
+        self._patch_options.setVisible(Layer.PATCHES in session.options.layers)
         self._show_notice(scene)
         self.points.blockSignals(True)
         self._list(scene)
-        self.points.setCurrentRow(-1 if session.selected is None else session.selected)
+        self.points.setCurrentRow(-1 if session.selection.index is None else session.selection.index)
         self.points.blockSignals(False)
         if (
             scene is None
-            or session.selected is None
-            or session.selected >= len(scene.places)
-            or scene.request.scheme is not session.scheme
+            or session.selection.index is None
+            or session.selection.index >= len(scene.places)
+            or scene.request.scheme is not session.document.scheme
         ):
             self.title.setText("No landmark selected")
             self.details.setText("Click one on the face or in the list.")
             self.locator.show_point(None)
         else:
-            self._describe(scene, session.selected)
+            self._describe(scene, session.selection.index)
 
     def _list_sets(self) -> None:
         project = self._session.project
@@ -125,7 +136,7 @@ class LandmarkPanel(QWidget):
         self.notice.setText(notice)
         self.notice.setVisible(bool(notice))
         self._detect.setVisible(waiting and not working)
-        for button in self._rescue:
+        for button in self._no_face_buttons:
             button.setVisible(failed)
 
     def _list(self, scene: Scene | None) -> None:
@@ -144,7 +155,7 @@ class LandmarkPanel(QWidget):
         self._listed = rows
 
     def _describe(self, scene: Scene, index: int) -> None:
-        landmarks, point = scene.landmarks, self._session.point
+        landmarks, point = scene.landmarks, self._session.selection.point
         status = str(landmarks.states[index]).capitalize()
         link = " from a correction by" if landmarks.states[index] == State.PROPAGATED else " by"
         status += f"{link} {landmarks.authors[index]}" if landmarks.authors[index] else ""

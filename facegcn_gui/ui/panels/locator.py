@@ -25,7 +25,7 @@ class Locator(QWidget):
         self._dots: list[tuple[np.ndarray, QColor, float]] = []
 
     def show_point(self, place: np.ndarray | None) -> None:
-        """`place` (3,) is on `sketched_face`."""
+        """Mark `place` (3,), which is in the coordinates of `sketched_face`."""
         dots = [] if place is None else [(place, QColor(VERMILION), 3.5)]
         if not np.array_equal([dot[0] for dot in dots], [dot[0] for dot in self._dots]):
             self._dots = dots

@@ -32,19 +32,19 @@ class MeasurePanel(QWidget):
         layout.addLayout(row_of(self.remove, button_for(actions["export_series"], "Export CSV…")))
         self.descriptors.activated.connect(self._add_descriptor)
         self.remove.clicked.connect(self._remove)
-        session.changed.connect(self._refresh)
+        session.display.changed.connect(self._refresh)
 
     def _add_descriptor(self, row: int) -> None:
         self.descriptors.setCurrentIndex(-1)
-        self._session.measure(self._descriptors[row])
+        self._session.options.measure(self._descriptors[row])
 
     def _remove(self) -> None:
-        kept = list(self._session.measurements)
+        kept = list(self._session.options.measurements)
         del kept[self.readings.currentRow()]
-        self._session.set(measurements=tuple(kept))
+        self._session.options.measurements = tuple(kept)
 
     def _refresh(self) -> None:
-        measurements, scene = self._session.measurements, self._session.scene
+        measurements, scene = self._session.options.measurements, self._session.display.scene
         values = {reading.measurement: reading.value for reading in scene.readings} if scene else {}
         if self.readings.count() != len(measurements):
             self.readings.clear()

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from ...core.errors import CancelledError
 from ...core.jobs.job import Job
 from ...core.project.annotations import SequenceAnnotations
 from ...core.workflows.measuring import Measurement, over_time
@@ -28,17 +28,19 @@ class Series:
 
 
 class Plot(QWidget):
+    changed = Signal()  # a series has been drawn
+
     def __init__(self, session: Session) -> None:
         super().__init__(visible=False)
         self._session, self._job = session, Job()
         self._asked: tuple[object, ...] = ()
         self.series: Series | None = None  # None while it is being worked out
         self.chart: Any = None
-        self.worker = Latest(_measure, self)
+        self.worker = Latest(_measure, self, session.errors)
         self.setFixedHeight(HEIGHT)
         QVBoxLayout(self).setContentsMargins(0, 0, 0, 0)
         self.worker.answered.connect(self._draw)
-        session.changed.connect(self._refresh)
+        session.display.changed.connect(self._refresh)
 
     def stop(self) -> None:
         self._job.cancel()
@@ -46,19 +48,19 @@ class Plot(QWidget):
 
     def _refresh(self) -> None:
         session = self._session
-        self.setVisible(bool(session.measurements) and len(session.frames) > 1)
-        if (asked := (session.annotated, session.measurements)) != self._asked:
+        self.setVisible(bool(session.options.measurements) and len(session.playback.frames) > 1)
+        if (asked := (session.playback.annotated, session.options.measurements)) != self._asked:
             self._job.cancel()
             self._asked, self._job, self.series = asked, Job(), None
-            if session.annotated and session.measurements:
+            if session.playback.annotated and session.options.measurements:
                 self._chart().clear()
                 self.worker.request((*asked, self._job))
-        if self.series and session.frame:
-            self._cursor.setValue(session.frame.frame.number)
+        if self.series and session.playback.frame:
+            self._cursor.setValue(session.playback.frame.frame.number)
 
     def _chart(self) -> Any:
         if self.chart is None:
-            import pyqtgraph  # a third of a second that most launches don't need
+            import pyqtgraph  # It takes a third of a second to import, and most launches don't need it.
 
             self.chart = pyqtgraph.PlotWidget(background=BACKGROUND, enableMenu=False)
             self.chart.setMouseEnabled(False, False)
@@ -69,8 +71,8 @@ class Plot(QWidget):
             self.layout().addWidget(self.chart)  # type: ignore[union-attr]
         return self.chart
 
-    def _draw(self, series: Series | None) -> None:
-        if series is None or (series.annotated, series.measurements) != self._asked:
+    def _draw(self, series: Series) -> None:
+        if (series.annotated, series.measurements) != self._asked:
             return
         self.series, numbers = series, [one.frame.number for one in series.annotated.frames]
         for place, (measurement, values) in enumerate(zip(series.measurements, series.values.T, strict=True)):
@@ -79,17 +81,15 @@ class Plot(QWidget):
                 numbers, values, pen={"color": COLOURS[place % len(COLOURS)], "width": 2}, name=name, connect="finite"
             )
         self.chart.addItem(self._cursor, ignoreBounds=True)
-        self._session.changed.emit()
+        self.changed.emit()
 
     def _seek(self, click: Any) -> None:
         number = self.chart.getViewBox().mapSceneToView(click.scenePos()).x()
-        self._session.set(playing=False)
-        self._session.seek(int(np.argmin([abs(one.frame.number - number) for one in self._session.frames])))
+        self._session.playback.stop_at(
+            int(np.argmin([abs(one.frame.number - number) for one in self._session.playback.frames]))
+        )
 
 
-def _measure(request: tuple[SequenceAnnotations, tuple[Measurement, ...], Job]) -> Series | None:
+def _measure(request: tuple[SequenceAnnotations, tuple[Measurement, ...], Job]) -> Series:
     annotated, measurements, job = request
-    try:
-        return Series(annotated, measurements, over_time(annotated, list(measurements), job))
-    except CancelledError:
-        return None
+    return Series(annotated, measurements, over_time(annotated, list(measurements), job))

@@ -64,7 +64,7 @@ class ReviewPanel(QWidget):
         self.entries.blockSignals(False)
 
     def _item(self, entry: Entry) -> QListWidgetItem:
-        frames = f"frame{'s' * (len(entry.frames) > 1)} {entry.span}"
+        frames = f"frames {entry.span}" if len(entry.frames) > 1 else f"frame {entry.span}"
         item = QListWidgetItem(f"{entry.point.title}\n{entry.reason}\n{entry.sequence.label}, {frames}")
         font = self.font()
         font.setBold(entry.is_flag)

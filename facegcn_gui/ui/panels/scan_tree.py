@@ -1,4 +1,4 @@
-"""The project's subjects and sequences, with how far each has come."""
+"""The project's subjects and sequences, with how many frames of each have landmarks."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
@@ -27,7 +27,8 @@ class ScanTree(QTreeWidget):
         # Detection reports every frame, far more often than a large tree can be redrawn.
         self._soon = QTimer(self, singleShot=True, interval=REFRESH_MS)
         self._soon.timeout.connect(self._refresh)
-        session.project_changed.connect(self._refresh_soon)
+        session.document.changed.connect(self._refresh_soon)
+        session.tasks.progressed.connect(self._refresh_soon)
         queue.changed.connect(self._refresh_soon)
         self.currentItemChanged.connect(self._choose)
 
@@ -38,7 +39,7 @@ class ScanTree(QTreeWidget):
             self._soon.start()
 
     def _refresh(self) -> None:
-        project, current = self._session.project, self._session.sequence
+        project, current = self._session.project, self._session.playback.sequence
         sequences = project.sequences() if project else []
         self.blockSignals(True)
         if (listed := [(sequence.id, sequence.label) for sequence in sequences]) != self._listed:
@@ -53,7 +54,7 @@ class ScanTree(QTreeWidget):
         self.blockSignals(False)
 
     def _count(self, project: Project) -> None:
-        """Only where something has changed: a large project has tens of thousands of frames."""
+        """Recounts only the sequences that have changed, because a project may have tens of thousands of frames."""
         revisions = zip(self.items, project.database.revisions(self.items), strict=True)
         states = {id: (revision, len(self._queue.flags(id))) for id, revision in revisions}
         for id, tally in project.tallies(id for id, state in states.items() if state != self._counted.get(id)).items():
@@ -78,7 +79,7 @@ class ScanTree(QTreeWidget):
     def _choose(self, item: QTreeWidgetItem | None) -> None:
         project = self._session.project
         if project and item and item.data(0, SEQUENCE) is not None:
-            self._session.show(project.sequence(item.data(0, SEQUENCE)))
+            self._session.playback.show(project.sequence(item.data(0, SEQUENCE)))
 
 
 def _progress(tally: Tally, flags: int) -> str:

@@ -1,10 +1,9 @@
-"""Scrub and play."""
+"""The timeline: a play button, and a track that shows each frame's state and can be scrubbed."""
 
 from itertools import pairwise
-from time import monotonic
 
 import numpy as np
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QWidget
 
@@ -32,50 +31,52 @@ class Track(QWidget):
         self._loop_anchor: int | None = None
         self._backdrop: tuple[object, QPixmap] = None, QPixmap()
         self._asked: SequenceAnnotations | None = None
-        self._curved: SequenceAnnotations | None = None  # the latest whose motion is known
-        self.worker = Latest(_with_motion, self)
+        self._with_curve: SequenceAnnotations | None = None  # the latest whose motion is known
+        self.worker = Latest(_with_motion, self, session.errors)
         self.setFixedHeight(HEIGHT)
         self.worker.answered.connect(self._take_curve)
-        session.changed.connect(self._follow)
+        session.display.changed.connect(self._follow)
         queue.changed.connect(self.update)
 
     def _follow(self) -> None:
-        if (annotated := self._session.annotated) and annotated is not self._asked:
+        if (annotated := self._session.playback.annotated) and annotated is not self._asked:
             self._asked = annotated
             self.worker.request(annotated)
         self.update()
 
     def _take_curve(self, annotated: SequenceAnnotations) -> None:
-        self._curved = annotated
+        self._with_curve = annotated
         self.update()
 
     def x_of(self, position: float) -> float:
-        return MARGIN + (position + 0.5) * (self.width() - 2 * MARGIN) / max(len(self._session.frames), 1)
+        return MARGIN + (position + 0.5) * (self.width() - 2 * MARGIN) / max(len(self._session.playback.frames), 1)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._session.set(playing=False)
+        self._session.playback.playing = False
         self._loop_anchor = None
         self.mouseMoveEvent(event)
         if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._loop_anchor = self._session.position
+            self._loop_anchor = self._session.playback.position
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         session, share = self._session, (event.position().x() - MARGIN) / (self.width() - 2 * MARGIN)
-        session.scrubbing = event.type() == QEvent.Type.MouseMove
-        session.seek(int(share * len(session.frames)))
-        if self._loop_anchor is not None:
-            session.set(loop=tuple(sorted((self._loop_anchor, session.position))))
+        playback, anchor = session.playback, self._loop_anchor
+        with session.batch:
+            playback.scrubbing = event.type() == QEvent.Type.MouseMove
+            playback.seek(int(share * len(playback.frames)))
+            if anchor is not None:
+                playback.loop = min(anchor, playback.position), max(anchor, playback.position)
 
     def mouseReleaseEvent(self, _: QMouseEvent) -> None:
-        self._session.set(scrubbing=False)
+        self._session.playback.scrubbing = False
 
     def paintEvent(self, _: QPaintEvent) -> None:
         session = self._session
-        flags = self._queue.flags(session.sequence.id) if session.sequence else []
+        flags = self._queue.flags(session.playback.sequence.id) if session.playback.sequence else []
         state = (
-            session.annotated,
-            self._curved,
-            session.loop,
+            session.playback.annotated,
+            self._with_curve,
+            session.playback.loop,
             self.size(),
             self.devicePixelRatio(),
             self.palette().cacheKey(),
@@ -87,21 +88,21 @@ class Track(QWidget):
             painter.drawPixmap(0, 0, self._backdrop[1])
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(self.palette().text(), 2))
-            painter.drawLine(QLineF(x := self.x_of(session.position), 2, x, HEIGHT - 2))
+            painter.drawLine(QLineF(x := self.x_of(session.playback.position), 2, x, HEIGHT - 2))
 
     def _draw_backdrop(self) -> QPixmap:
-        """All but the cursor, which is all that moves during playback."""
+        """Draws everything but the cursor. The picture is kept, because only the cursor moves during playback."""
         session, picture = self._session, QPixmap(self.size() * self.devicePixelRatio())
         picture.setDevicePixelRatio(self.devicePixelRatio())
         picture.fill(self.palette().window().color())
         with QPainter(picture) as painter:
-            if session.loop:
-                painter.fillRect(self._cells(*session.loop, 0, HEIGHT), QColor(86, 180, 233, 60))
+            if session.playback.loop:
+                painter.fillRect(self._cells(*session.playback.loop, 0, HEIGHT), QColor(86, 180, 233, 60))
             self._bars(painter)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if len(session.frames) > 1:
+            if len(session.playback.frames) > 1:
                 self._curve(painter)
-            for position, frame in enumerate(session.frames):
+            for position, frame in enumerate(session.playback.frames):
                 if frame.is_keyframe:
                     draw_marker(painter, State.CORRECTED, self.x_of(position), BAR_TOP + 3)
         return picture
@@ -111,10 +112,10 @@ class Track(QWidget):
 
     def _bars(self, painter: QPainter) -> None:
         session = self._session
-        flags = self._queue.flags(session.sequence.id) if session.sequence else []
+        flags = self._queue.flags(session.playback.sequence.id) if session.playback.sequence else []
         flagged = {frame.id for entry in flags for frame in entry.frames}
-        painter.fillRect(self._cells(0, len(session.frames) - 1, BAR_TOP, 6), self.palette().mid())
-        for position, one in enumerate(session.frames):
+        painter.fillRect(self._cells(0, len(session.playback.frames) - 1, BAR_TOP, 6), self.palette().mid())
+        for position, one in enumerate(session.playback.frames):
             if one.outcome:
                 painter.fillRect(
                     self._cells(position, position, BAR_TOP, 6), QColor(VERMILION if one.outcome.failure else SKY)
@@ -123,7 +124,7 @@ class Track(QWidget):
                 painter.fillRect(self._cells(position, position, FLAG_TOP, 3), QColor(VERMILION))
 
     def _curve(self, painter: QPainter) -> None:
-        annotated, shown = self._curved, self._session.sequence
+        annotated, shown = self._with_curve, self._session.playback.sequence
         if not (annotated and annotated.findings and shown and annotated.sequence.id == shown.id):
             return
         motion = annotated.motion
@@ -142,7 +143,7 @@ class Track(QWidget):
 
 
 def _with_motion(annotated: SequenceAnnotations) -> SequenceAnnotations:
-    annotated.motion  # noqa: B018  it is kept, so the window's thread needn't work it out
+    annotated.motion  # noqa: B018  The value is cached, so the window's thread needn't work it out.
     return annotated
 
 
@@ -150,7 +151,6 @@ class Timeline(QWidget):
     def __init__(self, session: Session, queue: ReviewQueue, play: QAction) -> None:
         super().__init__()
         self._session, self.track, self._counter = session, Track(session, queue), QLabel()
-        self._clock, self._origin = QTimer(self, interval=10, timerType=Qt.TimerType.PreciseTimer), (0.0, 0)
         button = styled(QToolButton(), focusPolicy=Qt.FocusPolicy.NoFocus)
         button.setDefaultAction(play)
         button.setMinimumWidth(56)
@@ -160,28 +160,13 @@ class Timeline(QWidget):
         layout.addWidget(button)
         layout.addWidget(self._counter)
         layout.addWidget(self.track, stretch=1)
-        self._clock.timeout.connect(self._tick)
-        session.changed.connect(self._refresh)
+        session.display.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        session, frame = self._session, self._session.frame
-        self.setVisible(len(session.frames) > 1)
+        session, frame = self._session, self._session.playback.frame
+        self.setVisible(len(session.playback.frames) > 1)
         self._counter.setText(
-            f"Frame {frame.frame.number} ({session.position + 1} of {len(session.frames)})" if frame else ""
+            f"Frame {frame.frame.number} ({session.playback.position + 1} of {len(session.playback.frames)})"
+            if frame
+            else ""
         )
-        if not session.playing:
-            self._clock.stop()
-        elif not self._clock.isActive():
-            self._origin = monotonic(), session.position
-            self._clock.start()
-
-    def _tick(self) -> None:
-        """The position follows the clock, so frames that can't be drawn in time are dropped."""
-        session, (started, start) = self._session, self._origin
-        if session.sequence:
-            first, last = session.loop or (0, len(session.frames) - 1)
-            position = first + (start - first + int((monotonic() - started) * session.sequence.fps)) % (
-                last - first + 1
-            )
-            if position != session.position:
-                session.seek(position)

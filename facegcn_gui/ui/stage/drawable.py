@@ -33,7 +33,7 @@ _made: WeakKeyDictionary[Surface | Scene, Drawable] = WeakKeyDictionary()
 def drawable(surface: Surface) -> Drawable:
     if surface not in _made:
         if not _made:
-            render(surface.mesh, UNMOVED, Camera(1, 1.0))  # compiles here what a click will need
+            render(surface.mesh, UNMOVED, Camera(1, 1.0))  # This compiles the renderer, so the first click needn't.
         _made[surface] = drawable_mesh(surface.mesh)
     return _made[surface]
 

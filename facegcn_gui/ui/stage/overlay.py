@@ -43,29 +43,29 @@ class Overlay(QWidget):
         self._session, self._viewport = session, viewport
         self.clicks: list[np.ndarray] = []  # surface points that a tool has collected
         viewport.cover_with(self)
-        session.changed.connect(self.update)
+        session.display.changed.connect(self.update)
         viewport.view_changed.connect(self.update)
 
     def visible_landmarks(self) -> dict[int, np.ndarray]:
         """The pixel of each landmark that can be seen, and so picked."""
-        session, scene = self._session, self._session.scene
-        if scene is None or scene.surface is None or session.blind:
+        session, scene = self._session, self._session.display.scene
+        if scene is None or scene.surface is None or session.options.blind:
             return {}
         places = scene.places.copy()
-        if session.held_place is not None and session.selected in range(len(places)):
-            places[session.selected] = session.held_place
+        if session.display.held_place is not None and session.selection.index in range(len(places)):
+            places[session.selection.index] = session.display.held_place
         projected = self._viewport.view.project(places)
         seen = self._viewport.hidden_by_mm(projected[:, None] + AROUND).min(1) < HIDDEN_MM
         return {
             index: projected[index, :2]
             for index, state in enumerate(scene.landmarks.states)
-            if seen[index] and LAYER_OF[state] in session.layers
+            if seen[index] and LAYER_OF[state] in session.options.layers
         }
 
     def paintEvent(self, _: QPaintEvent) -> None:
-        scene = self._session.scene
+        scene = self._session.display.scene
         with QPainter(self) as painter:
-            if scene and scene.surface and not self._session.blind:
+            if scene and scene.surface and not self._session.options.blind:
                 self._patches(painter, scene)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 self._lines(painter, scene)
@@ -81,7 +81,11 @@ class Overlay(QWidget):
 
     def _patches(self, painter: QPainter, scene: Scene) -> None:
         session = self._session
-        shown = [index for index in scene.patches if index == session.selected or not session.only_selected_patch]
+        shown = [
+            index
+            for index in scene.patches
+            if index == session.selection.index or not session.options.only_selected_patch
+        ]
         for number, colour in enumerate(PATCH_COLOURS):
             if own := [scene.patches[index] for index in shown if index % len(PATCH_COLOURS) == number]:
                 projected = self._viewport.view.project(np.concatenate(own))
@@ -91,13 +95,13 @@ class Overlay(QWidget):
                     painter.drawPointsNp(x, y)
 
     def _lines(self, painter: QPainter, scene: Scene) -> None:
-        if Layer.GRAPH in self._session.layers:
+        if Layer.GRAPH in self._session.options.layers:
             self._segments(painter, scene.graph, QPen(QColor(255, 255, 255, 190), 1), CHORD_HIDDEN_MM)
-        if Layer.PATHS in self._session.layers:
+        if Layer.PATHS in self._session.options.layers:
             self._paths(painter, scene.paths, QPen(QColor(GREEN), 1.5))
         self._paths(painter, [path for measure in scene.contours for path in measure.paths], QPen(QColor(PINK), 2.5))
         self._segments(painter, scene.rings, QPen(QColor("white"), 1.2), HIDDEN_MM)
-        if Layer.TRAILS in self._session.layers:
+        if Layer.TRAILS in self._session.options.layers:
             self._trails(painter, scene)
         for reading in scene.readings:
             self._segments(painter, reading.path.segments, QPen(QColor(YELLOW), 2), CHORD_HIDDEN_MM)
@@ -105,10 +109,10 @@ class Overlay(QWidget):
         self._segments(painter, ends, QPen(QColor(ORANGE), 1.5), CHORD_HIDDEN_MM)
 
     def _trails(self, painter: QPainter, scene: Scene) -> None:
-        """As seen from the head, so that a trail shows the skin's own movement."""
+        """Draws trails relative to the head, so that they show the skin's own movement."""
         sequence = scene.request.sequence
         moves, here = sequence.motion.to_neutral, sequence.motion.to_neutral[scene.request.position].inverse()
-        for point in self._session.selected_points:
+        for point in self._session.selection.points:
             places = point.locate(sequence.whole_faces)
             trail = here(np.array([move(place) for move, place in zip(moves, places, strict=True)])) * scene.mm_per_unit
             self._segments(painter, np.stack([trail[:-1], trail[1:]], 1), QPen(QColor(ORANGE), 2), CHORD_HIDDEN_MM)
@@ -127,13 +131,13 @@ class Overlay(QWidget):
         painter.drawLines([QLineF(*ends) for ends in projected[seen, :, :2].reshape(-1, 4).tolist()])
 
     def _landmarks(self, painter: QPainter, scene: Scene) -> None:
-        visible, selected = self.visible_landmarks(), self._session.selected
+        visible, selected = self.visible_landmarks(), self._session.selection.index
         for index, pixel in visible.items():
             draw_marker(painter, scene.landmarks.states[index], *pixel)
         for click in self.clicks:
             draw_marker(painter, State.CORRECTED, *self._viewport.view.project(click)[:2])
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        for index in visible.keys() & self._session.selection:
+        for index in visible.keys() & self._session.selection.indices:
             for colour, width in (("black", 3.5), ("white", 1.8)):
                 painter.setPen(QPen(QColor(colour), width))
                 painter.drawEllipse(QPointF(*visible[index]), 10, 10)
@@ -141,7 +145,7 @@ class Overlay(QWidget):
             draw_label(painter, scene.landmarks.names[selected].replace("_", " "), *visible[selected] + (15, -28))
 
     def _values(self, painter: QPainter, scene: Scene) -> None:
-        """A letter on each distance, and its value on each calliper."""
+        """Labels each distance with its letter, and each measurement with its value."""
         for measure in scene.distances:
             if measure.paths:
                 line, share = LETTER_PLACES.get(measure.name, (0, 0.5))
@@ -158,12 +162,22 @@ class Overlay(QWidget):
         session, area = self._session, QRectF(self.rect())
         unused = State.IMPORTED if scene.request.annotations.frame.landmark_set == DETECTED else State.DETECTED
         draw_values(painter, scene)
-        draw_legend(painter, area, [state for state in State if LAYER_OF[state] in session.layers and state != unused])
+        draw_legend(
+            painter, area, [state for state in State if LAYER_OF[state] in session.options.layers and state != unused]
+        )
         if scene.deformation_mm is not None:
             draw_scale(
                 painter, area, "0", f"{DEFORMATION_RANGE_MM:g} mm from neutral", coloured(np.linspace(0, 1, 100))
             )
-        if Layer.CLOSE_UP in session.layers and scene.surface and session.selected in range(len(scene.places)):
-            place = scene.places[session.selected] if session.held_place is None else session.held_place
+        if (
+            Layer.CLOSE_UP in session.options.layers
+            and scene.surface
+            and session.selection.index in range(len(scene.places))
+        ):
+            place = (
+                scene.places[session.selection.index]
+                if session.display.held_place is None
+                else session.display.held_place
+            )
             if np.isfinite(place[0]):
                 draw_close_up(painter, area, close_up(scene.surface.mesh, place, self._viewport.view.rotation))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 
 from ...core.geometry.render import cast_ray
@@ -38,6 +38,8 @@ class _Press:
 
 
 class Pointer(QObject):
+    changed = Signal()  # the tool, or the clicks that it has collected
+
     def __init__(self, session: Session, editor: Editor, viewport: Viewport, overlay: Overlay) -> None:
         super().__init__(overlay)
         self._session, self._viewport, self._overlay = session, viewport, overlay
@@ -47,6 +49,7 @@ class Pointer(QObject):
         overlay.setMouseTracking(True)
         overlay.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         overlay.installEventFilter(self)
+        self.changed.connect(overlay.update)
 
     @property
     def hint(self) -> str:
@@ -56,29 +59,29 @@ class Pointer(QObject):
             return ""
         if self.tool:
             return f"{self.tool.prompts[len(self._overlay.clicks)]} Esc cancels."
-        if session.dragged is not None:
+        if session.selection.dragged is not None:
             return "Release to put the point here. Esc cancels."
-        if session.point and not self._editor.can_move:
-            return f"'{session.point.title}' is locked on this frame. L unlocks it."
-        if len(session.selection) > 1:
-            return f"{len(session.selection)} landmarks are selected: measure between them, or Esc to deselect."
-        if session.point:
-            return f"Click the surface to put '{session.point.title}' there, or drag it. Esc deselects."
+        if session.selection.point and not self._editor.can_move:
+            return f"'{session.selection.point.title}' is locked on this frame. L unlocks it."
+        if len(session.selection.indices) > 1:
+            return f"{len(session.selection.indices)} landmarks are selected: measure between them, or Esc to deselect."
+        if session.selection.point:
+            return f"Click the surface to put '{session.selection.point.title}' there, or drag it. Esc deselects."
         return "Click a landmark to select it. Drag to orbit, right-drag to pan, scroll to zoom."
 
     def use(self, tool: Tool | None) -> None:
         self.tool, self._overlay.clicks = tool, []
-        self._session.changed.emit()
+        self.changed.emit()
 
     def escape(self) -> None:
-        """Give up the drag, else the tool, else the selection."""
+        """Cancel the drag if there is one, otherwise the tool, and otherwise the selection."""
         if self._press:
             self._press = None
-            self._session.set(dragged=None)
+            self._session.selection.dragged = None
         elif self.tool:
             self.cancel_tool()
         else:
-            self._session.set(selected=None)
+            self._session.selection.select(None)
 
     def cancel_tool(self) -> None:
         if tool := self.tool:
@@ -88,9 +91,11 @@ class Pointer(QObject):
     def nudge(self, right_mm: float, up_mm: float) -> None:
         """Move the selected point a little way across the screen."""
         session, view = self._session, self._viewport.view
-        scene = session.scene
-        assert scene and session.selected is not None
-        start = scene.places[session.selected] if session.held_place is None else session.held_place
+        scene = session.display.scene
+        assert scene and session.selection.index is not None
+        start = (
+            scene.places[session.selection.index] if session.display.held_place is None else session.display.held_place
+        )
         if scene.surface and np.isfinite(start[0]):
             target = start + right_mm * view.rotation[0] + up_mm * view.rotation[1]
             self._editor.place(scene.surface.closest(target[None])[0][0], advance=False)
@@ -128,14 +133,16 @@ class Pointer(QObject):
         grip = np.zeros(2) if landmark is None else self._overlay.visible_landmarks()[landmark] - pixel
         self._press = _Press(pixel, pixel, pans or adds, landmark, grip)
         if landmark is not None:
-            self._session.hold_still()
-            self._session.select(landmark, add=adds)
+            self._session.display.hold_still()
+            self._session.selection.select(landmark, add=adds)
 
     def _move(self, pixel: np.ndarray) -> None:
         press, view = self._press, self._viewport.view
         if press is None:
             over = not self.tool and self._landmark_at(pixel) is not None
-            idle = Qt.CursorShape.CrossCursor if self.tool or self._session.point else Qt.CursorShape.ArrowCursor
+            idle = (
+                Qt.CursorShape.CrossCursor if self.tool or self._session.selection.point else Qt.CursorShape.ArrowCursor
+            )
             self._overlay.setCursor(Qt.CursorShape.PointingHandCursor if over else idle)
             return
         press.moved |= bool(np.linalg.norm(pixel - press.start) > CLICK_PIXELS)
@@ -144,26 +151,26 @@ class Pointer(QObject):
         if press.landmark is None or press.pans or not self._editor.can_move:
             self._viewport.steer(view.panned(pixel - press.last) if press.pans else view.orbited(pixel - press.last))
         elif (place := self.surface_at(pixel + press.grip)) is not None:
-            self._session.set(dragged=place)
+            self._session.selection.dragged = place
         press.last = pixel
 
     def _release(self) -> None:
         press, self._press = self._press, None
-        if self._session.dragged is not None:
-            self._editor.place(self._session.dragged)
+        if self._session.selection.dragged is not None:
+            self._editor.place(self._session.selection.dragged)
         elif press and not (press.moved or press.pans or press.landmark is not None):
             self._click(self.surface_at(press.start))
 
     def _click(self, place: np.ndarray | None) -> None:
         tool, clicks = self.tool, self._overlay.clicks
         if place is None:
-            self._session.select(self._session.selected if tool else None)
+            self._session.selection.select(self._session.selection.index if tool else None)
         elif tool is None:
-            if len(self._session.selection) == 1:
+            if len(self._session.selection.indices) == 1:
                 self._editor.place(place)
         elif len(clicks) + 1 < len(tool.prompts):
             clicks.append(place)
-            self._session.changed.emit()
+            self.changed.emit()
         else:
             self.use(None)
             tool.finish(np.array([*clicks, place]))
@@ -174,5 +181,5 @@ class Pointer(QObject):
         return nearest if nearest is not None and distances[nearest] <= PICK_PIXELS else None
 
     def surface_at(self, pixel: np.ndarray) -> np.ndarray | None:
-        scene, view = self._session.scene, self._viewport.view
+        scene, view = self._session.display.scene, self._viewport.view
         return cast_ray(scene.surface.mesh, view.unproject(pixel), view.rotation) if scene and scene.surface else None

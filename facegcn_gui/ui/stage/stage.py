@@ -31,15 +31,15 @@ class Stage:
         self.editor = Editor(session)
         self.pointer = Pointer(session, self.editor, self.viewport, self.overlay)
         self._previous: Scene | None = None
-        self._sought: tuple[Frame, int | None] | None = None  # to turn to, once its frame is on screen
+        self._visit_target: tuple[Frame, int | None] | None = None  # where to turn, once that frame is on screen
         self._framed: tuple[int, float] | None = None  # the sequence and scale that the camera was set for
         self._awaits_face = False  # the camera is only a guess, and the user hasn't moved it
         self.viewport.view_changed.connect(lambda: setattr(self, "_awaits_face", False))
-        session.scene_changed.connect(self._show)
+        session.display.scene_changed.connect(self._show)
 
     def face_front(self, yaw_degrees: float = 0, pitch_degrees: float = 0) -> None:
         """Frame the face, or the whole scan while no face is known."""
-        scene = self._session.scene
+        scene = self._session.display.scene
         if scene is None or scene.surface is None:
             return
         yaw, pitch = np.radians([yaw_degrees, pitch_degrees])
@@ -61,19 +61,19 @@ class Stage:
 
     def visit(self, frame: Frame, point: Point | None) -> None:
         """Go to a frame, select the point and turn the camera to it."""
-        session, self._sought = self._session, (frame, point.ibug if point else None)
-        if point and point.ibug is not None and point not in session.scheme.points:
-            session.choose_scheme("ibug68")
-        session.show_frame(frame.id)
-        session.select(session.scheme.index_of.get(point.name) if point else None)
+        session, self._visit_target = self._session, (frame, point.ibug if point else None)
+        if point and point.ibug is not None and point not in session.document.scheme.points:
+            session.document.choose_scheme("ibug68")
+        session.playback.show_frame(frame.id)
+        session.selection.select(session.document.scheme.index_of.get(point.name) if point else None)
 
     def _show(self) -> None:
-        scene, previous = self._session.scene, self._previous
+        scene, previous = self._session.display.scene, self._previous
         self._previous = scene
         coloured = scene is not None and (Layer.TEXTURE in scene.request.layers or scene.deformation_mm is not None)
-        if self._session.playing or self._session.scrubbing:
-            self.viewport.hurry()
-        self.viewport.show_mesh(self._session.drawable, coloured)
+        if self._session.playback.playing or self._session.playback.scrubbing:
+            self.viewport.mark_moving()
+        self.viewport.show_mesh(self._session.display.drawable, coloured)
         if scene is None:
             self._framed = None
             self.pointer.cancel_tool()
@@ -84,17 +84,19 @@ class Stage:
         if scene.surface is None:
             return
         subject = frame.sequence_id, scene.mm_per_unit
-        if subject != self._framed or (self._awaits_face and has_shape(scene.core) and not self._session.point):
+        if subject != self._framed or (
+            self._awaits_face and has_shape(scene.core) and not self._session.selection.point
+        ):
             self._framed = subject
             self.face_front()
         elif previous and Layer.STILL_HEAD in scene.request.layers:
             self._follow_head(scene, previous.request.position)
-        if self._sought and self._sought[0] == frame:
-            self._turn_to(scene, self._sought[1])
-            self._sought = None
+        if self._visit_target and self._visit_target[0] == frame:
+            self._turn_to(scene, self._visit_target[1])
+            self._visit_target = None
 
     def _follow_head(self, scene: Scene, before: int) -> None:
-        """The camera rides on the head, so the scan and its landmarks keep their own coordinates."""
+        """Moves the camera with the head, so that the scan and its landmarks keep their own coordinates."""
         sequence, view = scene.request.sequence, self.viewport.view
         if before != scene.request.position and before < len(sequence.frames):
             move = sequence.to_neutral_mm(before).then(sequence.to_neutral_mm(scene.request.position).inverse())

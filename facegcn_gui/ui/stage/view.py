@@ -11,7 +11,7 @@ MIN_SPAN_MM, MAX_SPAN_MM = 4.0, 5000.0
 
 @dataclass(frozen=True)
 class View:
-    """Pixels are Qt's: from the top left, and the same size at any screen scaling."""
+    """A camera. Its pixels are Qt's, which count from the top left and keep their size at any screen scaling."""
 
     rotation: np.ndarray = field(default_factory=lambda: np.eye(3))  # rows: right, up, towards the viewer
     centre: np.ndarray = field(default_factory=lambda: np.zeros(3))
@@ -23,7 +23,7 @@ class View:
         return self.span_mm / max(min(self.size), 1)
 
     def project(self, points: np.ndarray) -> np.ndarray:
-        """(..., 3): x and y in pixels, and millimetres towards the viewer."""
+        """Returns (..., 3): x and y in pixels, and the depth in millimetres towards the viewer."""
         zoom = 1 / self.mm_per_pixel
         return (points - self.centre) @ self.rotation.T * [zoom, -zoom, 1] + [self.size[0] / 2, self.size[1] / 2, 0]
 
@@ -41,6 +41,6 @@ class View:
         return replace(self, centre=self.unproject(np.array(self.size) / 2 - pixels))
 
     def zoomed(self, factor: float, at: np.ndarray) -> "View":
-        """What is under the pixel `at` stays there."""
+        """A zoomed view, in which whatever is under the pixel `at` stays there."""
         closer = replace(self, span_mm=float(np.clip(self.span_mm / factor, MIN_SPAN_MM, MAX_SPAN_MM)))
         return replace(closer, centre=self.centre + self.unproject(at) - closer.unproject(at))

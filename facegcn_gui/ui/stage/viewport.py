@@ -60,7 +60,7 @@ class Viewport(QtInteractor):
         self.view_changed.emit()
 
     @property
-    def is_hurrying(self) -> bool:
+    def is_moving(self) -> bool:
         return self._rest.isActive()
 
     @cached_property
@@ -71,13 +71,13 @@ class Viewport(QtInteractor):
         lines = (line.partition(" string:") for line in self.GetRenderWindow().ReportCapabilities().splitlines())
         return defaultdict(str, {name: value.strip() for name, _, value in lines})
 
-    def hurry(self) -> None:
-        """Things are moving, so until they rest a lighter mesh will do where drawing is slow."""
+    def mark_moving(self) -> None:
+        """Note that the view or the frame is moving. Until it rests, a slow display draws a lighter mesh."""
         self._rest.start()
 
     def steer(self, view: View) -> None:
-        """As `look`, for one step of a gesture."""
-        self.hurry()
+        """Move the camera by one step of a gesture, such as a drag."""
+        self.mark_moving()
         self.look(view)
 
     def follow(self, view: View) -> None:
@@ -96,7 +96,7 @@ class Viewport(QtInteractor):
         overlay.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
 
     def show_ghost(self, mesh: Drawable | None) -> None:
-        """A second surface, tinted, that shows where it stands in front of the first."""
+        """Show a second, tinted surface, which is visible where it stands in front of the first."""
         if mesh or self._ghost.GetVisibility():
             self._ghost.GetMapper().SetInputDataObject(mesh.shape if mesh else pyvista.PolyData())
             self._ghost.SetVisibility(mesh is not None)
@@ -133,8 +133,8 @@ class Viewport(QtInteractor):
         if mesh is None or self._closed:
             super().paintGL()
             return
-        hurried = self.is_hurrying and (mesh.shape.n_cells > MAX_TRIANGLES_IN_MOTION or self._is_software)
-        shape = mesh.light if hurried and mesh.light is not None else mesh.shape
+        in_motion = self.is_moving and (mesh.shape.n_cells > MAX_TRIANGLES_IN_MOTION or self._is_software)
+        shape = mesh.light if in_motion and mesh.light is not None else mesh.shape
         if shape is not self._drawn:
             self._skin_mapper.SetInputData(shape)
             self._drawn = shape

@@ -1,9 +1,12 @@
-"""The two ways that slow work stays off the window's thread."""
+"""Slow work off the window's thread: `Latest` for what a widget shows, and `Tasks` for jobs with progress."""
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import partial
+from time import monotonic
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -12,49 +15,87 @@ from ...core.errors import CancelledError
 from ...core.jobs.job import Job
 from ...core.jobs.log import explained
 
+REPEAT_AFTER_S = 60  # A worker's error is shown again only after this long without it.
+
+
+class WorkerErrors(QObject):
+    """Passes the errors of `Latest` workers on to the user, without repeating one that keeps happening."""
+
+    reported = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.generation = 0
+        self._last_seen: dict[str, float] = {}
+
+    def report(self, error: BaseException, context: str = "") -> None:
+        message = f"{context}: {explained(error)}" if context else explained(error)
+        last, self._last_seen[message] = self._last_seen.get(message), monotonic()
+        if last is None or monotonic() - last > REPEAT_AFTER_S:
+            self.reported.emit(message)
+
+    def ignore_earlier_requests(self) -> None:
+        """Call this when a project or a sequence goes away, because work on it may then fail harmlessly."""
+        self.generation += 1
+        self._last_seen.clear()
+
 
 class Latest(QObject):
-    """Answers requests one at a time, passing over those that a newer one has overtaken."""
+    """Answers requests one at a time, and skips those that a newer one has overtaken. Failures go to `errors`."""
 
     answered = Signal(object)
-    failed = Signal(str)
-    _finished = Signal(object)
+    _finished = Signal(int, object)
 
-    def __init__(self, answer: Callable[[Any], Any], parent: QObject) -> None:
+    def __init__(self, answer: Callable[[Any], Any], parent: QObject, errors: WorkerErrors) -> None:
         super().__init__(parent)
-        self._answer, self._thread = answer, ThreadPoolExecutor(1)
-        self._waiting: Any = None
+        self._answer, self._errors, self._thread = answer, errors, ThreadPoolExecutor(1)
+        self._waiting: tuple[int, Any] | None = None  # a request, after the errors' generation when it was made
         self.busy = self._closed = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def request(self, request: Any) -> None:
-        self._waiting = request
-        if not self.busy and not self._closed:
-            self.busy, self._waiting = True, None
-            self._thread.submit(self._answer, request).add_done_callback(self._finished.emit)
+        self._waiting = self._errors.generation, request
+        self._submit()
 
     def close(self) -> None:
         self._closed = True
         self._thread.shutdown()
 
-    def _deliver(self, future: Any) -> None:
+    def _submit(self) -> None:
+        if self._waiting and not self.busy and not self._closed:
+            (generation, request), self._waiting, self.busy = self._waiting, None, True
+            self._thread.submit(self._answer, request).add_done_callback(partial(self._finished.emit, generation))
+
+    def _deliver(self, generation: int, future: Future[Any]) -> None:
         self.busy = False
         if self._closed:
             return
-        if self._waiting is not None:
-            self.request(self._waiting)
-        if future.exception():
-            self.failed.emit(explained(future.exception()))
-        else:
+        self._submit()
+        if (error := future.exception()) is None:
             self.answered.emit(future.result())
+        elif generation == self._errors.generation and not isinstance(error, CancelledError):
+            self._errors.report(error)
+
+
+class TaskKind(Enum):
+    FOREGROUND = auto()  # The user asked for it, and is waiting.
+    REDETECTION = auto()  # The user asked for detections to be replaced, and is waiting.
+    DETECTION = auto()  # It detects the frames that have no landmarks yet.
+    BACKGROUND = auto()  # Nobody asked for it.
 
 
 @dataclass(eq=False)
 class Task:
-    title: str
+    title: str  # only for the status bar
     work: Callable[[Job], Any]
-    then: Callable[[Any], None]
-    preemptible: bool = False  # gives way to other tasks and starts again after them, so it must be able to resume
+    then: Callable[[Any], None] = lambda _: None
+    kind: TaskKind = TaskKind.FOREGROUND
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def preemptible(self) -> bool:
+        """Whether it gives way to other tasks and starts again after them. Its work must be able to resume."""
+        return self.kind in (TaskKind.DETECTION, TaskKind.BACKGROUND)
 
 
 class Tasks(QObject):
@@ -63,6 +104,7 @@ class Tasks(QObject):
     changed = Signal()
     progressed = Signal(str, int, int)
     failed = Signal(str)
+    warned = Signal(str)  # all of a task's warnings, one on each line, once it has ended
     _finished = Signal(object, object)
 
     def __init__(self, parent: QObject) -> None:
@@ -76,6 +118,10 @@ class Tasks(QObject):
     @property
     def pending(self) -> list[Task]:
         return [self.current, *self._queue] if self.current else []
+
+    def has(self, kind: TaskKind) -> bool:
+        """Whether a task of that kind is running or waiting."""
+        return any(task.kind is kind for task in self.pending)
 
     def start(self, task: Task) -> None:
         self._queue.append(task)
@@ -97,7 +143,7 @@ class Tasks(QObject):
         self.job.cancel()
 
     def drop(self, task: Task | None) -> None:
-        """Nothing more is heard of it, even if it has just finished."""
+        """Cancel a task and discard its result, even if it has just finished."""
         self._queue = [waiting for waiting in self._queue if waiting is not task]
         if task and task is self.current:
             self._dropped = task
@@ -112,7 +158,8 @@ class Tasks(QObject):
 
     def _next(self) -> None:
         if self.current is None and self._queue:
-            self.current, self.job = self._queue.pop(0), Job(self.progressed.emit)
+            self.current = self._queue.pop(0)
+            self.job = Job(self.progressed.emit, on_warning=self.current.warnings.append)
             self._thread = threading.Thread(target=self._run, args=(self.current, self.job))
             self.progressed.emit(self.current.title, 0, 0)
             self._thread.start()
@@ -133,6 +180,8 @@ class Tasks(QObject):
         self._next()
         if task is self._dropped:
             return
+        if task.warnings and task not in self.pending:  # A task that has only given way has not ended.
+            self.warned.emit("\n".join(dict.fromkeys(task.warnings)))
         if not isinstance(outcome, Exception):
             task.then(outcome)
         elif not isinstance(outcome, CancelledError):

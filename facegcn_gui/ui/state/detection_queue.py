@@ -1,135 +1,82 @@
-"""The jobs that bring scans into the session and find their landmarks."""
+"""Detects landmarks in the background, starting with the frame that is on screen."""
 
-from collections.abc import Callable
 from functools import partial
-from itertools import compress
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ...core.exchange.importing import import_bnd_files
-from ...core.io.layouts import find_recordings
-from ...core.jobs.job import Job
-from ...core.matching.methods.registry import DEFAULT_METHOD
 from ...core.project.edits import restore_detections
 from ...core.project.history import Edit
-from ...core.project.project import Project
-from ...core.project.records import Frame, Sequence
-from ...core.project.removal import Removal
+from ...core.project.records import Frame
 from ...core.workflows.detect import detect_frames
-from ...core.workflows.opening import open_paths
-from ...demo.run import fill_demo, start_demo
-from ..preferences import note_recent
-from .background import Task
+from .background import Task, TaskKind, Tasks
+from .document import Document
+from .playback import Playback
 
-if TYPE_CHECKING:
-    from .session import Session
-
-MAX_WARNINGS = 5
-DETECTING_AGAIN = "Detecting again"
-CATCH_UP_MS = 300  # with detections of frames that aren't on screen
+CATCH_UP_MS = 300  # how long detections of frames that aren't on screen may wait to be read
 
 
 class DetectionQueue(QObject):
     _detected = Signal(object)
 
-    def __init__(self, session: "Session") -> None:
-        super().__init__(session)
-        self._session = session
+    def __init__(self, document: Document, playback: Playback, tasks: Tasks) -> None:
+        super().__init__(document)
+        self._document, self._playback, self._tasks = document, playback, tasks
+        self._paused = False
         self._catch_up = QTimer(self, singleShot=True, interval=CATCH_UP_MS)
-        self._catch_up.timeout.connect(session.reload)
-        self._detected.connect(self._on_detected)
-
-    @property
-    def _project(self) -> Project:
-        assert self._session.project
-        return self._session.project
-
-    @property
-    def is_detecting(self) -> bool:
-        pending = self._session.tasks.pending
-        return any(task.preemptible for task in pending[:1]) or any(task.title == DETECTING_AGAIN for task in pending)
-
-    def open(self, *paths: Path) -> None:
-        tasks = self._session.tasks
-
-        def warn(warnings: list[str]) -> None:
-            if warnings:
-                tasks.failed.emit("\n".join(warnings[:MAX_WARNINGS]))
-
-        def take_in() -> None:
-            note_recent(paths[0])
-            self.detect()
-            look = partial(import_bnd_files, self._project, self._project.sequences())
-            tasks.start(Task("Looking for landmark files", look, warn, preemptible=True))
-
-        self._open(f"Opening {paths[0].name}", lambda: open_paths(*paths), take_in)
-
-    def open_demo(self, folder: Path) -> None:
-        session = self._session
-
-        def fill() -> None:
-            work = partial(fill_demo, self._project, methods=(DEFAULT_METHOD,), **self._following())
-            session.tasks.start(
-                Task("Preparing the demo", work, lambda matches: session.matched.emit(matches[0]), preemptible=True)
-            )
-
-        self._open("Making the first head", lambda: start_demo(folder), fill)
-
-    def add(self, path: Path) -> None:
-        """Take more scans into the open project. It can be undone."""
-        session, project = self._session, self._project
-
-        def work(_: Job) -> Sequence:
-            recordings = find_recordings(path)
-            new = [not project.holds(recording) for recording in recordings]
-            added = project.add(recordings)
-            if any(new):
-                project.history.note(Edit(f"add {path.name}", Removal(project, list(compress(added, new)))))
-            return added[0]
-
-        def show(first: Sequence) -> None:
-            session.show(first)
-            session.edited(None)
-            self.detect()
-
-        session.tasks.start(Task(f"Adding {path.name}", work, show))
+        self._catch_up.timeout.connect(document.reload)
+        self._detected.connect(self._show_detection)
+        document.history_moving.connect(self._pause_for)
+        document.history_moved.connect(self._resume)
 
     def detect(self) -> None:
-        """Whatever is still to do, giving way to other jobs."""
-        self._session.tasks.start(Task("Detecting", self._detection(), lambda _: None, preemptible=True))
+        """Detect the frames that still need it. This gives way to other tasks."""
+        assert self._document.project
+        detect = partial(detect_frames, self._document.project, wanted=self.wanted, on_frame=self.on_frame)
+        self._tasks.start(Task("Detecting", lambda job: detect(job=job), kind=TaskKind.DETECTION))
 
     def detect_again(self, *, on_photograph: bool = False) -> None:
-        """The whole of this sequence. It can be undone."""
-        session, frames = self._session, [one.frame for one in self._session.frames]
-        self._project.history.note(restore_detections(self._project, frames))
-        work = self._detection(frames=frames, again=True, on_photograph=on_photograph)
-        session.tasks.start(Task(DETECTING_AGAIN, work, lambda _: session.edited(None)))
-
-    def _open(self, title: str, load: Callable[[], tuple[Project, Sequence]], then: Callable[[], None]) -> None:
-        self._session.tasks.start(
-            Task(title, lambda _: load(), lambda opened: self._session.adopt(opened[0], opened[1], then))
+        """Replace the detections of the current sequence. This can be undone."""
+        document, frames = self._document, [one.frame for one in self._playback.frames]
+        assert document.project
+        document.project.history.note(restore_detections(document.project, frames))
+        detect = partial(detect_frames, document.project, frames, again=True, on_photograph=on_photograph)
+        self._tasks.start(
+            Task(
+                "Detecting again",
+                lambda job: detect(job=job, wanted=self.wanted, on_frame=self.on_frame),
+                lambda _: document.edited(None),
+                TaskKind.REDETECTION,
+            )
         )
 
-    def _detection(self, **choices: Any) -> Callable[[Job], object]:
-        detect = partial(detect_frames, self._project, **choices, **self._following())
-        return lambda job: detect(job=job)
-
-    def _following(self) -> dict[str, Any]:
-        return {"wanted": self._wanted, "on_frame": self._detected.emit}
-
-    def _wanted(self) -> list[Frame]:
-        """The visible frame, then the rest of its sequence. Called from the detection thread."""
-        frames, position = self._session.frames, self._session.position
+    def wanted(self) -> list[Frame]:
+        """The visible frame, then the rest of its sequence. The detection thread calls this."""
+        frames, position = self._playback.frames, self._playback.position
         return [annotated.frame for annotated in frames[position:] + frames[:position]]
 
-    def _on_detected(self, frame: Frame) -> None:
-        session = self._session
-        if session.project is None:
+    def on_frame(self, frame: Frame) -> None:
+        """The detection thread calls this for each frame that it has finished."""
+        self._detected.emit(frame)
+
+    def _show_detection(self, frame: Frame) -> None:
+        document, playback = self._document, self._playback
+        if document.project is None:
             return
-        session.touched.emit({frame.sequence_id}, False)
-        if session.frame and session.frame.frame == frame:
-            session.reload()
-        elif session.sequence and frame.sequence_id == session.sequence.id and not self._catch_up.isActive():
+        document.note_detected(frame)
+        if playback.frame and playback.frame.frame == frame:
+            document.reload()
+        elif playback.sequence and frame.sequence_id == playback.sequence.id and not self._catch_up.isActive():
             self._catch_up.start()
+
+    def _pause_for(self, edit: Edit) -> None:
+        """Stops tasks that could overwrite what an undo or redo puts back, or write to frames that it removes."""
+        tasks = self._tasks
+        may_write = (tasks.current and tasks.current.preemptible) or tasks.has(TaskKind.REDETECTION)
+        if may_write and any(change.table in ("detections", "frames") for change in edit.changes):
+            self._paused = tasks.has(TaskKind.DETECTION)
+            tasks.stop()
+
+    def _resume(self) -> None:
+        if self._paused:
+            self._paused = False
+            self.detect()

@@ -9,6 +9,7 @@ from ...core.landmarks.points import EVERY_FRAME, Correction, State
 from ...core.project import edits
 from ...core.project.history import joined
 from ..preferences import settings
+from .part import Field, Part
 from .session import Session
 
 
@@ -18,11 +19,13 @@ class Reach(Enum):
     FRAME = "This frame only"
 
 
-class Editor:
+class Editor(Part):
+    reach = Field(Reach.SEQUENCE)
+    walks_through = Field(False)  # whether the next point is selected after each placement
+
     def __init__(self, session: Session) -> None:
+        super().__init__(session.batch)
         self._session = session
-        self.reach = Reach.SEQUENCE
-        self.walks_through = False  # select the next point after each placement
 
     @property
     def author(self) -> str:
@@ -34,75 +37,96 @@ class Editor:
 
     @property
     def correction(self) -> Correction | None:
-        frame, point = self._session.frame, self._session.point
+        frame, point = self._session.playback.frame, self._session.selection.point
         return frame.corrections.get(point.key) if frame and point else None
 
     @property
     def can_move(self) -> bool:
         session, locked = self._session, self.correction is not None and self.correction.locked
-        scene, frame = session.scene, session.frame
+        scene, frame = session.display.scene, session.playback.frame
         # Just after a change of sequence, the mesh on screen is still the last one's.
         shown = scene and frame and scene.request.annotations.frame.sequence_id == frame.frame.sequence_id
-        return bool(shown and scene and scene.surface and session.point) and not locked and not session.blind
+        return (
+            bool(shown and scene and scene.surface and session.selection.point)
+            and not locked
+            and not session.options.blind
+        )
 
-    def configure(self, **values: object) -> None:
-        for name, value in values.items():
-            setattr(self, name, value)
-        self._session.changed.emit()
+    def choose_reach(self, reach: Reach) -> None:
+        self.reach = reach
 
     def place(self, place_mm: np.ndarray, *, advance: bool = True) -> None:
         session = self._session
-        session.hold_still()
-        if self.can_move and session.scene and session.frame and session.point:
-            place = place_mm / session.scene.mm_per_unit
-            session.apply(edits.move_point(session.frame.frame, session.point, place, self.author, self._numbers()))
+        session.display.hold_still()
+        if self.can_move and session.display.scene and session.playback.frame and session.selection.point:
+            place = place_mm / session.display.scene.mm_per_unit
+            session.document.apply(
+                edits.move_point(
+                    session.playback.frame.frame, session.selection.point, place, self.author, self._reached_numbers()
+                )
+            )
             if advance and self.walks_through:
                 self.select_next(1)
 
     def mark_missing(self) -> None:
-        """A hole in one frame says nothing of the others, so only a loop range widens this."""
+        """Mark the point as missing on this frame, or on the loop. A hole says nothing about the other frames."""
         session = self._session
-        session.hold_still()
-        assert session.frame and session.point
-        first, last = self._numbers() if self.reach == Reach.LOOP else (session.frame.frame.number,) * 2
+        session.display.hold_still()
+        assert session.playback.frame and session.selection.point
+        first, last = (
+            self._reached_numbers() if self.reach == Reach.LOOP else (session.playback.frame.frame.number,) * 2
+        )
         others = [
-            one for one in session.frames if first <= one.frame.number <= last and not one.is_placed(session.point.key)
+            one
+            for one in session.playback.frames
+            if first <= one.frame.number <= last and not one.is_placed(session.selection.point.key)
         ]
-        parts = [edits.move_point(one.frame, session.point, None, self.author) for one in (session.frame, *others)]
-        session.apply(joined(parts[0].title, parts, parts[0].frame_id))
+        parts = [
+            edits.move_point(one.frame, session.selection.point, None, self.author)
+            for one in (session.playback.frame, *others)
+        ]
+        session.document.apply(joined(parts[0].title, parts, parts[0].frame_id))
         if self.walks_through:
             self.select_next(1)
 
     def reset(self) -> None:
-        """A keyframe is removed. A propagated point goes back to its detection on this frame alone."""
+        """Remove this frame's correction, or put a propagated point back at its detection on this frame alone."""
         session = self._session
-        session.hold_still()
-        frame, point, scene = session.frame, session.point, session.scene
+        session.display.hold_still()
+        frame, point, scene = session.playback.frame, session.selection.point, session.display.scene
         assert frame and point and scene
         if frame.is_placed(point.key):
-            session.apply(edits.reset_point(frame.frame, point))
+            session.document.apply(edits.reset_point(frame.frame, point))
         else:
-            session.apply(edits.exempt_point(frame.frame, point, self.author))
+            session.document.apply(edits.exempt_point(frame.frame, point, self.author))
 
     def toggle_lock(self) -> None:
         session = self._session
-        session.hold_still()
-        frame, point, scene = session.frame, session.point, session.scene
-        assert frame and point and scene and session.selected is not None
-        shown = scene.landmarks.entry(session.selected).scaled(1 / scene.mm_per_unit)
+        session.display.hold_still()
+        frame, point, scene = session.playback.frame, session.selection.point, session.display.scene
+        assert frame and point and scene and session.selection.index is not None
+        shown = scene.landmarks.entry(session.selection.index).scaled(1 / scene.mm_per_unit)
         current = frame.corrections[point.key] if frame.is_placed(point.key) else replace(shown, state=State.DETECTED)
-        session.apply(edits.toggle_lock(frame.frame, point, current, self.author))
+        session.document.apply(edits.toggle_lock(frame.frame, point, current, self.author))
 
     def select_next(self, step: int) -> None:
         session = self._session
-        start = session.selected if session.selected is not None else -1 if step > 0 else 0
-        session.select((start + step) % len(session.scheme.points))
+        start = session.selection.index if session.selection.index is not None else -1 if step > 0 else 0
+        session.selection.select((start + step) % len(session.document.scheme.points))
 
-    def _numbers(self) -> tuple[int, int]:
-        """The frames that a correction made now may be carried to."""
+    def _reached_numbers(self) -> tuple[int, int]:
+        """The first and last frame numbers that a correction made now may be carried to."""
         session = self._session
         if self.reach == Reach.SEQUENCE:
             return EVERY_FRAME
-        looped = self.reach == Reach.LOOP and session.loop and session.loop[0] <= session.position <= session.loop[1]
-        first, last = session.loop if looped and session.loop else (session.position, session.position)
-        return session.frames[first].frame.number, session.frames[last].frame.number
+        looped = (
+            self.reach == Reach.LOOP
+            and session.playback.loop
+            and session.playback.loop[0] <= session.playback.position <= session.playback.loop[1]
+        )
+        first, last = (
+            session.playback.loop
+            if looped and session.playback.loop
+            else (session.playback.position, session.playback.position)
+        )
+        return session.playback.frames[first].frame.number, session.playback.frames[last].frame.number

@@ -1,10 +1,10 @@
 """The project's review entries, kept up to date in the background, and the user's place among them."""
 
+from dataclasses import dataclass
 from itertools import takewhile
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ...core.errors import ProjectError
 from ...core.landmarks.review import Reason
 from ...core.project.annotations import SequenceAnnotations
 from ...core.project.edits import accept
@@ -15,6 +15,13 @@ from .session import Session
 
 SEQUENCES_AT_ONCE = 20
 WHILE_DETECTING_MS = 1500
+
+
+@dataclass(frozen=True)
+class _Reviewed:
+    project: Project
+    entries: dict[int, list[Entry]]  # by sequence id
+    failures: dict[int, Exception]
 
 
 class ReviewQueue(QObject):
@@ -30,10 +37,10 @@ class ReviewQueue(QObject):
         self.row = -1  # of the entry visited last, or of the one that took its place
         self._visiting: Entry | None = None
         self._stale: set[int] = set()
-        self._worker, self._soon = Latest(_review, self), QTimer(self, singleShot=True)
+        self._worker, self._soon = Latest(_review, self, session.errors), QTimer(self, singleShot=True)
         self._worker.answered.connect(self._take)
         self._soon.timeout.connect(self._work)
-        session.touched.connect(self._touch)
+        session.document.touched.connect(self._touch)
 
     @property
     def busy(self) -> bool:
@@ -54,7 +61,7 @@ class ReviewQueue(QObject):
 
     def step(self, step: int) -> None:
         if self.entries:
-            gone = self.current is None and step > 0  # so the next entry has moved into its row
+            gone = self.current is None and step > 0  # If so, the next entry has moved into its row.
             self.visit((max(self.row, 0) if gone else self.row + step) % len(self.entries))
 
     def visit(self, row: int) -> None:
@@ -63,9 +70,9 @@ class ReviewQueue(QObject):
         self.changed.emit()
 
     def accept(self, author: str) -> None:
-        """And go on. An entry that has been corrected meanwhile needs no accepting."""
+        """Accept the current entry, unless a correction has already cleared it, and go to the next."""
         if entry := self.current:
-            self._session.apply(accept(entry.frames, entry.point, author, entry.frame))
+            self._session.document.apply(accept(entry.frames, entry.point, author, entry.frame))
             self.by_sequence[entry.sequence.id].remove(entry)
             self._list()
         self.step(1)
@@ -89,16 +96,20 @@ class ReviewQueue(QObject):
 
     def _work(self) -> None:
         if self._stale and not self._worker.busy:
-            shown = self._session.sequence and self._session.sequence.id
+            shown = self._session.playback.sequence and self._session.playback.sequence.id
             batch = sorted(self._stale, key=lambda id: (id != shown, id))[:SEQUENCES_AT_ONCE]
             self._stale -= set(batch)
             self._worker.request((self._project, batch))
 
-    def _take(self, answer: tuple[Project, dict[int, list[Entry]]]) -> None:
-        project, found = answer
+    def _take(self, answer: _Reviewed) -> None:
+        project = answer.project
         if project is self._project:
-            self.by_sequence |= found
+            self.by_sequence |= answer.entries | {id: [] for id in answer.failures}
             self._list()
+            # A sequence that was removed while it was being reviewed is no fault.
+            for sequence in project.sequences() if answer.failures else ():
+                if sequence.id in answer.failures:
+                    self._session.errors.report(answer.failures[sequence.id], f"{sequence.label} can't be reviewed")
         if not self._soon.isActive():
             self._work()
 
@@ -115,9 +126,12 @@ def _same(entry: Entry, other: Entry) -> bool:
     return entry.point == other.point and entry.frame == other.frame
 
 
-def _review(request: tuple[Project, list[int]]) -> tuple[Project, dict[int, list[Entry]]]:
+def _review(request: tuple[Project, list[int]]) -> _Reviewed:
     project, ids = request
-    try:
-        return project, {id: review_sequence(SequenceAnnotations(project, project.sequence(id))) for id in ids}
-    except ProjectError:  # it was closed meanwhile
-        return project, {}
+    reviewed = _Reviewed(project, {}, {})
+    for id in ids:
+        try:
+            reviewed.entries[id] = review_sequence(SequenceAnnotations(project, project.sequence(id)))
+        except Exception as error:  # The other sequences go on, and `_take` reports this one.
+            reviewed.failures[id] = error
+    return reviewed

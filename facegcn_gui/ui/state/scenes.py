@@ -1,4 +1,4 @@
-"""Scenes for the window: at once where one is known, else from a background thread, which then reads ahead."""
+"""Loads scenes. A cached one comes at once, and others from a background thread, which then reads ahead."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from ...core.workflows.scene import QUICK_LAYERS, Scene, SceneBuilder, SceneRequest
 from ..stage.drawable import Drawable, scene_drawable
-from .background import Latest
+from .background import Latest, WorkerErrors
 
 READ_AHEAD = (1, -1, 2)
 REST_MS = 120  # before reading ahead
@@ -14,29 +14,27 @@ REST_MS = 120  # before reading ahead
 
 class Scenes(QObject):
     answered = Signal(object, object)  # a scene and its drawable
-    failed = Signal(str)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, errors: WorkerErrors) -> None:
         super().__init__(parent)
-        self._builder, self._hurried = SceneBuilder(), False
+        self._builder, self._in_motion = SceneBuilder(), False
         self._wanted: SceneRequest | None = None
         self._shown: SceneRequest | None = None
         self._ahead: list[int] = []  # positions still to read
-        self._loader, self._reader = Latest(self._build, self), Latest(self._build, self)
+        self._loader, self._reader = Latest(self._build, self, errors), Latest(self._build, self, errors)
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self._read_ahead)
         self._loader.answered.connect(self._take)
-        self._loader.failed.connect(self.failed)
         self._reader.answered.connect(lambda _: self._rest.start(0))
 
     @property
     def busy(self) -> bool:
         return self._loader.busy
 
-    def request(self, request: SceneRequest, *, hurried: bool) -> None:
-        """A frame that isn't known comes in two steps, mesh and landmarks first. While `hurried`, in one."""
-        unchanged = self._wanted is not None and request.is_like(self._wanted) and hurried == self._hurried
-        self._wanted, self._hurried = request, hurried
+    def request(self, request: SceneRequest, *, in_motion: bool) -> None:
+        """Ask for a scene. Unless `in_motion`, a new frame's mesh and landmarks come before its slower layers."""
+        unchanged = self._wanted is not None and request.is_like(self._wanted) and in_motion == self._in_motion
+        self._wanted, self._in_motion = request, in_motion
         if unchanged:
             return
         self._rest.stop()
@@ -44,7 +42,7 @@ class Scenes(QObject):
         self._ahead = [at for at in nearby if 0 <= at < len(request.sequence.frames)]
         if not self.busy and (scene := self._builder.known(request)):
             self._take((scene, scene_drawable(scene)))
-        elif not hurried and (self._shown is None or self._shown.annotations.frame != request.annotations.frame):
+        elif not in_motion and (self._shown is None or self._shown.annotations.frame != request.annotations.frame):
             self._loader.request(replace(request, layers=request.layers & QUICK_LAYERS))
         else:
             self._loader.request(request)
@@ -73,7 +71,7 @@ class Scenes(QObject):
 
     def _read_ahead(self) -> None:
         wanted = self._wanted
-        if wanted is None or self.busy or self._reader.busy or self._hurried:
+        if wanted is None or self.busy or self._reader.busy or self._in_motion:
             return
         if self._ahead and self._builder.has_room_for(len(READ_AHEAD), wanted):
             at = self._ahead.pop(0)

@@ -1,0 +1,129 @@
+"""The open project, with its edits and undo, and the landmark set and scheme that are in use."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+
+from ...core.landmarks.schemes import Scheme, built_in_scheme
+from ...core.project.history import Edit
+from ...core.project.project import Project
+from ...core.project.records import DETECTED, Frame, Sequence
+from ...core.workflows.removal import remove_subject
+from .background import Tasks
+from .part import Batch, Part
+
+
+class Document(Part):
+    """`changed` means that anything which was read from the project should be read again."""
+
+    opened = Signal(object)  # the sequence to show first
+    closed = Signal()
+    cleared = Signal()  # The project has closed or lost a person, so no result may stay on screen.
+    scheme_changed = Signal()
+    revised = Signal()  # An edit has been made, undone or redone.
+    touched = Signal(object, bool)  # the ids of sequences whose landmarks have changed, and whether a person did it
+    frame_wanted = Signal(int)  # the id of the frame on which an edit can be seen
+    history_moving = Signal(object)  # the edit that is about to be undone or redone
+    history_moved = Signal()
+
+    def __init__(self, batch: Batch, tasks: Tasks) -> None:
+        super().__init__(batch)
+        self._tasks = tasks
+        self._scheme_name: str | None = None  # None means the landmark set's own scheme.
+        self.project: Project | None = None
+        self.scheme = built_in_scheme("ibug68")  # with the project's custom points
+        self.revision = 0  # counts edits
+        tasks.changed.connect(self.reload)
+
+    def open(self, project: Project, first: Sequence) -> None:
+        self.close()
+        self.project, self._scheme_name = project, None
+        self.opened.emit(first)
+
+    def close(self) -> None:
+        self._tasks.stop()
+        if self.project:
+            self.project.close()
+        self.project = None
+        with self._batch:
+            self.reload()
+            self.closed.emit()
+            self.touch()
+            self.cleared.emit()
+
+    def choose_scheme(self, name: str | None) -> None:
+        self._scheme_name = name
+        with self._batch:
+            self.scheme_changed.emit()
+            self.reload()
+
+    def choose_set(self, name: str) -> None:
+        assert self.project
+        self.project = self.project.using(name)
+        self.choose_scheme(None)
+        self.touch()
+
+    def apply(self, edit: Edit) -> None:
+        assert self.project
+        self.project.history.apply(edit)
+        self.edited(edit, go_there=False)
+
+    def remove_subject(self, subject: str) -> None:
+        assert self.project
+        self._tasks.stop()  # Nothing may go on deriving data from this person.
+        remove_subject(self.project, subject)
+        self.cleared.emit()
+        self.edited(None)
+
+    def undo(self) -> None:
+        assert self.project
+        self._move_history(self.project.history.done, self.project.history.undo)
+
+    def redo(self) -> None:
+        assert self.project
+        self._move_history(self.project.history.undone, self.project.history.redo)
+
+    def edited(self, edit: Edit | None, go_there: bool = True) -> None:
+        """Catch up with an edit that the project already holds. With `go_there`, show the edit's frame."""
+        self.revision += 1
+        frame_id = edit.frame_id if edit else None
+        with self._batch:
+            self.revised.emit()
+            if frame_id is not None and go_there:
+                self.frame_wanted.emit(frame_id)
+            else:
+                self.reload()
+        self.touch(frame_id)
+
+    def touch(self, frame_id: int | None = None) -> None:
+        """Announce that a person has changed that frame's sequence, or by default every sequence."""
+        project, sequences = self.project, []
+        if project:
+            sequences = project.sequences() if frame_id is None else [project.sequence_of(frame_id)]
+        self.touched.emit({sequence.id for sequence in sequences}, True)
+
+    def note_detected(self, frame: Frame) -> None:
+        self.touched.emit({frame.sequence_id}, False)
+
+    def reload(self) -> None:
+        if self.project and self.project.landmark_set not in self.project.sets.names():  # Its import was undone.
+            self.project = self.project.using(DETECTED)
+        with self._batch:
+            if self.project:
+                self._read_scheme(self.project)
+            self._announce()
+
+    def _read_scheme(self, project: Project) -> None:
+        base = project.scheme(self._scheme_name)
+        points = base.points + tuple(one for one in project.custom_points() if one.name not in base.index_of)
+        if (self.scheme.name, self.scheme.points) != (base.name, points):
+            self.scheme = Scheme(base.name, points)
+            self.scheme_changed.emit()
+
+    def _move_history(self, edits: list[Edit], move: Callable[[], Edit | None]) -> None:
+        if edits:
+            self.history_moving.emit(edits[-1])
+            try:
+                self.edited(move())
+            finally:
+                self.history_moved.emit()
