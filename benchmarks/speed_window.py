@@ -35,7 +35,7 @@ app.exec()
 OUR_START = """
 import os, sys, time
 from facegcn_gui.cli.main import main
-from facegcn_gui.core.workflows.running.tuning import tidy_memory_seldom
+from facegcn_gui.core.jobs.tuning import tidy_memory_seldom
 tidy_memory_seldom()  # as `main` does before its imports
 from facegcn_gui.ui.stage.viewport import Viewport
 paint = Viewport.paintGL
