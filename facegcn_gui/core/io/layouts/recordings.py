@@ -1,0 +1,87 @@
+"""What grouping gives: recordings with usable labels, and the files that were left out."""
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from itertools import count
+from pathlib import Path
+
+from natsort import natsort_keygen
+
+Labels = tuple[str, str, str]  # subject, session and name
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A sequence, or a single scan, as it lies on disk."""
+
+    subject: str
+    session: str
+    name: str
+    frames: dict[int, Path]  # by the number in the file's name
+    source: Path  # tells recordings apart: the file, or the frames' path with * for their number
+    attributes: dict[str, str] = field(default_factory=dict)  # further columns, such as the group
+
+    @property
+    def labels(self) -> Labels:
+        return self.subject, self.session, self.name
+
+
+@dataclass(frozen=True)
+class FoundScans:
+    """Every scan at a path is either in one recording or left out."""
+
+    recordings: list[Recording]
+    left_out: list[tuple[Path, str]]  # files and folders, each with the reason
+
+
+def as_label(name: str) -> str:
+    """A file's name as text that can be stored and printed. Bytes that aren't UTF-8 are spelled out in hexadecimal."""
+    return os.fsencode(name).decode("utf-8", "backslashreplace").strip()
+
+
+def unique_labels(labels: list[Labels]) -> list[Labels]:
+    """Adds (2), (3) and so on to the name wherever labels repeat."""
+    taken = set(labels)
+    numbers: dict[Labels, count[int]] = {}
+    unique = []
+    for wanted in labels:
+        label = wanted
+        while wanted in numbers and label in taken:
+            label = (*wanted[:2], f"{wanted[2]} ({next(numbers[wanted])})")
+        numbers.setdefault(wanted, count(2))
+        taken.add(label)
+        unique.append(label)
+    return unique
+
+
+def finish(recordings: list[Recording]) -> list[Recording]:
+    """The recordings in natural order, with labels that are printable, unique and not empty."""
+    recordings = _split_groups([_printable(recording) for recording in recordings])
+    natural = natsort_keygen()
+    keys = {text: (natural(text), text) for text in {text for one in recordings for text in one.labels}}
+    recordings.sort(key=lambda one: (keys[one.subject], keys[one.session], keys[one.name], str(one.source)))
+    labels = unique_labels([recording.labels for recording in recordings])
+    return [
+        one if name == one.name else replace(one, name=name) for one, (*_, name) in zip(recordings, labels, strict=True)
+    ]
+
+
+def _printable(recording: Recording) -> Recording:
+    subject, session, name = map(as_label, recording.labels)
+    attributes = {as_label(column): as_label(value) for column, value in recording.attributes.items()}
+    return Recording(subject or "unnamed", session, name or "unnamed", recording.frames, recording.source, attributes)
+
+
+def _split_groups(recordings: list[Recording]) -> list[Recording]:
+    """Groups may each count their people from one, and patient 01 is not control 01."""
+    groups = defaultdict(set)
+    for recording in recordings:
+        if "group" in recording.attributes:
+            groups[recording.subject].add(recording.attributes["group"])
+    return [
+        replace(one, subject=f"{one.attributes['group']}_{one.subject}")
+        if "group" in one.attributes and len(groups[one.subject]) > 1
+        else one
+        for one in recordings
+    ]
