@@ -1,9 +1,10 @@
 """A matcher with its gallery, and the file that it is kept in."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from ..errors import FaceGCNError
@@ -20,6 +21,8 @@ MODEL_FORMAT = 2
 
 @dataclass(frozen=True)
 class TrainedModel:
+    """A fitted matcher and the people whom it has enrolled."""
+
     method: str  # with its variants, as in pls+extended
     subjects: list[str]
     sequence_count: int
@@ -27,13 +30,13 @@ class TrainedModel:
     arrays: Model
 
     def threshold(self, false_accepts: float, people: int | None = None) -> float | None:
-        """The least score that names someone; None for a method that always does."""
+        """The lowest score at which a probe is named, or None if the method never answers "unknown"."""
         if "impostors" not in self.arrays:
             return None
         return threshold(self.arrays["impostors"], people or len(self.subjects), false_accepts)
 
     def save(self, path: str | Path) -> None:
-        """As safetensors, whatever the suffix."""
+        """Writes the model in the safetensors format, whatever the suffix of `path`."""
         if Path(path).suffix.lower() in (SUFFIX, *READERS):
             raise FaceGCNError(f"{path}: that is a name for a project or a scan; end a model's in .safetensors")
         fields = {name: value for name, value in vars(self).items() if name != "arrays"}
@@ -42,16 +45,26 @@ class TrainedModel:
 
     @classmethod
     def load(cls, path: str | Path) -> "TrainedModel":
+        """Reads a model that this or an earlier release saved."""
         try:
             with safe_open(path, "numpy") as file:
                 fields = json.loads(file.metadata()["facegcn"])
                 if (format := fields.pop("format")) > MODEL_FORMAT:
                     raise FaceGCNError(f"{path}: written by a newer FaceGCN Studio; upgrade to use it")
-                if format == 1 and fields["method"] == "facegcn":  # it learnt from patches that weren't resampled
-                    fields["method"] = "facegcn+own-vertices"
-                method_named(fields["method"])
-                return cls(**fields, arrays={name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+                model = cls(**fields, arrays={name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+            method_named(model.method)
+            return _migrated(model, format)
         except FileNotFoundError as error:
             raise FaceGCNError(f"{path}: no such model") from error
         except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
             raise FaceGCNError(f"{path}: not a model written by 'facegcn train'") from error
+
+
+def _migrated(model: TrainedModel, format: int) -> TrainedModel:
+    """Brings a model from release 0.1.0 up to date. That release's methods were `facegcn` and `pls`."""
+    if format == 1 and model.method == "facegcn":  # it learnt from patches that weren't resampled
+        return replace(model, method="facegcn+own-vertices")
+    # It has no values to stand in for unmeasurable descriptors, even if release 0.2.0 has saved it again in format 2.
+    if model.method == "pls" and "usual" not in model.arrays:
+        return replace(model, arrays=model.arrays | {"usual": np.zeros(len(model.arrays["slope"]))})
+    return model

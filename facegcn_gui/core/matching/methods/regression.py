@@ -82,7 +82,7 @@ class Regression:
     def _measured(self, model: Model, sample: Sample) -> np.ndarray:
         """(frames, descriptors), with the usual value for one that couldn't be measured."""
         features = sample.features()
-        return np.where(np.isfinite(features), features, model.get("usual", 0))[:, self._used]
+        return np.where(np.isfinite(features), features, model["usual"])[:, self._used]
 
     def _rows(self, model: Model, samples: Sequence[Sample], people: np.ndarray) -> tuple[np.ndarray, ...]:
         """For every frame: its descriptors, its person, and whether it is one of their neutral frames."""

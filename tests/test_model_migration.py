@@ -1,0 +1,36 @@
+"""A model from release 0.1.0 is brought up to date once, on loading."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+from facegcn_gui.core.matching.methods.matcher import Sample
+from facegcn_gui.core.matching.methods.registry import method_named
+from facegcn_gui.core.matching.trained_model import TrainedModel
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+def test_a_format_1_pls_model_scores_as_its_release_did():
+    path, ratios = FIXTURES / "format-1-pls.safetensors", np.linspace(0.3, 1.2, 13)
+    old = load_file(path)
+    wanted = -np.linalg.norm((old["gallery"] - ratios @ old["slope"] - old["intercept"]) @ old["whitening"], axis=1)
+    scores = method_named("pls").matcher().rank(TrainedModel.load(path).arrays, Sample([ratios], np.zeros(1)))
+    assert scores == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize(("name", "method"), [("pls", "pls"), ("facegcn", "facegcn+own-vertices")])
+def test_a_migrated_model_is_saved_and_loaded_unchanged(name, method, tmp_path):
+    model = TrainedModel.load(FIXTURES / f"format-1-{name}.safetensors")
+    model.save(tmp_path / "model.safetensors")
+    again = TrainedModel.load(tmp_path / "model.safetensors")
+    assert model.method == again.method == method
+    np.testing.assert_equal(again.arrays, model.arrays)
+
+
+def test_a_format_1_model_that_release_0_2_saved_again_is_migrated_too(tmp_path):
+    arrays = load_file(FIXTURES / "format-1-pls.safetensors")
+    TrainedModel("pls", ["A", "B", "C"], 6, [], arrays).save(tmp_path / "model.safetensors")
+    assert TrainedModel.load(tmp_path / "model.safetensors").arrays.keys() == {*arrays, "usual"}
