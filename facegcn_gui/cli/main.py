@@ -1,5 +1,6 @@
 """`facegcn`. The work is imported only once the arguments have been read, so help is instant."""
 
+import io
 import os
 import sys
 
@@ -8,7 +9,11 @@ from .arguments import parser
 
 
 def main(arguments: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may hold letters that the output's encoding lacks
     options = parser().parse_args(arguments)
+    if os.path.expanduser("~") == "~":  # the user has no home folder, as in some containers
+        os.environ["HOME"] = os.devnull  # libraries then find it unwritable, and go on without their caches
     # If this process is killed, loky's helper tidies up after it, and would report that as a leak.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     try:

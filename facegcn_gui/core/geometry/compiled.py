@@ -1,12 +1,22 @@
-"""How inner loops are compiled: cached on disk, and without the GIL so that the window stays live."""
+"""Decorators that compile inner loops with numba. The loops release the GIL, so that the window stays live."""
 
+from collections.abc import Callable
 from typing import Any
 
 from numba import njit
 
-_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
-_IN_PLACE: dict[str, Any] = {"_nrt": False, "forceinline": True}
+from .compiled_cache import CompiledCache
 
-compiled = njit(**_OPTIONS)
-# For a function that makes no array. Counting references to those that it is given can take longer than its work.
-compiled_in_place = njit(**_OPTIONS, **_IN_PLACE)
+
+def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    def decorate(function: Callable[..., Any]) -> Any:
+        dispatcher: Any = njit(nogil=True, error_model="numpy", **options)(function)
+        dispatcher._cache = CompiledCache(dispatcher)  # this is what `cache=True` does, with numba's own class
+        return dispatcher
+
+    return decorate
+
+
+compiled = _compiler()
+# For a function that makes no array. Counting references to the arrays that it is given can take longer than its work.
+compiled_in_place = _compiler(_nrt=False, forceinline=True)

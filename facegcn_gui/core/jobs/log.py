@@ -1,7 +1,6 @@
 """The log file, which holds the detail that users are spared."""
 
 import traceback
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -18,10 +17,13 @@ def explained(error: BaseException) -> str:
     """One line for the user. An unexpected error's traceback goes to the log."""
     if isinstance(error, FaceGCNError):
         return str(error)
-    with suppress(OSError):
+    cause = " ".join(str(error).split())[:200] or type(error).__name__
+    message = f"Something unexpected went wrong ({cause}). Your corrections are safe."
+    try:
         log_path().parent.mkdir(parents=True, exist_ok=True)
-        with log_path().open("a", encoding="utf-8") as file:
+        with log_path().open("a", encoding="utf-8", errors="backslashreplace") as file:
             print(f"{datetime.now():%Y-%m-%d %H:%M:%S} Unexpected error", file=file)
             traceback.print_exception(error, file=file)
-    cause = " ".join(str(error).split())[:200] or type(error).__name__
-    return f"Something unexpected went wrong ({cause}). Your corrections are safe. The detail is in {log_path()}"
+    except OSError:
+        return f"{message} The detail couldn't be written to {log_path()}"
+    return f"{message} The detail is in {log_path()}"

@@ -52,7 +52,8 @@ def descend(network: nn.Module, batch: Batches, steps: int, training: Training) 
     finally:
         torch.set_num_threads(threads)
     if training.checkpoint:
-        training.checkpoint.unlink(missing_ok=True)
+        with suppress(OSError):  # there may be none, or no writable cache
+            training.checkpoint.unlink()
 
 
 def _save(path: Path | None, network: nn.Module, optimiser: torch.optim.Optimizer, step: int) -> None:
