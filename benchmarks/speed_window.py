@@ -35,8 +35,8 @@ app.exec()
 OUR_START = """
 import os, sys, time
 from facegcn_gui.cli.main import main
-from facegcn_gui.core.jobs.tuning import tidy_memory_seldom
-tidy_memory_seldom()  # as `main` does before its imports
+from facegcn_gui.core.jobs.tuning import tune_memory
+tune_memory()  # as `main` does before its imports
 from facegcn_gui.ui.stage.viewport import Viewport
 paint = Viewport.paintGL
 Viewport.paintGL = lambda self: (paint(self), self._drawn is not None and stop())

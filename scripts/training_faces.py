@@ -68,7 +68,7 @@ def skin(ict_path, which, seed):
     painted in varying places, and the labels go with the paint.
     """
     rng, layout, model = np.random.default_rng([seed, 1]), unwrapped(ict_path, which), head_models(ict_path)[which]
-    marks, outwards = layout.marks.copy(), np.linspace(1, 0, 5)
+    marks, outwards = layout.landmark_pixels.copy(), np.linspace(1, 0, 5)
     drop = rng.normal(2.5, 2.8) + rng.normal(0, 2) * (outwards - 0.5) + rng.normal(0, 1.5) * abs(2 * outwards - 1)
     spread = rng.normal(0, 2) * outwards + rng.normal(0, 2) * (1 - outwards)
     for brow, side in ((range(17, 22), -1), (range(26, 21, -1), 1)):
@@ -79,7 +79,7 @@ def skin(ict_path, which, seed):
 
     vertices, weights = model.ibug68[:, None].repeat(3, 1), np.full((68, 3), 1 / 3)
     corners = (layout.uv[layout.triangles] - [0, 1]) * [WIDTH, -HEIGHT]
-    for point in np.flatnonzero((marks != layout.marks).any(1)):
+    for point in np.flatnonzero((marks != layout.landmark_pixels).any(1)):
         around = (corners.min(1) <= marks[point]).all(1) & (corners.max(1) >= marks[point]).all(1)
         for triangle in sorted(np.flatnonzero(around), key=lambda t: model.mean[model.triangles[t], 2].mean()):
             shares = np.linalg.lstsq(np.vstack([corners[triangle].T, np.ones(3)]), [*marks[point], 1], rcond=None)[0]

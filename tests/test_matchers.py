@@ -23,8 +23,8 @@ def short_training(monkeypatch):
     monkeypatch.setattr(schedule, "MIN_STEPS", 30)
 
 
-def people_for(method, count, takes=4):
-    """By person, then take: one head's features, varied much between people and little within."""
+def people_for(method, count, sequences=4):
+    """Makes samples by person and then by sequence. They vary much between people and little within one."""
     mesh, points = head()
     usual = np.concatenate([DESCRIBERS[name].describe(Surface(mesh), points) for name in method.describers])
     rng, shape, spread = np.random.default_rng(0), usual.shape, 0.05 * abs(usual) + 0.01
@@ -35,19 +35,21 @@ def people_for(method, count, takes=4):
     elif method.name == "best":
         spread = 1
 
-    def sample(person, take):
+    def sample(person, sequence):
         frames = [
-            (usual + spread * (person + 0.1 * rng.normal(size=shape))).astype(usual.dtype) for _ in range(1 + take)
+            (usual + spread * (person + 0.1 * rng.normal(size=shape))).astype(usual.dtype) for _ in range(1 + sequence)
         ]
         return Sample(
-            [unit_length(one) for one in frames] if method.name == "best" else frames, np.arange(1.0 + take), str(take)
+            [unit_length(one) for one in frames] if method.name == "best" else frames,
+            np.arange(1.0 + sequence),
+            str(sequence),
         )
 
-    return [[sample(person, take) for take in range(takes)] for person in rng.normal(size=(count, *shape))]
+    return [[sample(person, sequence) for sequence in range(sequences)] for person in rng.normal(size=(count, *shape))]
 
 
 def gallery(people):
-    return [one for takes in people for one in takes[1:]], np.repeat(range(len(people)), len(people[0]) - 1)
+    return [one for sequences in people for one in sequences[1:]], np.repeat(range(len(people)), len(people[0]) - 1)
 
 
 @pytest.mark.parametrize("spelling", [*FAMILIES, *VARIANTS])
@@ -58,7 +60,7 @@ def test_a_matcher_fits_enrols_ranks_and_explains(spelling):
     model = matcher.fit(*gallery(trained), Training())
     kept = {name: array.copy() for name, array in model.items()}
     for people, own in ((trained, model), (newcomers, matcher.enrol(model, *gallery(newcomers)))):
-        assert [matcher.rank(own, takes[0]).argmax() for takes in people] == list(range(len(people)))
+        assert [matcher.rank(own, sequences[0]).argmax() for sequences in people] == list(range(len(people)))
         scores, evidence = matcher.rank(own, people[0][2]), matcher.explain(own, people[0][2], 1, 0)
         assert "region" in evidence.splits
         for parts in evidence.splits.values():

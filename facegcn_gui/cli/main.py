@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from pathlib import Path
 
 from ..core.errors import FaceGCNError
 from .arguments import parser
@@ -12,15 +13,17 @@ def main(arguments: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may hold letters that the output's encoding lacks
     options = parser().parse_args(arguments)
-    if os.path.expanduser("~") == "~":  # the user has no home folder, as in some containers
+    try:
+        Path.home()
+    except RuntimeError:  # the user has no home folder, as in some containers
         os.environ["HOME"] = os.devnull  # libraries then find it unwritable, and go on without their caches
     # If this process is killed, loky's helper tidies up after it, and would report that as a leak.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     try:
-        from ..core.jobs.tuning import tidy_memory_seldom
+        from ..core.jobs.tuning import tune_memory
         from ..core.jobs.workers import start_workers
 
-        tidy_memory_seldom()
+        tune_memory()
         if options.command == "detect":
             start_workers("facegcn_gui.core.detection.refiner")
         from .commands import run

@@ -19,7 +19,7 @@ PEOPLE, FRAMES, FIRST_FRAMES = 8, 4, 25
 SEED = 5
 PLANTED, PLANTED_PERSON = "Planted failure", 1
 SCANNER_NOISE_MM = 0.03
-BETWEEN_PEOPLE, BETWEEN_TAKES = 0.7, 0.06  # in the model's standard deviations; further out, heads look odd
+BETWEEN_PEOPLE, BETWEEN_SEQUENCES = 0.7, 0.06  # in the model's standard deviations; further out, heads look odd
 EXPRESSIONS = {
     "Happy": {"mouthSmile": 0.85, "cheekSquint": 0.5, "eyeSquint": 0.2, "mouthUpperUp": 0.3, "jawOpen": 0.12},
     "Neutral": {},
@@ -47,8 +47,8 @@ class SyntheticSequence:
         return Recording(subject, "", self.expression, frames, folder / "*")
 
 
-def takes(folder: Path, people: int = PEOPLE) -> list[SyntheticSequence]:
-    """The first is long enough to play."""
+def demo_sequences(folder: Path, people: int = PEOPLE) -> list[SyntheticSequence]:
+    """Lists the demo's sequences. The first is long enough to play."""
     lengths = {expression: FRAMES if actions else 1 for expression, actions in EXPRESSIONS.items()}
     return [
         SyntheticSequence(
@@ -60,32 +60,34 @@ def takes(folder: Path, people: int = PEOPLE) -> list[SyntheticSequence]:
     ]
 
 
-def perform(take: SyntheticSequence) -> tuple[list[np.ndarray], Texture]:
-    """Each frame's vertices, and the skin under this take's light."""
+def perform(sequence: SyntheticSequence) -> tuple[list[np.ndarray], Texture]:
+    """Returns each frame's vertices, and the skin's texture under this sequence's light."""
     model = makehuman()
-    rng = np.random.default_rng([SEED, take.person, 1 + list(EXPRESSIONS).index(take.expression)])
-    person, today = (model.person(source) - model.mean for source in (np.random.default_rng([SEED, take.person]), rng))
-    neutral = model.mean + BETWEEN_PEOPLE * person + BETWEEN_TAKES * today
-    peak = model.strengths(EXPRESSIONS[take.expression]) * rng.uniform(0.8, 1.1, len(model.actions))
-    seat, sway = rng.normal(0, [3, 4, 2], (2, 3))
+    rng = np.random.default_rng([SEED, sequence.person, 1 + list(EXPRESSIONS).index(sequence.expression)])
+    person, variation = (
+        model.person(source) - model.mean for source in (np.random.default_rng([SEED, sequence.person]), rng)
+    )
+    neutral = model.mean + BETWEEN_PEOPLE * person + BETWEEN_SEQUENCES * variation
+    peak = model.strengths(EXPRESSIONS[sequence.expression]) * rng.uniform(0.8, 1.1, len(model.actions))
+    pose, sway = rng.normal(0, [3, 4, 2], (2, 3))
     frames = []
-    for time in np.linspace(0, 1, take.frame_count, endpoint=False):
+    for time in np.linspace(0, 1, sequence.frame_count, endpoint=False):
         blink = model.strengths({"eyeBlink": np.exp(-(((time - 0.88) / 0.035) ** 2))})
         face = neutral + model.movement(np.maximum(peak * np.sin(np.pi * time) ** 2, blink))
-        turn = scipy.spatial.transform.Rotation.from_euler("xyz", seat + sway * np.sin(2 * np.pi * time), degrees=True)
+        turn = scipy.spatial.transform.Rotation.from_euler("xyz", pose + sway * np.sin(2 * np.pi * time), degrees=True)
         frames.append(turn.apply(face + rng.normal(0, SCANNER_NOISE_MM, face.shape)).astype(np.float32))
     light = (rng.uniform(0.9, 1.05) * rng.normal(1, 0.015, 3)).astype(np.float32)
     return frames, Texture(
-        (_skin(take.person) * light).clip(0, 255).astype(np.uint8), _layout().uv, _layout().triangles
+        (_skin(sequence.person) * light).clip(0, 255).astype(np.uint8), _layout().uv, _layout().triangles
     )
 
 
-def write_sequence(take: SyntheticSequence) -> None:
-    """Frames that are already there are left as they are."""
-    paths = take.recording.frames
+def write_sequence(sequence: SyntheticSequence) -> None:
+    """Writes a sequence's frames and texture, unless all its frames are already there."""
+    paths = sequence.recording.frames
     if all(path.exists() for path in paths.values()):
         return
-    frames, skin = perform(take)
+    frames, skin = perform(sequence)
     with replacing(paths[0].with_name("skin.jpg")) as temporary:
         Image.fromarray(skin.image).save(temporary, quality=90)
     for path, vertices in zip(paths.values(), frames, strict=True):
@@ -100,7 +102,7 @@ def _layout() -> Unwrapping:
 
 @cache
 def _skin(person: int) -> np.ndarray:
-    return paint_head(_layout().marks, np.random.default_rng([SEED, person, 0, 1]))
+    return paint_head(_layout().landmark_pixels, np.random.default_rng([SEED, person, 0, 1]))
 
 
 def _as_ply(mesh: Mesh) -> bytes:

@@ -1,4 +1,4 @@
-"""A morphable head: who it is, and what its face is doing."""
+"""A morphable model of a head, with modes for identity and for facial actions."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -14,7 +14,7 @@ FEATURE_SPREAD = 0.22  # of MakeHuman's sliders, which run from -1 to 1
 
 @dataclass(frozen=True)
 class HeadModel:
-    """In millimetres, facing +z with +y up."""
+    """A head's average shape and its modes, in millimetres, facing +z with +y up."""
 
     mean: np.ndarray  # (vertices, 3)
     identity: np.ndarray  # (modes, vertices, 3), each one standard deviation
@@ -25,11 +25,11 @@ class HeadModel:
     ibug68: np.ndarray  # vertex numbers
 
     def person(self, rng: np.random.Generator) -> np.ndarray:
-        """(vertices, 3): a random neutral head."""
+        """The vertices (vertices, 3) of a random neutral head."""
         return self.mean + np.tensordot(rng.normal(size=len(self.identity)).astype(np.float32), self.identity, 1)
 
     def strengths(self, actions: dict[str, float]) -> np.ndarray:
-        """(actions,). A name without a side stands for both."""
+        """Turns strengths by name into an array (actions,). A name without a side stands for both sides."""
         sideless = (name.removesuffix("Left").removesuffix("Right") for name in self.action_names)
         return np.array([actions.get(name, 0) for name in sideless], np.float32)
 

@@ -14,19 +14,19 @@ HAIR_COLOURS = np.array([(28, 23, 22), (58, 40, 30), (98, 66, 42), (150, 118, 76
 IRIS_COLOURS = np.array([(74, 46, 26), (42, 28, 20), (86, 116, 140), (92, 104, 70)])
 
 
-def paint_head(marks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """(height, width, 3) uint8, given the pixels of the iBUG points (68, 2)."""
+def paint_head(landmarks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Paints a texture (height, width, 3) of uint8. `landmarks` (68, 2) are the iBUG points' pixels in it."""
     tone = rng.uniform(0, 3)
     skin = np.array([np.interp(tone, range(4), channel) for channel in SKIN_TONES.T]) * rng.normal(1, 0.015, 3)
     hair = HAIR_COLOURS[rng.integers(5 if tone < 1.3 else 2)]
     canvas = _Canvas(skin, rng)
-    _complexion(canvas, marks, skin)
+    _complexion(canvas, landmarks, skin)
     if rng.random() < 0.35:
-        _beard(canvas, marks, hair)
-    _scalp(canvas, marks, hair)
-    _lips(canvas, marks, skin)
-    _eyelids(canvas, marks, skin)
-    _brows(canvas, marks, hair)
+        _beard(canvas, landmarks, hair)
+    _scalp(canvas, landmarks, hair)
+    _lips(canvas, landmarks, skin)
+    _eyelids(canvas, landmarks, skin)
+    _brows(canvas, landmarks, hair)
     _tiles(canvas, IRIS_COLOURS[rng.integers(4 if tone < 1.3 else 2)])
     grain = 1 + 0.02 * canvas.noise(25) + 0.015 * canvas.noise(4) + 0.018 * canvas.noise(0.8)
     return (np.asarray(canvas.image) * grain[..., None]).clip(0, 255).astype(np.uint8)
@@ -71,26 +71,30 @@ def _oval(centre: np.ndarray, across_mm: float, down_mm: float) -> np.ndarray:
     return centre + MM * np.column_stack([across_mm * np.cos(angles), down_mm * np.sin(angles)])
 
 
-def _complexion(canvas: _Canvas, marks: np.ndarray, skin: np.ndarray) -> None:
+def _complexion(canvas: _Canvas, landmarks: np.ndarray, skin: np.ndarray) -> None:
     rng = canvas.rng
     flush = rng.uniform(0.2, 0.8)
-    for centre, radius in ((marks[[2, 31, 41]].mean(0), 17), (marks[[14, 35, 46]].mean(0), 17), (marks[30], 7)):
+    for centre, radius in (
+        (landmarks[[2, 31, 41]].mean(0), 17),
+        (landmarks[[14, 35, 46]].mean(0), 17),
+        (landmarks[30], 7),
+    ):
         canvas.fill(_oval(centre, radius, radius), skin * [0.98, 0.84, 0.84], radius / 2, flush)
     for _ in range(rng.choice([2, 6, 40])):
         size = rng.uniform(0.4, 1.0)
-        canvas.fill(_oval(marks[29] + rng.normal(0, 32 * MM, 2).clip(-200, 200), size, size), skin * 0.62, 0.3, 0.6)
+        canvas.fill(_oval(landmarks[29] + rng.normal(0, 32 * MM, 2).clip(-200, 200), size, size), skin * 0.62, 0.3, 0.6)
 
 
-def _beard(canvas: _Canvas, marks: np.ndarray, hair: np.ndarray) -> None:
-    cheeks = marks[[2, 14]] * 0.4 + marks[[48, 54]] * 0.6
-    upper = np.array([marks[1], cheeks[0], *(marks[31:36] + 3 * DOWN), cheeks[1], marks[15]])
-    lower = marks[15:0:-1] + (marks[15:0:-1] - marks[30]) * [0.08, 0.2]
+def _beard(canvas: _Canvas, landmarks: np.ndarray, hair: np.ndarray) -> None:
+    cheeks = landmarks[[2, 14]] * 0.4 + landmarks[[48, 54]] * 0.6
+    upper = np.array([landmarks[1], cheeks[0], *(landmarks[31:36] + 3 * DOWN), cheeks[1], landmarks[15]])
+    lower = landmarks[15:0:-1] + (landmarks[15:0:-1] - landmarks[30]) * [0.08, 0.2]
     density = canvas.rng.uniform(0.15, 0.7)
     canvas.fill(np.concatenate([upper, lower]), hair, 3, density + 0.2 * canvas.noise(0.5, 2))
 
 
-def _scalp(canvas: _Canvas, marks: np.ndarray, hair: np.ndarray) -> None:
-    eyes, ear = marks[36:48].mean(0), (marks[16, 0] - marks[0, 0]) / 2 / MM
+def _scalp(canvas: _Canvas, landmarks: np.ndarray, hair: np.ndarray) -> None:
+    eyes, ear = landmarks[36:48].mean(0), (landmarks[16, 0] - landmarks[0, 0]) / 2 / MM
     brow = canvas.rng.uniform(62, 78)
     half = [(0, -brow), (38, 2 - brow), (ear - 30, -45), (ear - 12, -18), (ear - 3, 2), (ear + 4, -10)]
     half += [(ear + 28, -14), (ear + 48, 0), (ear + 62, 45), (WIDTH / 2 / MM, 65), (WIDTH / 2 / MM, -eyes[1] / MM)]
@@ -99,20 +103,22 @@ def _scalp(canvas: _Canvas, marks: np.ndarray, hair: np.ndarray) -> None:
     canvas.fill(outline, hair * 1.7 + 8, 2.5, 0.2 + 0.25 * canvas.noise(0.6, 8))
 
 
-def _lips(canvas: _Canvas, marks: np.ndarray, skin: np.ndarray) -> None:
+def _lips(canvas: _Canvas, landmarks: np.ndarray, skin: np.ndarray) -> None:
     rng = canvas.rng
-    outline = np.concatenate([_curve(marks[48:52]), _curve(marks[51:55]), _curve(marks[[54, 55, 56, 57, 58, 59, 48]])])
+    outline = np.concatenate(
+        [_curve(landmarks[48:52]), _curve(landmarks[51:55]), _curve(landmarks[[54, 55, 56, 57, 58, 59, 48]])]
+    )
     colour = skin * [rng.uniform(0.8, 0.93), rng.uniform(0.55, 0.72), rng.uniform(0.62, 0.78)]
     canvas.fill(outline, colour, rng.uniform(0.4, 1.1), rng.uniform(0.45, 1) + 0.06 * canvas.noise(0.6, 8))
-    seam = np.concatenate([_curve(marks[60:65]), _curve(marks[[64, 65, 66, 67, 60]])])
+    seam = np.concatenate([_curve(landmarks[60:65]), _curve(landmarks[[64, 65, 66, 67, 60]])])
     canvas.fill(seam, colour * 0.5, 0.6, rng.uniform(0.4, 1))
 
 
-def _eyelids(canvas: _Canvas, marks: np.ndarray, skin: np.ndarray) -> None:
+def _eyelids(canvas: _Canvas, landmarks: np.ndarray, skin: np.ndarray) -> None:
     rng = canvas.rng
     shadow, lashes, darkness = rng.uniform(0.15, 0.7), rng.uniform(0.5, 1.3), rng.uniform(0.6, 0.95)
     taper = np.sin(np.linspace(0.3, np.pi - 0.3, 32))
-    for eye in (marks[36:42], marks[42:48]):
+    for eye in (landmarks[36:42], landmarks[42:48]):
         upper, lower = _curve(eye[:4]), _curve(eye[[0, 5, 4, 3]])
         canvas.fill(_oval(eye.mean(0), 15, 9), skin * [0.76, 0.68, 0.7], 3, shadow)
         canvas.fill(np.concatenate([upper, lower[::-1]]), skin * [0.9, 0.66, 0.66], 0.4)
@@ -120,13 +126,13 @@ def _eyelids(canvas: _Canvas, marks: np.ndarray, skin: np.ndarray) -> None:
         canvas.fill(_band(lower, -0.4 * taper, 1.1 * taper), np.array([50, 36, 30]), 0.4, darkness / 2)
 
 
-def _brows(canvas: _Canvas, marks: np.ndarray, hair: np.ndarray) -> None:
+def _brows(canvas: _Canvas, landmarks: np.ndarray, hair: np.ndarray) -> None:
     rng = canvas.rng
     outer, inner = rng.uniform([0.25, 0.5], [1.1, 1.1])  # from tapering to blunt
     thickness = rng.uniform(4, 9) * np.interp(range(32), [0, 12, 26, 31], [outer, (1 + outer) / 2, 1, inner])
     share_below = rng.uniform(0.45, 0.9)  # raters put brow points anywhere from the brow's middle to its upper edge
     strands, blur = rng.uniform(0.55, 1.1) + rng.uniform(0.03, 0.25) * canvas.noise(1.5, 0.3), rng.uniform(0.5, 1.3)
-    for brow in (marks[17:22], marks[26:21:-1]):
+    for brow in (landmarks[17:22], landmarks[26:21:-1]):
         line = _curve(brow)
         along = np.gradient(line, axis=0)
         down = along[:, ::-1] * [-1, 1] * np.sign(along[16, 0]) / np.linalg.norm(along, axis=1, keepdims=True)

@@ -17,7 +17,7 @@ from ..core.project.project import Project
 from ..core.project.records import Frame, Sequence
 from ..core.workflows.detect import detect_frames
 from ..core.workflows.portraits import portrait
-from .cohort import PEOPLE, takes, write_sequence
+from .cohort import PEOPLE, demo_sequences, write_sequence
 from .planting import plant_failure
 
 PORTRAIT_PIXELS = 320
@@ -30,7 +30,7 @@ def default_folder() -> Path:
 
 def start_demo(folder: Path) -> tuple[Project, Sequence]:
     """The demo's project with its first sequence, which is enough to open the window."""
-    first = takes(folder / "scans")[0]
+    first = demo_sequences(folder / "scans")[0]
     write_sequence(first)
     project = Project(folder / "demo.facegcn", create=True)
     return project, project.add([first.recording])[0]
@@ -46,7 +46,7 @@ def fill_demo(
     methods: tuple[str, ...] = METHODS,
 ) -> list[Identification]:
     """Add the other people, detect on everything, and identify the first sequence with each method."""
-    everything, first = takes(project.path.parent / "scans", people), project.sequences()[0]
+    everything, first = demo_sequences(project.path.parent / "scans", people), project.sequences()[0]
     detect_frames(project, project.frames(first), job=job, wanted=wanted, on_frame=on_frame)
     for take, _ in each_in_parallel(write_sequence, everything, job, "Making heads"):
         project.add([take.recording])

@@ -21,7 +21,7 @@ EYE_TILE_MM, MOUTH_TILE_MM = 32, 70
 class Unwrapping:
     uv: np.ndarray
     triangles: np.ndarray
-    marks: np.ndarray  # (68, 2) pixels of the iBUG points
+    landmark_pixels: np.ndarray  # (68, 2) pixels of the iBUG points
 
 
 def tile_centre(part: int) -> np.ndarray:

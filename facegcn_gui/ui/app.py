@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from ..core.errors import FaceGCNError
 from ..core.jobs.log import explained
-from ..core.jobs.tuning import one_thread, tidy_memory_seldom
+from ..core.jobs.tuning import one_thread, tune_memory
 from ..core.jobs.workers import stop_workers
 from ..doctor import has_display
 from .log import start_log
@@ -37,7 +37,7 @@ class _FileOpener(QObject):
 
 def application() -> QApplication:
     sys.setswitchinterval(0.001)  # so that a busy background thread gives way to the window sooner
-    tidy_memory_seldom()
+    tune_memory()
     gc.freeze()  # a search for garbage through all that was imported would stall the window for a tenth of a second
     one_thread()  # The limit stays for as long as the program runs.
     existing = QApplication.instance()

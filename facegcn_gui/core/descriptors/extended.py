@@ -28,7 +28,7 @@ CURVATURES = tuple(Descriptor(f"curvature of the {name}", _nearest_landmark(spot
 
 
 def areas(_: Surface, points_mm: np.ndarray) -> np.ndarray:
-    """Of polygons between landmarks, over the square of N1."""
+    """The areas of polygons between landmarks, divided by the square of the outer eye width."""
     outlines = (points_mm[corners] for corners in _AREAS.values())
     sizes = [np.linalg.norm(np.cross(outline, np.roll(outline, 1, 0)).sum(0)) / 2 for outline in outlines]
     return np.array(sizes) / outer_eye_width(points_mm) ** 2

@@ -49,7 +49,7 @@ class Measure:
 
 
 def distances(points_mm: np.ndarray) -> list[Measure]:
-    """N1, then A to G."""
+    """Measures the paper's straight distances: N1, then A to G."""
     measures = []
     for definition in DEFINITIONS["distances"]:
         paths = [Geodesic(points_mm[line]) for line in definition["lines"] if np.isfinite(points_mm[line]).all()]
@@ -59,7 +59,7 @@ def distances(points_mm: np.ndarray) -> list[Measure]:
 
 
 def contours(surface: Surface, points_mm: np.ndarray) -> list[Measure]:
-    """N2, then the brows, eyes, nose and mouth, along the surface."""
+    """Measures the paper's contours along the surface: N2, then the brows, eyes, nose and mouth."""
     steps = [list(pairwise(definition["lines"][0])) for definition in DEFINITIONS["contours"]]
     found = iter(skin_paths(surface, points_mm, np.concatenate(steps)))
     measures = []
@@ -75,12 +75,12 @@ def contours(surface: Surface, points_mm: np.ndarray) -> list[Measure]:
 
 
 def outer_eye_width(points_mm: np.ndarray) -> float:
-    """N1."""
+    """The distance between the outer eye corners, which the paper calls N1."""
     return math.dist(*points_mm[DEFINITIONS["distances"][0]["lines"][0]])
 
 
 def ratios(surface: Surface, points_mm: np.ndarray, *, chords: bool = False) -> np.ndarray:
-    """(13,): A to G over N1, and the six contours over N2."""
+    """The paper's 13 ratios: A to G over N1, and the six contours over N2."""
     if chords:
         lines = [one["lines"] for one in DEFINITIONS["distances"]], [one["lines"][0] for one in DEFINITIONS["contours"]]
         return _chord_ratios(surface, points_mm, *lines)
@@ -89,7 +89,7 @@ def ratios(surface: Surface, points_mm: np.ndarray, *, chords: bool = False) -> 
 
 
 def paper_ratios(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
-    """As `ratios` with chords, from the 68 followed by BU-3DFE's 83. Those lack a nose tip, so it is located."""
+    """The ratios by chords, from the 68 points followed by BU-3DFE's 83. The nose tip is found on the surface."""
     core, vertices = points_mm[: ibug.COUNT], surface.mesh.vertices
     near = vertices[np.linalg.norm(vertices - core[ibug.NOSE_TIP], axis=1) < NOSE_TIP_WITHIN_MM]
     heights = rigid_head_pose(core)(near)[:, 2]

@@ -21,20 +21,20 @@ MAX_REPEATS = 1000
 
 @dataclass(frozen=True)
 class SequenceInfo:
-    """What a protocol may know of a sequence."""
+    """The facts about a sequence that a protocol may use."""
 
     id: int
     subject: str
     session: str
     expression: str
     intensities: dict[int, float]  # by frame number, from 0 to 1; NaN where there is no face
-    neutral: int | None
+    neutral: int | None  # the number of the calmest frame; None if no frame has a face
 
 
 @dataclass(frozen=True)
 class Split:
     training: tuple[FrameSelection, ...]
-    gallery: tuple[FrameSelection, ...] | None  # None: the people who were trained on
+    gallery: tuple[FrameSelection, ...] | None  # None if the gallery is the training set
     probes: tuple[FrameSelection, ...]
 
 
@@ -44,33 +44,50 @@ class Options:
     repeats: int | None = None  # the protocol's own number by default
     train: tuple[str, ...] = ()  # cross-emotion's training expressions
     source: str = ""  # subject-split's probes, as EXPRESSION or EXPRESSION:LEVEL; by default all but neutral
-    target: str = NEUTRAL  # and its gallery
+    target: str = NEUTRAL  # subject-split's gallery, written the same way
 
 
-def cross_emotion(takes: list[SequenceInfo], options: Options, learns: bool) -> list[Split]:
-    names = sorted({take.expression for take in takes} - {NEUTRAL})
-    chosen = tuple(sorted({_known(name, takes) for name in options.train}))
-    resting = any(take.expression == NEUTRAL for take in takes)
+def cross_emotion(sequences: list[SequenceInfo], options: Options, learns: bool) -> list[Split]:
+    """Trains on everyone's neutral sequences and half of the expressions, and probes with the other expressions."""
+    names = sorted({sequence.expression for sequence in sequences} - {NEUTRAL})
+    chosen = tuple(sorted({_known_expression(name, sequences) for name in options.train}))
+    resting = any(sequence.expression == NEUTRAL for sequence in sequences)
     first = chosen or tuple(names[: max(len(names) // 2, not resting)])
     others = []
     if (options.repeats or 1) > 1:
         others = [group for group in combinations(names[:12], len(set(first) - {NEUTRAL})) if group != first]
         others = [others[at] for at in np.random.default_rng(options.seed).permutation(len(others))]
     groups = [first, *others][: options.repeats or 1]
-    return [_divided(takes, {take.id for take in takes if take.expression in (*group, NEUTRAL)}) for group in groups]
+    return [
+        _split_by_sequence(
+            sequences, {sequence.id for sequence in sequences if sequence.expression in (*group, NEUTRAL)}
+        )
+        for group in groups
+    ]
 
 
-def cross_session(takes: list[SequenceInfo], options: Options, learns: bool) -> list[Split]:
+def cross_session(sequences: list[SequenceInfo], options: Options, learns: bool) -> list[Split]:
     """Each person's first visit is enrolled, and their later ones are the probes."""
-    first = {name: natsorted((one.session for one in own), key=_visit)[0] for name, own in _people(takes).items()}
-    if all(take.session == first[take.subject] for take in takes):
+    first = {
+        name: natsorted((one.session for one in own), key=_visit_order)[0]
+        for name, own in _by_person(sequences).items()
+    }
+    if all(sequence.session == first[sequence.subject] for sequence in sequences):
         raise FaceGCNError("cross-session needs people with two visits, in folders such as SUBJECT/visit2/SEQUENCE")
-    return [_divided(takes, {take.id for take in takes if take.session == first[take.subject]})]
+    return [
+        _split_by_sequence(
+            sequences, {sequence.id for sequence in sequences if sequence.session == first[sequence.subject]}
+        )
+    ]
 
 
-def subject_split(takes: list[SequenceInfo], options: Options, learns: bool) -> list[Split]:
-    people, rng, splits = list(_people(takes).values()), np.random.default_rng(options.seed), []
-    source, target = _wanted(options.source, takes), _wanted(options.target or NEUTRAL, takes)
+def subject_split(sequences: list[SequenceInfo], options: Options, learns: bool) -> list[Split]:
+    """Trains on four fifths of the people. Each of the others is enrolled from one frame and probed."""
+    people, rng, splits = list(_by_person(sequences).values()), np.random.default_rng(options.seed), []
+    source, target = (
+        _parse_expression(options.source, sequences),
+        _parse_expression(options.target or NEUTRAL, sequences),
+    )
     tested = max(2, round(TEST_SHARE * len(people)))
     _require_people(len(people), tested + 2 * learns, "subject-split")
     for _ in range(options.repeats or 10):
@@ -78,25 +95,32 @@ def subject_split(takes: list[SequenceInfo], options: Options, learns: bool) -> 
         training = []
         for own in shuffled[tested:]:
             if source or target != (NEUTRAL, None):
-                reference, probes = _one_person(own, rng, source, target)
+                reference, probes = _gallery_and_probes(own, rng, source, target)
                 training += [*reference, *probes] if reference else []
             else:
-                training += [FrameSelection(take.id) for take in own]
-        splits.append(_joined(training, [_one_person(own, rng, source, target) for own in shuffled[:tested]]))
+                training += [FrameSelection(sequence.id) for sequence in own]
+        splits.append(
+            _split_of_people(training, [_gallery_and_probes(own, rng, source, target) for own in shuffled[:tested]])
+        )
     return splits
 
 
-def one_shot(takes: list[SequenceInfo], options: Options, learns: bool) -> list[Split]:
-    """A method that must learn gets a quarter of the people to itself, and so has a smaller gallery."""
-    people, rng, splits = list(_people(takes).values()), np.random.default_rng(options.seed), []
+def one_shot(sequences: list[SequenceInfo], options: Options, learns: bool) -> list[Split]:
+    """Two thirds of the test people are enrolled, each from one neutral frame. The rest probe as strangers.
+
+    A method that must learn trains on a quarter of the people, and so has a smaller gallery.
+    """
+    people, rng, splits = list(_by_person(sequences).values()), np.random.default_rng(options.seed), []
     trained = max(2, round(ONE_SHOT_TRAINING_SHARE * len(people))) * learns
     _require_people(len(people), trained + 3, "one-shot")
     for _ in range(options.repeats or 1):
         shuffled = [people[at] for at in rng.permutation(len(people))]
-        tested = [_one_person(own, rng, None, (NEUTRAL, None)) for own in shuffled[trained:]]
+        tested = [_gallery_and_probes(own, rng, None, (NEUTRAL, None)) for own in shuffled[trained:]]
         strangers = round(STRANGER_SHARE * len(tested))
         tested[:strangers] = [([], probes) for _, probes in tested[:strangers]]
-        splits.append(_joined([FrameSelection(take.id) for own in shuffled[:trained] for take in own], tested))
+        splits.append(
+            _split_of_people([FrameSelection(sequence.id) for own in shuffled[:trained] for sequence in own], tested)
+        )
     return splits
 
 
@@ -106,7 +130,7 @@ PROTOCOLS: dict[str, Callable[[list[SequenceInfo], Options, bool], list[Split]]]
     "one-shot": one_shot,
     "cross-session": cross_session,
 }
-Wanted = tuple[str, int | None]  # an expression, and perhaps its level
+ExpressionLevel = tuple[str, int | None]  # an expression, and perhaps its level
 
 
 def check_options(protocol: str, options: Options) -> None:
@@ -120,82 +144,90 @@ def check_options(protocol: str, options: Options) -> None:
         raise FaceGCNError("only subject-split takes a source and a target expression")
 
 
-def _divided(takes: list[SequenceInfo], enrolled: set[int]) -> Split:
+def _split_by_sequence(sequences: list[SequenceInfo], enrolled: set[int]) -> Split:
     training, probes = (
-        tuple(FrameSelection(one.id) for one in takes if (one.id in enrolled) == side) for side in (True, False)
+        tuple(FrameSelection(one.id) for one in sequences if (one.id in enrolled) == side) for side in (True, False)
     )
     return Split(training, None, probes)
 
 
-def _joined(training: list[FrameSelection], people: list[tuple[list[FrameSelection], list[FrameSelection]]]) -> Split:
-    gallery, probes = (tuple(pick for person in people for pick in person[side]) for side in (0, 1))
+def _split_of_people(
+    training: list[FrameSelection], people: list[tuple[list[FrameSelection], list[FrameSelection]]]
+) -> Split:
+    gallery, probes = (tuple(selection for person in people for selection in person[side]) for side in (0, 1))
     return Split(tuple(training), gallery, probes)
 
 
-def _one_person(
-    own: list[SequenceInfo], rng: np.random.Generator, source: Wanted | None, target: Wanted | None
+def _gallery_and_probes(
+    own: list[SequenceInfo], rng: np.random.Generator, source: ExpressionLevel | None, target: ExpressionLevel | None
 ) -> tuple[list[FrameSelection], list[FrameSelection]]:
-    """One frame to enrol, and single frames of their other sequences as probes."""
+    """Chooses one of a person's frames to enrol, and single frames of their other sequences as probes."""
     assert target
-    resting, faced = target[0] == NEUTRAL, [take for take in own if take.neutral is not None] or own
-    choices = [take for take in faced if _frames(take, target)]
-    if resting and any(take.expression == NEUTRAL for take in faced):
-        choices = [take for take in faced if take.expression == NEUTRAL]
+    resting, with_face = target[0] == NEUTRAL, [sequence for sequence in own if sequence.neutral is not None] or own
+    choices = [sequence for sequence in with_face if _frames_showing(sequence, target)]
+    if resting and any(sequence.expression == NEUTRAL for sequence in with_face):
+        choices = [sequence for sequence in with_face if sequence.expression == NEUTRAL]
     elif resting:  # the source's sequence is spared, as it could give no probe once enrolled
-        choices = [take for take in faced if not source or take.expression != source[0]] or faced
+        choices = [sequence for sequence in with_face if not source or sequence.expression != source[0]] or with_face
     if not choices:
         return [], []
     enrolled = choices[rng.integers(len(choices))]
     probes = [
-        FrameSelection(take.id, number) for take in own if take is not enrolled for number in _frames(take, source)
+        FrameSelection(sequence.id, number)
+        for sequence in own
+        if sequence is not enrolled
+        for number in _frames_showing(sequence, source)
     ]
     return [FrameSelection(enrolled.id, "neutral" if resting else "apex")], probes
 
 
-def _frames(take: SequenceInfo, wanted: Wanted | None) -> list[int]:
-    name, level = wanted or (take.expression, None)
-    is_series = len(take.intensities) > 1 and take.expression != NEUTRAL
+def _frames_showing(sequence: SequenceInfo, wanted: ExpressionLevel | None) -> list[int]:
+    """The numbers of the frames with the wanted expression and level. None means the sequence's own."""
+    name, level = wanted or (sequence.expression, None)
+    is_series = len(sequence.intensities) > 1 and sequence.expression != NEUTRAL
     if name == NEUTRAL and is_series:
-        return [] if take.neutral is None else [take.neutral]
+        return [] if sequence.neutral is None else [sequence.neutral]
     return [
         number
-        for number, intensity in take.intensities.items()
-        if name == take.expression
+        for number, intensity in sequence.intensities.items()
+        if name == sequence.expression
         and level in (None, level_of(intensity))
-        and not (is_series and number == take.neutral)
+        and not (is_series and number == sequence.neutral)
     ]
 
 
-def _people(takes: list[SequenceInfo]) -> dict[str, list[SequenceInfo]]:
+def _by_person(sequences: list[SequenceInfo]) -> dict[str, list[SequenceInfo]]:
     people = defaultdict(list)
-    for take in natsorted(takes, key=lambda take: take.subject):
-        people[take.subject].append(take)
+    for sequence in natsorted(sequences, key=lambda sequence: sequence.subject):
+        people[sequence.subject].append(sequence)
     return people
 
 
-def _visit(session: str) -> tuple[bool, str]:
+def _visit_order(session: str) -> tuple[bool, str]:
+    """A sort key that puts an unnamed, 'pre' or 'baseline' session first."""
     return session.casefold() not in ("", "pre", "baseline"), session
 
 
-def _known(name: str, takes: list[SequenceInfo]) -> str:
-    known = sorted({take.expression for take in takes} | {NEUTRAL})
+def _known_expression(name: str, sequences: list[SequenceInfo]) -> str:
+    known = sorted({sequence.expression for sequence in sequences} | {NEUTRAL})
     if (expression := expression_of(name.strip())[0]) not in known:
         raise FaceGCNError(f"no sequence has the expression '{name}'; there are {', '.join(known[:12])}")
     return expression
 
 
-def _wanted(text: str, takes: list[SequenceInfo]) -> Wanted | None:
+def _parse_expression(text: str, sequences: list[SequenceInfo]) -> ExpressionLevel | None:
+    """Reads EXPRESSION or EXPRESSION:LEVEL. Empty text gives None."""
     name, _, level = text.partition(":")
     if level not in ("", "1", "2", "3", "4"):
         raise FaceGCNError(f"'{text}': a level is 1, 2, 3 or 4")
-    wanted = (_known(name, takes), int(level) if level else None) if text else None
-    if wanted and level and not any(_frames(take, wanted) for take in takes):
+    wanted = (_known_expression(name, sequences), int(level) if level else None) if text else None
+    if wanted and level and not any(_frames_showing(sequence, wanted) for sequence in sequences):
         raise FaceGCNError(
             f"no {wanted[0]} frame that is used has intensity level {level}; short sequences may skip one"
         )
     return wanted
 
 
-def _require_people(count: int, fewest: int, protocol: str) -> None:
-    if count < fewest:
-        raise FaceGCNError(f"{protocol} needs at least {fewest} people with this method, and there are {count}")
+def _require_people(count: int, minimum: int, protocol: str) -> None:
+    if count < minimum:
+        raise FaceGCNError(f"{protocol} needs at least {minimum} people with this method, and there are {count}")

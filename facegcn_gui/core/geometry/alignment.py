@@ -36,7 +36,10 @@ def fit_similarity(
 
 
 def fit_similarities(sources: np.ndarray, target: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, ...]:
-    """For each of `sources` (sets, points, 3): the rotation, the scale, its own centre and where that goes."""
+    """Fits each of `sources` (sets, points, 3) to `target` by weighted least squares.
+
+    Returns the rotations, the scales, the sources' centres, and where those centres go.
+    """
     shares = weights / weights.sum(1, keepdims=True)
     centres, goals = np.einsum("sp,spc->sc", shares, sources), shares @ target
     sources = sources - centres[:, None]
@@ -50,7 +53,7 @@ def fit_similarities(sources: np.ndarray, target: np.ndarray, weights: np.ndarra
 def fit_similarities_robustly(
     sources: np.ndarray, target: np.ndarray, weights: np.ndarray, tolerance: float
 ) -> list[Similarity]:
-    """For each of `sources` (sets, points, 3), discounting points that stay over `tolerance` from their target."""
+    """Fits each of `sources` (sets, points, 3) to `target`, discounting points that stay over `tolerance` away."""
     known = np.isfinite(sources).all(2)
     sources, misfits = np.where(known[..., None], sources, 0), np.zeros(known.shape)
     for _ in range(5):
@@ -66,7 +69,7 @@ def fit_similarities_robustly(
 
 
 def similarity_jacobian(points: np.ndarray) -> np.ndarray:
-    """(points, 3, 7): how they move per radian about each axis, per millimetre along each, and by growing."""
+    """How the points move (points, 3, 7) per radian about each axis, per millimetre along each, and with scale."""
     shifts = [np.broadcast_to(axis, points.shape) for axis in np.eye(3)]
     return np.stack([*(np.cross(axis, points) for axis in np.eye(3)), *shifts, points], 2)
 

@@ -79,7 +79,9 @@ def _ingredients(value: Any, seen: set[int]) -> Iterator[bytes]:
         yield f"{value!r},".encode()
     elif is_jitted(value) and id(value) not in seen:
         seen.add(id(value))
-        yield value._cache.source + repr(sorted(value.targetoptions.items())).encode()
+        cache = vars(value)["_cache"]
+        yield cache.source if isinstance(cache, CompiledCache) else value.py_func.__code__.co_code
+        yield repr(sorted(value.targetoptions.items())).encode()
         names, scope = sorted(_names_in(value.py_func.__code__)), value.py_func.__globals__
         modules = [vars(scope[name]) for name in names if isinstance(scope.get(name), ModuleType)]
         for namespace in (scope, *modules):

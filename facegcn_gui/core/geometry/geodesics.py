@@ -15,11 +15,11 @@ MAX_DETOUR = 2.0  # times the straight distance; beyond it a path says nothing a
 DETOUR_ALLOWANCE_MM = 10.0
 MAX_KNOWN_PATHS, MAX_SEGMENTS = 2000, 14
 RAGGED_EDGE_MM = 8.0  # a path that starts at a scan's edge brushes it for about this far
-ROUND_A_HOLE = 1.05  # a path along a rim was forced there if it is this much longer than the straight distance
+MIN_FORCED_DETOUR = 1.05  # a path along a rim was forced there if it is this much longer than the straight distance
 THREADS = min(config.NUMBA_NUM_THREADS, 4)  # type: ignore[attr-defined]  # a worker process has one
 PATHS_PER_THREAD = 8
 
-_helpers = ThreadPoolExecutor(THREADS)
+_threads = ThreadPoolExecutor(THREADS)
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Geodesic:
 
     @cached_property
     def segments(self) -> np.ndarray:
-        """(segments, 2, 3): few enough to draw quickly."""
+        """The path as line segments (segments, 2, 3), few enough to draw quickly."""
         count = len(self.points)
         line = self.points[np.linspace(0, count - 1, min(count, MAX_SEGMENTS + 1)).round().astype(int)]
         return np.stack([line[:-1], line[1:]], 1)
@@ -64,10 +64,10 @@ def geodesics(surface: Surface, points: np.ndarray, pairs: np.ndarray) -> list[G
 
     waiting = iter(wanted.items())
     surface.on_large_rim  # noqa: B018  worked out once, and not by each thread
-    helpers = [_helpers.submit(find_the_rest) for _ in range(min(THREADS - 1, len(wanted) // PATHS_PER_THREAD))]
+    futures = [_threads.submit(find_the_rest) for _ in range(min(THREADS - 1, len(wanted) // PATHS_PER_THREAD))]
     find_the_rest()
-    for helper in helpers:
-        helper.result()
+    for future in futures:
+        future.result()
     return [known[key] for key in keys]
 
 
@@ -82,6 +82,6 @@ def _geodesic(surface: Surface, start: np.ndarray, first: int, end: np.ndarray, 
     path = Geodesic(points)
     at_rim = surface.mended.vertices[turns[surface.on_large_rim[turns]]].tolist()
     is_forced = any(min(math.dist(one, start), math.dist(one, end)) > RAGGED_EDGE_MM for one in at_rim)
-    if is_forced and path.length_mm > ROUND_A_HOLE * straight:
+    if is_forced and path.length_mm > MIN_FORCED_DETOUR * straight:
         return Geodesic(points, "forced round a hole")
     return path

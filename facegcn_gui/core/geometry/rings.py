@@ -7,7 +7,7 @@ from .surface import Surface
 
 
 def rings(surface: Surface, centre: np.ndarray, radii_mm: np.ndarray) -> np.ndarray:
-    """(segments, 2, 3)."""
+    """The line segments (segments, 2, 3) that lie at each of `radii_mm` from `centre`, along the surface."""
     surface = surface.for_paths
     [start], [triangle] = surface.closest(centre[None])
     mended = surface.mended

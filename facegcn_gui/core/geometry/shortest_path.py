@@ -14,10 +14,10 @@ from .vectors import Vector, advance, apart, at, dot, minus
 
 NOT_FOUND = -2
 SLACK = 0.16  # a window must beat the way round a vertex by this share of its edge
-HASTY_MM = 120.0  # a shorter search costs little, and gets less slack
+FULL_SLACK_MM = 120.0  # a shorter search costs little, and gets less slack
 MIN_GAIN = 0.002  # a way to a vertex must be shorter by this share, or all beyond it is searched again for nothing
 BUCKETS = 4096  # of the queue, up to the longest path; steps within one are taken in any order
-GREED = 1.025  # weight of the distance still to go; above 1 it narrows the search and costs a little length
+HEURISTIC_WEIGHT = 1.025  # weight of the distance still to go; above 1 it narrows the search and costs a little length
 
 
 class Step(NamedTuple):
@@ -65,9 +65,9 @@ def _through(step: Step, x: float, y: float) -> float:
 
 
 @compiled
-def _is_beaten(step: Step, edge: float, to_a: float, to_b: float, haste: float) -> bool:
+def _is_beaten(step: Step, edge: float, to_a: float, to_b: float, slack_share: float) -> bool:
     """Whether a known way to one end of the edge is shorter for the whole window."""
-    slack = haste * SLACK * edge
+    slack = slack_share * SLACK * edge
     return (
         step.travelled + _length(step.high - step.x, step.y) > to_a + step.high - slack
         or step.travelled + _length(step.low - step.x, step.y) > to_b + edge - step.low - slack
@@ -115,16 +115,16 @@ def shortest_path(
 def distances_from(topology: Topology, start: Vector, first: int, furthest: float) -> np.ndarray:
     """Each vertex's distance from `start` in triangle `first`; may be infinite beyond `furthest`."""
     # A search for a way back to the start that never arrives spreads evenly in all directions.
-    return _search(topology, start, first, start, -1, (1 + GREED) * furthest)[2]
+    return _search(topology, start, first, start, -1, (1 + HEURISTIC_WEIGHT) * furthest)[2]
 
 
 @compiled
 def _search(
     topology: Topology, start: Vector, first: int, end: Vector, last: int, longest: float
 ) -> tuple[list[Step], int, np.ndarray]:
-    """Every step taken, the one that ends the best path, and how far it is to each vertex."""
+    """Returns every step taken, the index of the one that ends the best path, and the distance to each vertex."""
     vertices, triangles, star_start, star, across = topology
-    reached, haste = np.full(len(vertices), np.inf), min(longest / HASTY_MM, 1.0)
+    reached, slack_share = np.full(len(vertices), np.inf), min(longest / FULL_SLACK_MM, 1.0)
     steps = [Step(0, 0, 0, 0, 0.0, 0.0, 0.0, 0.0, 0.0) for _ in range(0)]
     # A chain of steps for each range of estimates is quicker than a heap.
     newest, chained, lowest = np.full(BUCKETS + 1, -1, np.int32), [0 for _ in range(0)], np.zeros(1, np.int64)
@@ -140,17 +140,17 @@ def _search(
         if travelled < (1 - MIN_GAIN) * reached[vertex]:
             reached[vertex] = travelled
             turn = Step(parent, -1, vertex, -1, 0.0, 0.0, 0.0, 0.0, travelled)
-            queue(turn, travelled + GREED * apart(at(vertices, vertex), end))
+            queue(turn, travelled + HEURISTIC_WEIGHT * apart(at(vertices, vertex), end))
 
     def enter(step: Step, edge: float) -> None:
         if (
             step.triangle >= 0
             and step.high > step.low
-            and not _is_beaten(step, edge, reached[step.a], reached[step.b], haste)
+            and not _is_beaten(step, edge, reached[step.a], reached[step.b], slack_share)
         ):
             x, y = _flatten(end, at(vertices, step.a), at(vertices, step.b))
             rest = _length(x - min(max(x, step.low), step.high), y)
-            queue(step, _through(step, x, y) + (GREED - 1) * rest)
+            queue(step, _through(step, x, y) + (HEURISTIC_WEIGHT - 1) * rest)
 
     def radiate(parent: int, source: Vector, travelled: float, triangle: int, corner: int) -> None:
         a, b = triangles[triangle, (corner + 1) % 3] + 0, triangles[triangle, (corner + 2) % 3] + 0
@@ -193,7 +193,7 @@ def _search(
             x, y = _flatten(end, a, b)
             if _through(step, x, y) < best:
                 best, final = _through(step, x, y), index
-        if _is_beaten(step, edge, reached[step.a], reached[step.b], haste):
+        if _is_beaten(step, edge, reached[step.a], reached[step.b], slack_share):
             continue
         apex = beyond_a = beyond_b = -1
         for corner in range(3):

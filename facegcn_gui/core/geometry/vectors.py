@@ -9,6 +9,7 @@ Vector = tuple[float, float, float]
 
 @compiled
 def at(points: np.ndarray, index: int) -> Vector:
+    """One row of `points` as a vector."""
     return points[index, 0], points[index, 1], points[index, 2]
 
 
@@ -24,11 +25,13 @@ def dot(a: Vector, b: Vector) -> float:
 
 @compiled
 def apart(a: Vector, b: Vector) -> float:
+    """The distance between two points."""
     return np.sqrt(dot(minus(a, b), minus(a, b)))
 
 
 @compiled
 def advance(start: Vector, step: Vector, times: float) -> Vector:
+    """The point `start + times * step`."""
     return start[0] + times * step[0], start[1] + times * step[1], start[2] + times * step[2]
 
 

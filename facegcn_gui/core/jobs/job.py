@@ -36,7 +36,7 @@ class Job:
             self._on_progress(stage, done, total)
 
     def quiet(self) -> "Job":
-        """For a step of this job: it is cancelled with it, and keeps its progress to itself."""
+        """A job for one step of this one. It is cancelled with this job, and reports no progress."""
         step = Job(on_warning=self.warn)
         step._cancelled = self._cancelled
         return step

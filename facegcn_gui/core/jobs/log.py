@@ -1,4 +1,4 @@
-"""The log file, which holds the detail that users are spared."""
+"""The log file, which holds the details of unexpected errors."""
 
 import traceback
 from datetime import datetime
@@ -14,7 +14,7 @@ def log_path() -> Path:
 
 
 def explained(error: BaseException) -> str:
-    """One line for the user. An unexpected error's traceback goes to the log."""
+    """Returns one line about an error for the user. An unexpected error's traceback goes to the log."""
     if isinstance(error, FaceGCNError):
         return str(error)
     cause = " ".join(str(error).split())[:200] or type(error).__name__

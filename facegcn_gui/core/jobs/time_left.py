@@ -10,7 +10,10 @@ class TimeLeft:
         self._stage, self._started, self._first = ("", 0), 0.0, 0
 
     def words(self, stage: str, done: int, total: int) -> str:
-        """Empty until it can be told. The wait for the first step is left out, as that includes start-up."""
+        """A phrase such as ", 3 min left", or empty text until the pace is known.
+
+        The wait for the first step is left out, since it includes start-up.
+        """
         if (stage, total) != self._stage or not 0 < self._first <= done:
             self._stage, self._started, self._first = (stage, total), time.monotonic(), done
         elapsed = time.monotonic() - self._started

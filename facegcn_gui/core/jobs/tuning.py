@@ -1,4 +1,4 @@
-"""Settings of a whole process that suit this work: many small matrices, and large arrays that soon go."""
+"""Process-wide settings that suit this work, which has many small matrices and short-lived large arrays."""
 
 import gc
 from contextlib import AbstractContextManager
@@ -9,7 +9,7 @@ from threadpoolctl import ThreadpoolController
 
 
 def one_thread() -> AbstractContextManager[object]:
-    """For this process's own matrices: they are small, and waking threads for them takes far longer."""
+    """Limits BLAS to one thread in this process. Its matrices are small, and waking threads takes far longer."""
     return _libraries().limit(limits=1, user_api="blas")
 
 
@@ -20,7 +20,8 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def tidy_memory_seldom() -> None:
+def tune_memory() -> None:
     # glibc keeps freed blocks up to the size of the largest that it has seen, and the system must clear any others.
+    """Makes the allocator keep large freed blocks, and the garbage collector run less often."""
     np.empty(30_000_000, np.uint8)
     gc.set_threshold(20_000)  # importing a large library makes no garbage, yet sets off many searches for it

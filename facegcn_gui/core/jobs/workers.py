@@ -22,7 +22,7 @@ import numpy as np
 from ..errors import CancelledError, FaceGCNError
 from .job import Job
 from .log import log_path
-from .tuning import tidy_memory_seldom
+from .tuning import tune_memory
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -32,7 +32,7 @@ POLL_S, IDLE_S = 0.05, 600
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
 WORKER_ENVIRONMENT = ONE_THREAD | {
     "OMP_WAIT_POLICY": "PASSIVE",  # training's threads, left to spin, run ten times slower on a busy machine
-    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e12",  # or loading torch is taken for a leak, and the worker replaced
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e12",  # otherwise loading torch is taken for a leak, and the worker replaced
 }
 _pools: list[Any] = []  # at most one
 _lock = threading.Lock()
@@ -44,7 +44,7 @@ def worker_count() -> int:
 
 
 def start_workers(module: str) -> None:
-    """Ahead of need: they import it while this process does other things."""
+    """Starts the workers early, so that they import `module` while this process does other things."""
     for _ in range(worker_count()):
         _submit(_load, module)
 
@@ -54,7 +54,7 @@ def _load(module: str) -> None:
 
 
 def stop_workers() -> None:
-    """End them at once, whatever they are doing. They start again when needed."""
+    """Ends the workers at once, whatever they are doing. They start again when needed."""
     with _lock:
         while _pools:
             _pools.pop().shutdown(kill_workers=True)
@@ -63,7 +63,7 @@ def stop_workers() -> None:
 def in_parallel(
     function: Callable[[Task], Result], tasks: Iterable[Task], job: Job
 ) -> Iterator[tuple[Task, Result | FaceGCNError]]:
-    """Each task with its result or its error, in order. Tasks are drawn only just before they are needed."""
+    """Yields each task with its result or its error, in order. Tasks are drawn just before they are needed."""
     waiting, running = iter(tasks), deque[tuple[Task, Future[Result]]]()
     try:
         while True:
@@ -95,7 +95,10 @@ def all_in_parallel(function: Callable[[Task], Result], tasks: list[Task], job: 
 
 
 def in_worker(function: Callable[..., Result], *arguments: object, job: Job, stage: str = "") -> Result:
-    """One call. With a `stage`, the last argument is a callback for (done, total, loss), which can cancel it."""
+    """Calls `function` in a worker.
+
+    With a `stage`, it gets one more argument: a callback for (done, total, loss) that raises once cancelled.
+    """
     if not stage:
         return _result(_submit(function, *arguments), job.check)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -152,7 +155,10 @@ def _result(future: Future[Result], poll: Callable[[], None]) -> Result:
 
 
 def _submit(function: Callable[..., Result], *arguments: object) -> Future[Result]:
-    """loky's own reusable pool belongs to one thread, and each of the window's jobs has a new thread."""
+    """Submits a call to the pool, starting that if need be.
+
+    loky's own reusable pool won't do: it belongs to one thread, and each of the window's jobs has a new thread.
+    """
     with _lock:
         with suppress(IndexError, BrokenExecutor):
             return _pools[0].submit(_work, function, *arguments)
@@ -164,7 +170,7 @@ def _submit(function: Callable[..., Result], *arguments: object) -> Future[Resul
 def _work(function: Callable[..., Result], *arguments: object) -> Result:
     imported = len(sys.modules)
     result = function(*arguments)
-    if len(sys.modules) > imported:  # or each search for garbage would go through all of torch
+    if len(sys.modules) > imported:  # otherwise each garbage collection would go through all of torch
         gc.freeze()
     return result
 
@@ -173,7 +179,7 @@ def _start_worker(log: Path, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     if hasattr(os, "nice"):
         os.nice(5)  # the window comes first
-    tidy_memory_seldom()
+    tune_memory()
     # MediaPipe's native code writes notes to standard error, and has no switch for them.
     try:
         log.parent.mkdir(parents=True, exist_ok=True)

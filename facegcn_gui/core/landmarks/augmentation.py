@@ -49,7 +49,7 @@ def skin_paths(surface: Surface, points_mm: np.ndarray, pairs: np.ndarray = PAIR
 
 
 def augmented_landmarks(paths: list[Geodesic] | None) -> Landmarks:
-    """From `skin_paths`; all are missing for None. A flagged path's midpoint gets a low confidence."""
+    """The midpoints of `skin_paths`, or all missing for None. A flagged path's midpoint gets a low confidence."""
     paths = paths or [Geodesic(np.empty((0, 3)))] * len(PAIRS)
     errors = np.array([FLAGGED_ERROR_MM if path.flag else np.nan for path in paths])
     return automatic(NAMES, np.array([path.midpoint for path in paths]), errors, State.AUGMENTED)
@@ -61,18 +61,18 @@ def node_names() -> tuple[str, ...]:
 
 
 def straight_nodes(points: np.ndarray) -> np.ndarray:
-    """(nodes, 3) from the 68, with each augmented point straight between its ends."""
+    """The graph's nodes (nodes, 3), with each augmented point midway along the straight line between its ends."""
     return np.concatenate([points, points[PAIRS].mean(1)])
 
 
 def average_nodes() -> np.ndarray:
-    """In the head frame."""
+    """The graph's nodes on the average face, in the head frame."""
     return straight_nodes(face_model().template)
 
 
 @cache
 def graph_edges() -> np.ndarray:
-    """(edges, 2) over the 68 and the augmented points: the outlines, and each new point to its ends and neighbours."""
+    """The graph's edges (edges, 2). They follow the outlines, and join each new point to its ends and neighbours."""
     nodes = average_nodes()
     neighbours = scipy.spatial.KDTree(nodes).query(nodes[ibug.COUNT :], 1 + NEAREST_NEIGHBOURS)[1][:, 1:]
     edges = [edge for outline in ibug.OUTLINES for edge in pairwise(outline)]

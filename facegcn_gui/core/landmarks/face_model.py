@@ -1,4 +1,4 @@
-"""What faces are like, as statistics of the 68 points.
+"""A statistical model of the 68 points over people and expressions.
 
 The head frame is in millimetres on a face of average size: +x to the subject's left, +y up, +z forwards.
 """
@@ -14,7 +14,7 @@ from ..shipped import shipped_arrays
 from . import ibug
 
 DENSE_COUNT = 468  # the vertices of MediaPipe's face mesh
-MIN_POINTS = 6  # to say anything about the others
+MIN_POINTS = 6  # needed to estimate the others
 UNKNOWN = 1e6  # the variance of a coordinate that wasn't measured
 OUTLIER_FREEDOM = 6  # of the Student's t that lets a wild measurement be overruled
 
@@ -52,7 +52,7 @@ def rigid_head_pose(points_mm: np.ndarray) -> Similarity:
 
 
 def in_head_frame(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Many whole faces (faces, 68, 3) at once: their points, and each one's scale times its rotation."""
+    """Aligns whole faces (faces, 68, 3). Returns their points, and each alignment's scale times its rotation."""
     weights = np.tile(ibug.STEADINESS, (len(faces), 1))
     rotations, scales, centres, targets = fit_similarities(faces, face_model().template, weights)
     turns = scales[:, None, None] * rotations
@@ -72,6 +72,7 @@ def dense_mesh(faces: np.ndarray, vertices: slice | list[int] = slice(None)) -> 
 
 
 def has_shape(points: np.ndarray) -> bool:
+    """Whether enough of the 68 points are known to estimate the others."""
     return bool(np.isfinite(points).all(1).sum() >= MIN_POINTS)
 
 
@@ -83,14 +84,14 @@ def likeliest_face(points: np.ndarray, covariances: np.ndarray, rounds: int = 2)
     model, each = face_model(), np.arange(ibug.COUNT)
     offsets = np.nan_to_num(points - model.mean)
     covariances = covariances + UNKNOWN * np.isnan(points)[..., None] * np.eye(3)
-    precisions, doubt = np.linalg.inv(covariances), np.ones(ibug.COUNT)
+    precisions, inflation = np.linalg.inv(covariances), np.ones(ibug.COUNT)
     for _ in range(rounds):
         total = model.covariance.copy()
-        total.reshape(ibug.COUNT, 3, ibug.COUNT, 3)[each, :, each] += covariances * doubt[:, None, None]
+        total.reshape(ibug.COUNT, 3, ibug.COUNT, 3)[each, :, each] += covariances * inflation[:, None, None]
         factor = cho_factor(total, overwrite_a=True, check_finite=False)
         fitted = (model.covariance @ cho_solve(factor, offsets.ravel())).reshape(-1, 3)
         misfit = np.einsum("pi,pij,pj->p", offsets - fitted, precisions, offsets - fitted)
-        doubt = np.maximum((OUTLIER_FREEDOM + misfit) / (OUTLIER_FREEDOM + 3), 1)
+        inflation = np.maximum((OUTLIER_FREEDOM + misfit) / (OUTLIER_FREEDOM + 3), 1)
     explained = solve_triangular(factor[0], model.covariance, trans="T", check_finite=False).T.reshape(
         ibug.COUNT, 3, -1
     )
@@ -99,14 +100,14 @@ def likeliest_face(points: np.ndarray, covariances: np.ndarray, rounds: int = 2)
 
 
 def completed(points: np.ndarray) -> np.ndarray:
-    """Faces (..., 68, 3) in any unit and pose, with NaN points put where the others suggest."""
+    """Returns faces (..., 68, 3), in any unit and pose, with NaN points put where the others suggest."""
     faces = points.reshape(-1, ibug.COUNT, 3)
     gaps = ~np.isfinite(faces).all(2)
-    wanting = np.flatnonzero(gaps.any(1) & ((~gaps).sum(1) >= MIN_POINTS))
-    if not len(wanting):
+    incomplete = np.flatnonzero(gaps.any(1) & ((~gaps).sum(1) >= MIN_POINTS))
+    if not len(incomplete):
         return points
     faces, mean, precision = faces.astype(float), face_model().mean, _precision()
-    for at, pose in zip(wanting, _head_poses(faces[wanting]), strict=True):
+    for at, pose in zip(incomplete, _head_poses(faces[incomplete]), strict=True):
         lacking = gaps[at].repeat(3)
         pulls = precision[lacking] @ np.where(lacking, 0, (pose(faces[at]) - mean).ravel())
         offsets = -np.linalg.solve(precision[np.ix_(lacking, lacking)], pulls)
@@ -116,5 +117,5 @@ def completed(points: np.ndarray) -> np.ndarray:
 
 @cache
 def _precision() -> np.ndarray:
-    """Of a face's 204 coordinates, each measured to half a millimetre."""
+    """The inverse covariance of a face's 204 coordinates, each measured to half a millimetre."""
     return np.linalg.inv(face_model().covariance + np.eye(3 * ibug.COUNT) / 4)

@@ -21,14 +21,17 @@ class Motion:
 
 
 def expression_mm(points: np.ndarray) -> np.ndarray:
-    """(frames,): how expressive each whole face (frames, 68, 3) looks, knowing nothing else of the person."""
+    """How expressive (frames,) each whole face (frames, 68, 3) looks, knowing nothing else of the person."""
     model = face_model()
     offsets = (in_head_frame(points)[0] - model.template).reshape(len(points), -1) @ model.expression_filter.T
     return np.linalg.norm(offsets.reshape(points.shape)[:, EXPRESSIVE], axis=2).mean(1)
 
 
 def find_motion(points: np.ndarray, rigid: tuple[int, ...], neutral: int | None, apex: int | None) -> Motion:
-    """From whole faces (frames, 68, 3), NaN on frames without one. `neutral` and `apex` override the estimates."""
+    """Finds the head's motion and the expression's strength from whole faces (frames, 68, 3).
+
+    Frames without a face are NaN. `neutral` and `apex` override the estimates.
+    """
     known = np.isfinite(points).all((1, 2))
     intensity, to_neutral = np.full(len(points), np.nan), [UNMOVED] * len(points)
     if not known.any():

@@ -19,14 +19,14 @@ MAX_OUTLIERS = 3
 @dataclass(frozen=True)
 class Outlier:
     index: int
-    frames: np.ndarray  # positions
-    apart_mm: np.ndarray  # on each of those
+    frames: np.ndarray  # positions in the faces that were given
+    apart_mm: np.ndarray  # how far out of place it is on each of those frames
     places: np.ndarray  # (frames, 3): where it belongs, in the units that were given
 
 
 @cache
 def _precision() -> tuple[np.ndarray, np.ndarray]:
-    """Of a face's 204 coordinates, whatever its pose; and each point's own block (68, 3, 3) of that."""
+    """The inverse covariance of a face's 204 coordinates in any pose, and each point's block (68, 3, 3) of it."""
     model, each = face_model(), np.arange(ibug.COUNT)
     poses = similarity_jacobian(model.mean).reshape(-1, 7) * [0.1, 0.1, 0.1, 5, 5, 5, 0]
     precision = np.linalg.inv(model.covariance + poses @ poses.T + NOISE_MM**2 * np.eye(3 * ibug.COUNT))
@@ -34,14 +34,17 @@ def _precision() -> tuple[np.ndarray, np.ndarray]:
 
 
 def residuals_mm(faces: np.ndarray) -> np.ndarray:
-    """(frames, 68, 3) in the head frame: each point of whole faces, less where the others put it."""
+    """Each point's offset (frames, 68, 3), in the head frame, from where the face's other points put it."""
     precision, blocks = _precision()
     pulls = (in_head_frame(faces)[0] - face_model().mean).reshape(len(faces), -1) @ precision
     return np.einsum("pij,fpj->fpi", np.linalg.inv(blocks), pulls.reshape(faces.shape))
 
 
 def find_outliers(faces: np.ndarray, usual_mm: np.ndarray) -> list[Outlier]:
-    """Worst first. `usual_mm` (68, 3) is this person's own `residuals_mm`, which no face is free of."""
+    """Returns the misplaced points, worst first.
+
+    `usual_mm` (68, 3) is this person's usual `residuals_mm`, since every face differs somewhat from the model.
+    """
     faces, outliers = faces.copy(), list[Outlier]()
     while len(outliers) < MAX_OUTLIERS:
         off = residuals_mm(faces) - usual_mm

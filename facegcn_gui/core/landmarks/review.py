@@ -9,7 +9,7 @@ from . import ibug
 from .time_windows import ROUNDING, frame_interval_s, lasts_at_least, windows
 from .track import Track
 
-WORTH_A_LOOK_MM = 1.1
+MIN_SCORE_MM = 1.1
 FLAGGED_MM = 4.0
 RUN_SHARE = 0.7  # a run is the frames that are at least this share as bad as its worst
 LENIENCE = np.where(np.isin(range(ibug.COUNT), ibug.JAW), 2.5, 1.0)  # nothing on the skin marks a jaw point
@@ -49,7 +49,7 @@ class Doubt:
     first: int
     last: int
     worst: int
-    score_mm: float  # roughly, the error to be feared
+    score_mm: float  # roughly, the likely error
     reason: Reason
     words: str
 
@@ -74,7 +74,7 @@ def evidence_mm(
     }
 
 
-def feared_errors_mm(evidence: dict[Reason, np.ndarray]) -> np.ndarray:
+def likely_errors_mm(evidence: dict[Reason, np.ndarray]) -> np.ndarray:
     """Each reason's part (reasons, frames, 68) of the likely error, less what good detections also show."""
     parts = [
         WEIGHT.get(why, 1) * np.maximum(seen / LENIENCE - ALLOWANCE_MM.get(why, 0), 0) for why, seen in evidence.items()
@@ -87,13 +87,13 @@ def find_doubts(evidence: dict[Reason, np.ndarray], settled: np.ndarray, times_s
 
     `settled` (frames, 68) marks the points that need no look: corrected, accepted or missing. `times_s` is the track's.
     """
-    parts, reasons, doubts = feared_errors_mm(evidence), list(evidence), []
+    parts, reasons, doubts = likely_errors_mm(evidence), list(evidence), []
     nearby = windows(times_s, RUN_WINDOW_S, "nearest")
     long_gaps = (
         np.diff(times_s) > min(frame_interval_s(times_s), MAX_INTERVAL_IN_RUN_S) + MAX_MISSING_IN_RUN_S + ROUNDING
     )
     for index, scores in enumerate(np.where(settled, 0, np.linalg.norm(parts, axis=0)).T):
-        while scores.max() >= WORTH_A_LOOK_MM:
+        while scores.max() >= MIN_SCORE_MM:
             worst = int(scores.argmax())
             run = _run_around(worst, nearby.median(scores) + scores >= 2 * RUN_SHARE * scores[worst], long_gaps)
             reason = reasons[int((parts[:, worst, index] * _precedence(reasons)).argmax())]

@@ -19,5 +19,5 @@ def expression_of(name: str) -> tuple[str, int | None]:
 
 
 def level_of(intensity: float) -> int:
-    """From 1 to 4, as in BU-3DFE; 0 for a frame without a face."""
+    """An intensity's level, from 1 to 4 as in BU-3DFE. It is 0 for a frame without a face."""
     return int(np.clip(np.ceil(intensity * LEVELS), 1, LEVELS)) if np.isfinite(intensity) else 0

@@ -13,7 +13,7 @@ ON_FACE_MM = 14.0  # from the nearest point of the dense mesh
 def deformation_mm(
     surface: Surface, points: np.ndarray, neutral: Surface, neutral_points: np.ndarray, to_neutral: Similarity
 ) -> np.ndarray:
-    """(vertices,), NaN off the face. The 68 `points` of both faces must be whole.
+    """How far each vertex has moved from neutral, or NaN off the face. Both faces need all 68 points.
 
     Skin that slides shows only in the landmarks, and a puffed cheek only in the surfaces, so the larger counts.
     """

@@ -11,7 +11,7 @@ from ..geometry.render import Camera, render
 
 CAMERA = Camera(pixels=156, span=234.0)
 SMOOTHING_MM = 1.5
-ENOUGH_SURFACE = 0.8  # smoothing is lopsided at a rim, so the last pixel or so is dropped
+MIN_COVERAGE = 0.8  # smoothing is lopsided at a rim, so the last pixel or so is dropped
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Relief:
     maps: np.ndarray  # (channels, pixels, pixels): depth, its slopes right and up, then any RGB; NaN without surface
 
     def at(self, places: np.ndarray, channels: slice) -> np.ndarray:
-        """(places, channels) under each of (places, 2 or 3)."""
+        """Samples the maps (places, channels) at the x and y of `places` (places, 2 or 3)."""
         pixels = CAMERA.to_pixels(places).T[::-1]
         return np.stack(
             [scipy.ndimage.map_coordinates(one, pixels, order=1, cval=np.nan) for one in self.maps[channels]], 1
@@ -41,6 +41,6 @@ def relief(mesh: Mesh, pose: Similarity) -> Relief:
     layers = np.stack([hit, view.depth, *(() if view.colour is None else view.colour.transpose(2, 0, 1))], dtype="f4")
     sigma = SMOOTHING_MM / CAMERA.pitch
     present, *blurred = scipy.ndimage.gaussian_filter(np.where(hit, layers, 0), (0, sigma, sigma), truncate=2.5)
-    depth, *colour = np.array(blurred) / np.where(present > ENOUGH_SURFACE, present, np.nan)
+    depth, *colour = np.array(blurred) / np.where(present > MIN_COVERAGE, present, np.nan)
     down, right = np.gradient(depth, CAMERA.pitch)
     return Relief(np.stack([depth, right, -down, *colour]))

@@ -33,7 +33,7 @@ class SkinModel:
 
 @dataclass(frozen=True)
 class Registration:
-    """Of the model's skin points. Each array is NaN where the scan doesn't show that skin."""
+    """What a scan shows at each of the model's skin points. Arrays are NaN where it doesn't show that skin."""
 
     shape_mm: np.ndarray  # (points, 3): the offsets from the average face, with the expression taken away
     colour: np.ndarray  # (points, 3) RGB
@@ -48,13 +48,13 @@ def skin_model() -> SkinModel:
 
 @cache
 def _modes() -> np.ndarray:
-    """(points, 3, modes): identity, expression, then a little turn, shift and growth."""
+    """The model's basis (points, 3, modes): identity, expression, then a small turn, shift and growth."""
     model = skin_model()
     return np.concatenate([model.identity, model.expression, similarity_jacobian(model.mean)], axis=2, dtype="f4")
 
 
 def register(mesh: Mesh, landmarks: np.ndarray) -> Registration:
-    """`landmarks` (68, 3) are all there. The face's size is taken away with its pose."""
+    """Fits the skin model to a scan with all 68 `landmarks`. The face's size is taken away with its pose."""
     model, modes, pose = skin_model(), _modes(), head_pose(landmarks)
     seen, landmarks, skin = relief(mesh, pose), pose(landmarks), slice(-ibug.COUNT)
     free = modes.shape[2] - 7
@@ -75,12 +75,12 @@ def register(mesh: Mesh, landmarks: np.ndarray) -> Registration:
     for tolerance in TOLERANCES_MM:
         face, apart, normals = misfits()
         off = placing.inverse()(landmarks) - face[-ibug.COUNT :]
-        trust = np.nan_to_num(1 / SURFACE_MM / np.sqrt(1 + (apart / tolerance) ** 2))
-        landmark_trust = 1 / np.sqrt(LANDMARK_MM**2 + (off**2).sum(1) / 4)
-        pulls = np.nan_to_num(normals * trust[:, None]).astype("f4")
-        by_landmarks = modes[-ibug.COUNT :] * landmark_trust[:, None, None].astype("f4")
+        weights = np.nan_to_num(1 / SURFACE_MM / np.sqrt(1 + (apart / tolerance) ** 2))
+        landmark_weights = 1 / np.sqrt(LANDMARK_MM**2 + (off**2).sum(1) / 4)
+        pulls = np.nan_to_num(normals * weights[:, None]).astype("f4")
+        by_landmarks = modes[-ibug.COUNT :] * landmark_weights[:, None, None].astype("f4")
         slopes = np.concatenate([(pulls[:, None] @ modes[skin])[:, 0], by_landmarks.reshape(-1, free + 7)])
-        wanted = np.concatenate([np.nan_to_num(apart) * trust, (off * landmark_trust[:, None]).ravel()], dtype="f4")
+        wanted = np.concatenate([np.nan_to_num(apart) * weights, (off * landmark_weights[:, None]).ravel()], dtype="f4")
         step = cho_solve(cho_factor(slopes.T @ slopes + prior), wanted @ slopes - np.pad(amounts, (0, 7)))
         amounts += step[:free]
         placing = Similarity(

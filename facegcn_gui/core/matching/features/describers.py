@@ -25,18 +25,18 @@ class Describer:
     seconds: float  # roughly, for a frame on one core
     size: int = 4096  # bytes in the cache
     columns: tuple[Descriptor, ...] = ()
-    scheme: str = ""  # whose points follow the 68
+    scheme: str = ""  # a scheme whose points are appended to the 68 that `describe` is given
 
 
 def size_and_colour(surface: Surface, _: np.ndarray) -> np.ndarray:
-    """What could identify a scan without a look at the face."""
+    """The vertex count, extent and median colour, which might identify a scan without a look at the face."""
     mesh, colours = surface.mesh, surface.mesh.vertex_colours()
     colour = np.zeros(3) if colours is None else np.median(colours, 0)
     return np.array([len(mesh.vertices), *np.ptp(mesh.vertices, axis=0), *colour], float)
 
 
 def appearance(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
-    """(skin points, 4) float16: how squarely each faces the front, and its RGB; NaN where the scan lacks it."""
+    """For each skin point, its normal's forward part and its RGB, as (points, 4) float16. Unseen points are NaN."""
     face = register(surface.mesh, points_mm)
     return np.column_stack([face.normals[:, 2], face.colour]).astype(np.float16)
 

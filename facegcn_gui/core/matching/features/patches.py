@@ -28,7 +28,7 @@ MAX_DISTANCE_MM = 1000.0  # of a scan that is nowhere near its landmarks, so tha
 
 
 def own_patches(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
-    """Of the scan's own vertices, as in the paper."""
+    """Patches of the scan's own vertices, as in the paper."""
     nearest = surface.nearest_vertices(_nodes(points_mm, skin_paths(surface, points_mm)), PATCH_POINTS)
     colours = surface.mesh.vertex_colours()
     shape = rigid_head_pose(points_mm)(surface.mesh.vertices[nearest])
@@ -37,9 +37,9 @@ def own_patches(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
 
 
 def resampled_patches(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
-    """Of the face alone, at one density whatever the scan's.
+    """Patches of the face alone, resampled to one density for all scans.
 
-    A node is NaN at a hole, or if its path is in doubt: its patch would slide further than people differ.
+    A node is NaN at a hole, or if its geodesic is flagged, since its patch would slide further than people differ.
     """
     pose, paths = rigid_head_pose(points_mm), skin_paths(surface, points_mm)
     view, nodes = render(surface.mesh, pose, CAMERA), pose(_nodes(points_mm, paths))
@@ -62,7 +62,7 @@ def _nodes(points_mm: np.ndarray, paths: list[Geodesic]) -> np.ndarray:
 
 
 def _at_hole(view: Rendering, nodes: np.ndarray) -> np.ndarray:
-    """(nodes,): whether much of the face round each is absent from a view."""
+    """For each node, whether much of the face round it is absent from the view."""
     steps = range(-PATCH_RADIUS_MM, PATCH_RADIUS_MM + 1, 2)
     disc = [step for step in product(steps, steps) if math.hypot(*step) <= PATCH_RADIUS_MM]
     places = (nodes[:, None, :2] + disc).reshape(-1, 2)
@@ -73,7 +73,7 @@ def _at_hole(view: Rendering, nodes: np.ndarray) -> np.ndarray:
 
 
 def _within_jaw(places: np.ndarray, jaw: np.ndarray) -> np.ndarray:
-    """Leaves out the neck and the ears, as seen from the front."""
+    """Which places lie inside the jaw line as seen from the front. This leaves out the neck and the ears."""
     offsets, outline = (points[:, :2] - jaw[[0, -1], :2].mean(0) for points in (places, jaw))
     angles, outline_angles = (np.arctan2(points[:, 0], -points[:, 1]) for points in (offsets, outline))
     order = outline_angles.argsort()

@@ -1,4 +1,4 @@
-"""The parts of a face that evidence is told by."""
+"""The named regions of a face, by which signatures and evidence are split."""
 
 from functools import cache
 
@@ -33,11 +33,11 @@ REGIONS = tuple(_MIDDLES)
 
 @cache
 def region_middles() -> np.ndarray:
-    """(regions, 3) on the average face."""
+    """Each region's middle (regions, 3) on the average face."""
     template = face_model().template
     return np.array([template[points].mean(0) + np.array([0, lift, 0]) for points, lift in _MIDDLES.values()])
 
 
 def region_of(places: np.ndarray) -> np.ndarray:
-    """The number in `REGIONS` for each of (..., 2 or 3) in the head frame, as seen from the front."""
+    """The index in `REGIONS` of each place (..., 2 or 3) in the head frame, as seen from the front."""
     return scipy.spatial.KDTree(region_middles()[:, :2]).query(places[..., :2])[1]

@@ -18,23 +18,27 @@ DARK = 12.0  # added to RGB before its logarithm, as shadows are mostly noise
 
 @cache
 def skin_regions() -> np.ndarray:
-    """(points,): the region of each of the skin model's points."""
+    """The region (points,) of each of the skin model's points."""
     return region_of(skin_model().mean[: -ibug.COUNT])
 
 
 @cache
 def signature_model() -> dict[str, np.ndarray]:
-    """`mean` (components, points, 3), `projection` (components, points, 3, LENGTH), `weights` (components, regions)."""
+    """The shipped projection from a registered face to its signature.
+
+    It has `mean` (components, points, 3), `projection` (components, points, 3, LENGTH) and `weights`
+    (components, regions).
+    """
     return {name: array.astype("f4") for name, array in shipped_arrays("signature.npz").items()}
 
 
 def signature(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
-    """(components, regions, LENGTH), each of length 1; NaN for what the scan doesn't show."""
+    """A scan's signature (components, regions, LENGTH). Each vector has length 1, or is NaN if unseen."""
     return project(observed(register(surface.mesh, points_mm)), signature_model())
 
 
 def observed(face: Registration) -> np.ndarray:
-    """(components + 1, points, 3): shape, colour without the light, and whether each point was seen."""
+    """Stacks the shape, the colour without shading, and whether each point was seen, as (3, points, 3)."""
     shown, colour = np.isfinite(face.shape_mm[:, 0]), np.log(face.colour + DARK)
     if (lit := np.isfinite(colour[:, 0])).any():
         lights = np.column_stack([np.ones(len(colour)), face.normals])
@@ -51,5 +55,5 @@ def project(observations: np.ndarray, model: dict[str, np.ndarray]) -> np.ndarra
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:
-    """Along the last axis; zero stays zero."""
+    """Scales vectors to length 1 along the last axis. A zero vector stays zero."""
     return vectors / (np.sqrt(np.einsum("...d,...d->...", vectors, vectors))[..., None] + np.float32(1e-9))

@@ -16,13 +16,13 @@ from .regions import REGIONS, region_of
 ROWS, COLUMNS = slice(18, 92), slice(30, 126)  # of a relief: from the forehead to below the nose
 MAX_MOVEMENT_MM = 0.95  # the typical movement, across the surface, of skin that counts
 MAX_DISTANCE_MM = 2.5  # a greater distance counts as this, so that hair or a spike can't decide a match
-MIN_FACING = 2.0  # as a slope
+MAX_SLOPE = 2.0  # steeper skin is left out
 ROUNDS = 3
 MIN_OVERLAP = 0.3
 
 
 def steady_depths(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
-    """(3, rows, columns) float16: the upper face's depth in the head frame and its two slopes; NaN without surface."""
+    """The upper face's depth in the head frame and its two slopes, as (3, rows, columns) float16. Holes are NaN."""
     return relief(surface.mesh.without_colour(), rigid_head_pose(points_mm)).maps[:, ROWS, COLUMNS].astype(np.float16)
 
 
@@ -40,7 +40,7 @@ def steady_places() -> tuple[np.ndarray, np.ndarray]:
 
 
 def distances_mm(probe: np.ndarray, gallery: np.ndarray) -> np.ndarray:
-    """(gallery, regions): each region's part of the mean distance from one `steady_depths` to each of many."""
+    """Each region's part (gallery, regions) of the mean distance from the probe's `steady_depths` to the gallery's."""
     pixels, regions = steady_places()
     points, usable = _steady_points(probe)
     apart = np.array([_aligned_distances(points.copy(), maps.astype("f4"), CAMERA.pitch) for maps in gallery])
@@ -58,16 +58,16 @@ def aligning(moving: np.ndarray, fixed: np.ndarray) -> Similarity:
 
 
 def _steady_points(depths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """In millimetres from the maps' corner; and which of `steady_places` they are."""
+    """Returns the usable points in millimetres from the maps' corner, and a mask of them among `steady_places`."""
     pixels = steady_places()[0]
     depth, right, up = depths[:, pixels[:, 1], pixels[:, 0]].astype(float)
-    usable = np.isfinite(depth) & (np.hypot(right, up) < MIN_FACING)
+    usable = np.isfinite(depth) & (np.hypot(right, up) < MAX_SLOPE)
     return np.column_stack([pixels * [CAMERA.pitch, -CAMERA.pitch], depth])[usable], usable
 
 
 @compiled
 def _aligned_distances(points: np.ndarray, maps: np.ndarray, pitch: float) -> np.ndarray:
-    """Move `points` rigidly onto the surface in `maps`; then each one's distance from it, NaN where there is none."""
+    """Moves `points` rigidly onto the surface in `maps`, in place, and returns their distances. Holes give NaN."""
     apart, slopes = np.empty(len(points)), np.empty(6)
     centre = points.sum(0) / max(len(points), 1)
     for rounds_left in range(ROUNDS, -1, -1):
@@ -75,9 +75,9 @@ def _aligned_distances(points: np.ndarray, maps: np.ndarray, pitch: float) -> np
         for index in range(len(points)):
             column, row = points[index, 0] / pitch, -points[index, 1] / pitch
             depth, right, up = (
-                _between(maps[0], row, column),
-                _between(maps[1], row, column),
-                _between(maps[2], row, column),
+                _bilinear(maps[0], row, column),
+                _bilinear(maps[1], row, column),
+                _bilinear(maps[2], row, column),
             )
             facing = 1 / np.sqrt(1 + right * right + up * up)
             apart[index] = (depth - points[index, 2]) * facing
@@ -85,11 +85,11 @@ def _aligned_distances(points: np.ndarray, maps: np.ndarray, pitch: float) -> np
                 x, y, z = points[index, 0] - centre[0], points[index, 1] - centre[1], points[index, 2] - centre[2]
                 slopes[0], slopes[1], slopes[2] = y + z * up, -z * right - x, y * right - x * up
                 slopes[3], slopes[4], slopes[5] = -right, -up, 1
-                trust = facing / np.sqrt(0.1 + apart[index] ** 2)
+                weight = facing / np.sqrt(0.1 + apart[index] ** 2)
                 for a in range(6):
-                    wanted[a] += trust * slopes[a] * apart[index]
+                    wanted[a] += weight * slopes[a] * apart[index]
                     for b in range(6):
-                        normal[a, b] += trust * facing * slopes[a] * slopes[b]
+                        normal[a, b] += weight * facing * slopes[a] * slopes[b]
         step = np.linalg.solve(normal, wanted)
         for index in range(len(points)):
             x, y, z = points[index, 0] - centre[0], points[index, 1] - centre[1], points[index, 2] - centre[2]
@@ -100,7 +100,7 @@ def _aligned_distances(points: np.ndarray, maps: np.ndarray, pitch: float) -> np
 
 
 @compiled
-def _between(image: np.ndarray, row: float, column: float) -> float:
+def _bilinear(image: np.ndarray, row: float, column: float) -> float:
     if not (0 <= row < image.shape[0] - 1 and 0 <= column < image.shape[1] - 1):
         return np.nan
     top, left = int(row), int(column)

@@ -1,4 +1,4 @@
-"""A floor for evaluations: whatever this scores can be had without looking at a face."""
+"""A baseline that compares only scan size and colour. Its score shows what can be had without looking at a face."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ import numpy as np
 from .matcher import Evidence, Model, Sample, Training, means_by_person, parts
 from .registry import Method
 
-NAMES = ("vertices", "width", "height", "depth", "red", "green", "blue")
+MEASURES = ("vertices", "width", "height", "depth", "red", "green", "blue")
 
 
 class Baseline:
@@ -26,7 +26,7 @@ class Baseline:
     def explain(self, model: Model, probe: Sample, first: int, second: int) -> Evidence:
         differences = _differences(model, probe)
         lead = differences[second] - differences[first]
-        return Evidence({"measure": parts(NAMES, lead), "region": parts(["the whole scan"], [lead.sum()])})
+        return Evidence({"measure": parts(MEASURES, lead), "region": parts(["the whole scan"], [lead.sum()])})
 
 
 def _means(samples: Sequence[Sample]) -> np.ndarray:

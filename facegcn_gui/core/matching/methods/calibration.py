@@ -11,7 +11,7 @@ from ...errors import FaceGCNError
 from ...shipped import shipped_json
 
 DEFAULT_FALSE_ACCEPTS = 0.01
-MIN_PEOPLE = 20  # to calibrate on
+MIN_PEOPLE = 20  # a smaller gallery keeps the shipped calibration
 QUARTILES = -np.log(-np.log([0.25, 0.5, 0.75]))  # of the standard distribution
 
 
@@ -19,15 +19,19 @@ def shipped_impostors(method: str) -> np.ndarray:
     return np.array(shipped_json("impostors.json")[method])
 
 
-def fit_impostors(scores: np.ndarray, own: np.ndarray, least_scale: float = 0, *, distance: bool = False) -> np.ndarray:
-    """From probes' scores (probes, people) and each one's own column. Quartiles, so that a few twins can't sway it."""
+def fit_impostors(scores: np.ndarray, own: np.ndarray, min_scale: float = 0, *, distance: bool = False) -> np.ndarray:
+    """Fits the distribution to probes' scores (probes, people). `own` is the column of each probe's true person.
+
+    The fit uses quartiles, so that a few twins can't sway it.
+    """
     best = np.where(np.arange(scores.shape[1]) == own[:, None], -np.inf, scores).max(1)
     low, middle, high = np.percentile(-np.log(-best) if distance else best, [25, 50, 75])
-    scale = max((high - low) / (QUARTILES[2] - QUARTILES[0]), least_scale)
+    scale = max((high - low) / (QUARTILES[2] - QUARTILES[0]), min_scale)
     return np.array([middle - scale * (QUARTILES[1] + np.log(scores.shape[1] - 1)), scale, distance])
 
 
 def threshold(impostors: np.ndarray, people: int, false_accepts: float) -> float:
+    """The score that a stranger's best match among `people` exceeds at the rate `false_accepts`."""
     location, scale, is_distance = impostors
     level = location + scale * (np.log(people) - np.log(-np.log1p(-checked_rate(false_accepts))))
     return float(-np.exp(-level) if is_distance else level)

@@ -1,4 +1,4 @@
-"""Stochastic gradient descent as the Face-GCN paper has it, which can be stopped and goes on to the same weights."""
+"""Stochastic gradient descent as in the Face-GCN paper. A resumed run ends with the same weights."""
 
 import time
 from collections.abc import Callable
@@ -57,15 +57,15 @@ def descend(network: nn.Module, batch: Batches, steps: int, training: Training) 
 
 
 def _save(path: Path | None, network: nn.Module, optimiser: torch.optim.Optimizer, step: int) -> None:
-    speeds = {f"speed.{name}": optimiser.state[one]["momentum_buffer"] for name, one in network.named_parameters()}
-    state = {**network.state_dict(), **speeds, "step": torch.tensor(step)}
+    momenta = {f"speed.{name}": optimiser.state[one]["momentum_buffer"] for name, one in network.named_parameters()}
+    state = {**network.state_dict(), **momenta, "step": torch.tensor(step)}
     if path and path.parent.is_dir():  # the folder goes when a person is removed, and mustn't come back
         with suppress(FaceGCNError, SafetensorError), replacing(path) as temporary:
             save_file({name: one.contiguous() for name, one in state.items()}, temporary)
 
 
 def _resume(path: Path | None, network: nn.Module, optimiser: torch.optim.Optimizer) -> int:
-    """The number of steps that are done."""
+    """Loads the checkpoint if there is one, and returns the number of steps that are done."""
     try:
         state = load_file(path or "")
     except (OSError, SafetensorError):

@@ -17,11 +17,11 @@ from .schedule import BATCH, CLIP_FRAMES, step_count
 from .st_gcn import HEAD_SCALE, FaceGCN, attribute
 
 SPREADS = torch.tensor([2.5, 2.5, 2.5, 200.0, 200.0, 200.0])  # mm and RGB; wide for colour, which light changes
-DETAIL = 0.05  # which vertex comes where in a patch is mostly chance, so the patch's mean should lead
+DETAIL = 0.05  # the weight of a patch's points against its mean, since their order is mostly chance
 LIGHT_JITTER, BALANCE_JITTER = 0.12, 0.04
 SHAPE = torch.tensor([1.0, 1, 1, 0, 0, 0])
 ENROLLED_SHARPNESS = 20.0
-LEANING = "the network's leaning with no face"
+BIAS_PART = "the network's leaning with no face"
 
 
 class GraphMatcher:
@@ -29,7 +29,11 @@ class GraphMatcher:
         variants = method.variants
         self._nodes = ibug.COUNT if "no-augmentation" in variants else NODE_COUNT
         self._points = 100 if "k100" in variants else PATCH_POINTS
-        self._channels = SHAPE if "shape-only" in variants else 1 - SHAPE * ("texture-only" in variants)
+        self._channels = torch.ones(6)
+        if "shape-only" in variants:
+            self._channels = SHAPE
+        elif "texture-only" in variants:
+            self._channels = 1 - SHAPE
         self._one_frame = "one-frame" in variants
         self._loaded: tuple[Model, FaceGCN] | None = None
 
@@ -62,7 +66,7 @@ class GraphMatcher:
     def explain(self, model: Model, probe: Sample, first: int, second: int) -> Evidence:
         amounts, empty = attribute(self._network(model), self._inputs(model, probe), first, second)
         by_channel = amounts.double().unflatten(2, (-1, 2, 3)).sum((2, 4)).cpu().numpy()
-        cells, leaning = np.zeros((len(probe.frames), self._nodes)), Part(LEANING, empty)
+        cells, bias = np.zeros((len(probe.frames), self._nodes)), Part(BIAS_PART, empty)
         cells[self._positions(probe)] = by_channel.sum(2)
         by_node = cells.sum(0).tolist()
         by_region = np.bincount(region_of(average_nodes()[: self._nodes]), by_node, len(REGIONS))
@@ -72,7 +76,7 @@ class GraphMatcher:
             "channel": parts(("shape", "texture"), by_channel.sum((0, 1))),
             "region": parts(REGIONS, by_region),
         }
-        return Evidence({kind: [*split, leaning] for kind, split in splits.items()}, cells)
+        return Evidence({kind: [*split, bias] for kind, split in splits.items()}, cells)
 
     def _new_network(self, people: int) -> FaceGCN:
         edges = graph_edges()
@@ -99,7 +103,7 @@ class GraphMatcher:
     def _batch(
         self, samples: Sequence[Sample], people: np.ndarray, centre: torch.Tensor, rng: np.random.Generator
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        """Short clips under jittered light, read from disk one by one."""
+        """Makes one training batch of short clips with jittered lighting. Frames are read from disk as needed."""
         chance = 1 / np.bincount(people)[people]  # someone with more sequences mustn't win more often
         chosen = rng.choice(len(samples), BATCH, p=chance / chance.sum())
         frames = 1 if self._one_frame else CLIP_FRAMES
@@ -122,9 +126,9 @@ def _centred(
     gains: torch.Tensor | float = 1.0,
     out: torch.Tensor | None = None,
 ) -> torch.Tensor:
-    """From (frames, nodes, points, 6) to (frames, nodes, channels), as differences from the gallery's average face.
+    """Turns patches (frames, nodes, points, 6) into inputs (frames, nodes, channels), less the gallery's average.
 
-    What is missing becomes 0, which is that average.
+    Missing values become 0, which stands for that average.
     """
     points, scale = patches.shape[2], channels / SPREADS
     flat = patches.flatten(2)

@@ -1,4 +1,4 @@
-"""What every matcher is given and gives back."""
+"""The interface that every matcher implements, with its inputs and results."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -17,14 +17,14 @@ Model = dict[str, np.ndarray]  # plain arrays, so that a stored model needs no p
 
 @dataclass(frozen=True)
 class Sample:
-    """One sequence, or some of its frames."""
+    """The features of one sequence, or of some of its frames."""
 
     frames: Sequence[np.ndarray | Path]  # features in order of time; large ones stay on disk until they are needed
     expression_mm: np.ndarray  # (frames,) how far each frame is from neutral
     expression: str = ""
 
     def features(self, positions: Iterable[int] | None = None) -> np.ndarray:
-        """(frames, ...)."""
+        """Stacks the features (frames, ...) of the frames at `positions`, or of all frames."""
         return np.stack([_loaded(one) for one in (self.frames if positions is None else self.only(positions).frames)])
 
     def only(self, positions: Iterable[int]) -> "Sample":
@@ -60,14 +60,15 @@ class Part:
 
     @property
     def title(self) -> str:
-        return self.name.replace("_", " ") + f" ({self.meaning})" * bool(self.meaning)
+        name = self.name.replace("_", " ")
+        return f"{name} ({self.meaning})" if self.meaning else name
 
 
 @dataclass(frozen=True)
 class Evidence:
     """Why one person scored above another. The parts of each split sum to the difference between their scores."""
 
-    splits: dict[str, list[Part]]  # by what they split it: 'region' always, and the method's own kinds first
+    splits: dict[str, list[Part]]  # by kind of split; the method's own kinds come first, and 'region' is always there
     cells: np.ndarray | None = None  # (frames, nodes), where a method can tell
 
 
@@ -76,10 +77,10 @@ class Matcher(Protocol):
         """Learn from some people, and enrol them. `people` (samples,) numbers them from 0."""
 
     def enrol(self, model: Model, samples: Sequence[Sample], people: np.ndarray) -> Model:
-        """The model with these people as its gallery. It learns nothing from them."""
+        """Returns the model with these people as its gallery. It learns nothing from them."""
 
     def rank(self, model: Model, probe: Sample) -> np.ndarray:
-        """A score (people,) for each enrolled person; higher is better."""
+        """Returns a score (people,) for each enrolled person. Higher is better."""
 
     def explain(self, model: Model, probe: Sample, first: int, second: int) -> Evidence: ...
 
@@ -89,7 +90,7 @@ def parts(names: Iterable[str], amounts: Iterable[float]) -> list[Part]:
 
 
 def means_by_person(values: np.ndarray, people: np.ndarray) -> np.ndarray:
-    """(people, ...) from (rows, ...) and each row's person."""
+    """Averages `values` (rows, ...) into (people, ...). `people` (rows,) gives each row's person."""
     order, counts = np.argsort(people, kind="stable"), np.bincount(people)
     sums = np.add.reduceat(values[order], counts.cumsum() - counts)
     return sums / counts.reshape(-1, *[1] * (values.ndim - 1)).astype(values.dtype)

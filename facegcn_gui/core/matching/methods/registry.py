@@ -90,12 +90,12 @@ class Method:
 
     @property
     def spelling(self) -> str:
-        """What `method_named` takes."""
+        """The name and variants as `method_named` reads them, such as 'pls+extended'."""
         return "+".join((self.name, *self.variants))
 
     @property
     def describers(self) -> tuple[str, ...]:
-        """Their features are joined end to end."""
+        """The names of the describers whose features are joined end to end for this method."""
         instead: list[str] = [name for name in ("own-vertices", "chords", "paper-points") if name in self.variants]
         more = [name for name in MORE_DESCRIPTORS if name in self.variants or "extended" in self.variants]
         return (*(instead or [self.family.describer]), *more)
@@ -114,7 +114,7 @@ class Method:
 
 
 def method_named(spelling: "str | Method", variants: Iterable[str] = ()) -> Method:
-    """From a name, with any variants after plus signs: 'pls+extended'."""
+    """Looks up a method by its name, with any variants after plus signs, as in 'pls+extended'."""
     name, *own = (spelling if isinstance(spelling, str) else spelling.spelling).split("+")
     if name not in FAMILIES:
         raise FaceGCNError(f"there is no method '{name}': choose from {', '.join(FAMILIES)}")

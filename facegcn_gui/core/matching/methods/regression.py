@@ -28,18 +28,18 @@ class Regression:
         model = {"usual": np.ma.masked_invalid(np.concatenate([one.features() for one in samples])).mean(0).filled(0)}
         measured, owner, calm = self._rows(model, samples, people)
         neutral = means_by_person(measured[calm], owner[calm])[owner]
-        doubt = self._doubt(measured, owner)
-        model |= fit_regressor(self._method.name, measured, neutral, owner, doubt, training.seed)
+        extra_spread = self._extra_spread(measured, owner)
+        model |= fit_regressor(self._method.name, measured, neutral, owner, extra_spread, training.seed)
         if "per-expression" in self._method.variants:
             names = np.repeat([one.expression for one in samples], [len(one.frames) for one in samples])
             model |= self._by_expression(measured, neutral, owner, np.where(calm, "", names), training)
         predicted = _predicted(model, measured)
         if "equal-weights" in self._method.variants:
-            whitening = np.diag(1 / np.hypot(predicted.std(0), doubt))
+            whitening = np.diag(1 / np.hypot(predicted.std(0), extra_spread))
         else:
             errors = predicted - means_by_person(predicted[calm], owner[calm])[owner]
             scatter = errors.T @ errors / len(errors)
-            floor = SHRINKAGE * np.diag(scatter) + MIN_SPREAD**2 * (measured.var(0) + doubt**2)
+            floor = SHRINKAGE * np.diag(scatter) + MIN_SPREAD**2 * (measured.var(0) + extra_spread**2)
             whitening = np.linalg.cholesky(np.linalg.inv(scatter + np.diag(floor)))
         return self.enrol(model | {"whitening": whitening}, samples, people)
 
@@ -74,18 +74,21 @@ class Regression:
             np.add.at(by_region, regions[list(part.landmarks)], part.amount / len(part.landmarks))
         return Evidence({"descriptor": by_descriptor, "region": parts(REGIONS, by_region)})
 
-    def _doubt(self, measured: np.ndarray, owner: np.ndarray) -> np.ndarray:
-        """A few people may agree on a descriptor by chance, and their spread would then make it decide every match."""
+    def _extra_spread(self, measured: np.ndarray, owner: np.ndarray) -> np.ndarray:
+        """How much to widen each descriptor's spread, which is more when there are few people.
+
+        A few people may agree on a descriptor by chance, and it would then decide every match.
+        """
         shares = np.array([SPREAD_SHARES[self._all[at].varies] for at in self._used])
         return shares * abs(measured).mean(0) * 2 / len(set(owner)) + 1e-9
 
     def _measured(self, model: Model, sample: Sample) -> np.ndarray:
-        """(frames, descriptors), with the usual value for one that couldn't be measured."""
+        """A sample's descriptors (frames, descriptors), with the training mean for any that couldn't be measured."""
         features = sample.features()
         return np.where(np.isfinite(features), features, model["usual"])[:, self._used]
 
     def _rows(self, model: Model, samples: Sequence[Sample], people: np.ndarray) -> tuple[np.ndarray, ...]:
-        """For every frame: its descriptors, its person, and whether it is one of their neutral frames."""
+        """Returns every frame's descriptors, its person, and whether it is one of that person's neutral frames."""
         expression = np.concatenate([sample.expression_mm for sample in samples])
         owner = np.repeat(people, [len(sample.frames) for sample in samples])
         calmest = np.full(people.max() + 1, np.inf)
@@ -96,28 +99,28 @@ class Regression:
     def _by_expression(
         self, measured: np.ndarray, neutral: np.ndarray, owner: np.ndarray, names: np.ndarray, training: Training
     ) -> Model:
-        """A regressor for each common expression, and a classifier that picks one: a probe's label isn't trusted."""
+        """Fits a regressor for each common expression, and a classifier that tells which a probe shows."""
         from sklearn.linear_model import LogisticRegression
 
         common = [name for name in np.unique(names) if len(set(owner[names == name])) >= MIN_SAMPLES_FOR_OWN_MODEL]
         if len(common) < 3:
             return {}
         known, centre, spread = np.isin(names, common), measured.mean(0), measured.std(0) + 1e-9
-        chooser = LogisticRegression(max_iter=300).fit((measured[known] - centre) / spread, names[known])
+        classifier = LogisticRegression(max_iter=300).fit((measured[known] - centre) / spread, names[known])
         own = [
             fit_regressor(
                 self._method.name,
                 measured[rows],
                 neutral[rows],
                 owner[rows],
-                self._doubt(measured, owner),
+                self._extra_spread(measured, owner),
                 training.seed,
             )
             for rows in (np.isin(names, ["", name]) for name in common)
         ]
         return {
-            "chooser": (chooser.coef_ / spread).T,
-            "chooser_bias": chooser.intercept_ - chooser.coef_ @ (centre / spread),
+            "chooser": (classifier.coef_ / spread).T,
+            "chooser_bias": classifier.intercept_ - classifier.coef_ @ (centre / spread),
             **{f"each.{name}": np.array([one[name] for one in own]) for name in own[0]},
         }
 

@@ -11,11 +11,14 @@ HIDDEN, WEIGHT_DECAY, MAX_STEPS = 32, 3.0, 150
 
 
 def fit_regressor(
-    kind: str, measured: np.ndarray, neutral: np.ndarray, owner: np.ndarray, doubt: np.ndarray, seed: int
+    kind: str, measured: np.ndarray, neutral: np.ndarray, owner: np.ndarray, extra_spread: np.ndarray, seed: int
 ) -> Model:
-    """From rows (frames, descriptors) and each row's person. `doubt` widens each descriptor's spread."""
+    """Fits a map from `measured` to `neutral`, both (frames, descriptors).
+
+    `owner` is each row's person, and `extra_spread` widens each descriptor's spread.
+    """
     centre, goal = measured.mean(0), neutral.mean(0)
-    spread, goal_spread = np.hypot(measured.std(0), doubt), np.hypot(neutral.std(0), doubt)
+    spread, goal_spread = np.hypot(measured.std(0), extra_spread), np.hypot(neutral.std(0), extra_spread)
     inputs, outputs = (measured - centre) / spread, (neutral - goal) / goal_spread
     if kind == "mlp":
         (inner, outer), (inner_bias, bias) = _network(inputs, outputs, seed)
@@ -52,7 +55,7 @@ def _network(inputs: np.ndarray, outputs: np.ndarray, seed: int) -> tuple[list[n
 
 
 def _pls(inputs: np.ndarray, outputs: np.ndarray, owner: np.ndarray) -> np.ndarray:
-    """With the number of components that best predicts people who were left out."""
+    """Returns the PLS slopes, with the number of components that best predicts people who were left out."""
     from sklearn.model_selection import GroupKFold
 
     people = len(set(owner))
@@ -68,7 +71,7 @@ def _pls(inputs: np.ndarray, outputs: np.ndarray, owner: np.ndarray) -> np.ndarr
 
 
 def _pls_slopes(inputs: np.ndarray, outputs: np.ndarray, components: int) -> np.ndarray:
-    """(components, inputs, outputs): the regression with one component, with two, and so on."""
+    """Returns the slopes (components, inputs, outputs) with one component, with two, and so on."""
     from sklearn.cross_decomposition import PLSRegression
 
     # PLS sees only sums of products, which a few rows can carry for thousands.

@@ -1,4 +1,4 @@
-"""How long Face-GCN trains. Apart from the network, so that an estimate needn't import torch."""
+"""How long Face-GCN trains. It is kept apart from the network, so that an estimate needn't import torch."""
 
 BATCH, CLIP_FRAMES = 16, 3
 EPOCHS, MIN_STEPS = 40, 200

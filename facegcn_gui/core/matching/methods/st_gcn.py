@@ -12,7 +12,7 @@ HEAD_SCALE = 0.15  # the head sums thousands of inputs, so unscaled it overshoot
 
 
 def normalised_adjacency(edges: np.ndarray, nodes: int) -> torch.Tensor:
-    """Equation 2's matrix, (nodes, nodes)."""
+    """The normalised adjacency matrix (nodes, nodes) of the paper's equation 2."""
     links = torch.eye(nodes)
     links[edges[:, 0], edges[:, 1]] = links[edges[:, 1], edges[:, 0]] = 1
     scale = links.sum(1).rsqrt()
@@ -25,7 +25,7 @@ class GraphConvolution(nn.Module):
         self.adjacency, self.linear = nn.Buffer(adjacency, persistent=False), nn.Linear(inputs, outputs, bias=False)
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
-        """(sequences, frames, nodes, channels), in and out."""
+        """Takes and returns features (sequences, frames, nodes, channels)."""
         return self.adjacency @ self.linear(features)
 
 
@@ -64,7 +64,7 @@ class FaceGCN(nn.Module):
         self.head = nn.Linear(nodes * WIDTHS[-1], people)  # each node has its own weights
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
-        """From (sequences, frames, nodes, channels) to logits (sequences, people)."""
+        """Maps features (sequences, frames, nodes, channels) to logits (sequences, people)."""
         return HEAD_SCALE * self.head(self.dropout(self.blocks(features).flatten(2))).mean(1)
 
 
@@ -75,7 +75,7 @@ def attribute(network: FaceGCN, features: torch.Tensor, first: int, second: int)
     features and with none, which makes the network linear between the two (DeepLIFT's rescale rule).
     """
 
-    def straightened(_: nn.Module, given: tuple[torch.Tensor], rectified: torch.Tensor) -> torch.Tensor:
+    def linearised(_: nn.Module, given: tuple[torch.Tensor], rectified: torch.Tensor) -> torch.Tensor:
         (own, empty), (own_out, empty_out) = given[0], rectified.detach()
         slope = ((own_out - empty_out) / (own - empty)).detach().nan_to_num()
         return torch.stack([empty_out + slope * (own - empty.detach()), empty_out])
@@ -83,7 +83,7 @@ def attribute(network: FaceGCN, features: torch.Tensor, first: int, second: int)
     features = features.clone().requires_grad_()
     with ExitStack() as hooks:
         for rectifier in (one for one in network.modules() if isinstance(one, nn.ReLU)):
-            hooks.enter_context(rectifier.register_forward_hook(straightened))
+            hooks.enter_context(rectifier.register_forward_hook(linearised))
         logits = network(torch.stack([features, torch.zeros_like(features)]))
-    lead, leaning = logits[:, first] - logits[:, second]
-    return torch.autograd.grad(lead, features)[0] * features.detach(), leaning.item()
+    lead, empty_lead = logits[:, first] - logits[:, second]
+    return torch.autograd.grad(lead, features)[0] * features.detach(), empty_lead.item()
