@@ -11,6 +11,7 @@ import pytest
 from facegcn_gui.core.evaluation.metrics import Attempt, details, summary
 from facegcn_gui.core.evaluation.result import Evaluation
 from facegcn_gui.core.matching.sampling import FrameSelection
+from facegcn_gui.core.reports.charts import write_plots
 
 
 def attempt(sequence, subject, scores, gallery=("A", "B")):
@@ -18,10 +19,21 @@ def attempt(sequence, subject, scores, gallery=("A", "B")):
     return Attempt(0, FrameSelection(sequence), subject, "happy", np.nan, False, list(gallery), scores, None)
 
 
-def test_a_released_record_is_written_back_letter_for_letter():
+@pytest.fixture
+def stored():
     fixture = Path(__file__).parent / "fixtures/format-2.facegcn"
     with closing(sqlite3.connect(f"{fixture.as_uri()}?immutable=1", uri=True)) as database:
         [[stored]] = database.execute("SELECT json FROM evaluations")
+    return stored
+
+
+def test_a_project_whose_file_name_is_not_text_can_be_plotted(stored, tmp_path):
+    evaluation = Evaluation.from_record(1, json.loads(stored) | {"data_set": "caf\udce9.facegcn"})
+    write_plots(evaluation, tmp_path / "plots.svg")
+    assert r"caf\udce9.facegcn" in (tmp_path / "plots.svg").read_text("utf-8")
+
+
+def test_a_released_record_is_written_back_letter_for_letter(stored):
     evaluation = Evaluation.from_record(1, json.loads(stored))
     assert json.dumps(evaluation.record) == stored
     assert (evaluation.summary.probes, evaluation.cases[0].probe) == (6, FrameSelection(9, "all"))

@@ -20,7 +20,8 @@ class DisplayNames:
         return name
 
     def data_set(self, name: str) -> str:
-        return name
+        """This is a file's name, which may hold bytes that aren't text. Those are escaped."""
+        return name.encode(errors="backslashreplace").decode()
 
     def landmark_set(self, name: str) -> str:
         return name
