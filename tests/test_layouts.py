@@ -92,6 +92,10 @@ P01/rest-pose1.obj P01/rest-pose2.obj P01/wide.obj | P01//rest-pose1 P01//rest-p
 P01_visit1/smile/@.obj P01_visit2/smile/@.obj | P01/visit1/smile*3 P01/visit2/smile*3
 P01_smile/@.obj P01_wiggle/@.obj | P01//smile*3 P01//wiggle*3
 smile/P01.obj smile/P02.obj rest/P01.obj | P01//smile P02//smile P01//rest
+CLP001/CLP001.obj CLP002/CLP002.obj | CLP001//CLP001 CLP002//CLP002
+10234561.obj 10234562.obj | 10234561//10234561 10234562//10234562
+clp001_rest.obj clp002_rest.obj | clp001//rest clp002//rest
+01_smile_@.obj 02_smile_@.obj | 01//smile*3 02//smile*3
 F001/T1/0@.wrl F001/T2/0@.wrl | F001//T1*3 F001//T2*3
 subjects/00001/131001105236.obj subjects/00002/131002091500.obj | 00001/131001/131001105236 00002/131002/131002091500
 """
@@ -116,6 +120,18 @@ Leeds/P01/rest.obj York/P02/rest.obj | P01//rest[Leeds] P02//rest[York]
 spring/P01/rest.obj autumn/P01/rest.obj | P01/spring/rest P01/autumn/rest
 1/models_reg/1_neutral.obj 1/models_reg/2_smile.obj 2/models_reg/1_neutral.obj | 1//1_neutral 1//2_smile 2//1_neutral
 P01/smile/take_@_cam1.obj P01/smile/take_@_cam2.obj | P01//smile_take_cam1*3 P01//smile_take_cam2*3
+V01_smile.obj V01_rest.obj V02_smile.obj | V01//smile V01//rest V02//smile
+ann/V01_smile.obj bob/V01_smile.obj | ann/V01/smile bob/V01/smile
+ann/001_rest.obj ann/002_smile.obj bob/001_rest.obj | ann//001_rest ann//002_smile bob//001_rest
+P01/smile/frame_@/mesh.obj P01/rest/0@/mesh.obj | P01//smile*3 P01//rest*3
+P01/smile/depth/1305031102.975304.png P01/smile/depth/1305031103.011214.png | P01//smile*2
+P01/smile/frame_1_1709283015123.ply P01/smile/frame_2_1709283015156.ply | P01//smile*2
+P01/smile/20260301_093015_966.ply P01/smile/20260301_093016_000.ply | P01//smile*2
+P01/1709283015123.ply P01/1709283075123.ply | P01//1709283015123 P01//1709283075123
+P01/Smile(1).obj P01/Smile(2).obj | P01//Smile*2
+x7p3k12/ann.obj x7p3k12/bob.obj | ann//ann bob//bob
+case3/F001/rest.obj case3/F002/rest.obj | F001//rest F002//rest
+RX01/clinic/CLP001.obj RX01/clinic/CLP002.obj | CLP001//CLP001 CLP002//CLP002
 001.obj 002.obj 003.obj | archive//Glasgow*3
 clinic/1013.obj clinic/1014.obj | clinic//clinic*2
 """
@@ -168,6 +184,19 @@ def test_a_pattern_names_the_parts_of_a_path(layout, files, expected):
     assert not found.left_out
 
 
+def test_frames_named_by_the_clock_keep_the_gap_of_a_dropped_frame():
+    files = [f"P01/smile/{1709283015900 + 33 * number}.ply" for number in (0, 1, 2, 4, 5)]
+    [recording] = group_files(listed(files)).recordings
+    assert list(recording.frames) == [0, 1, 2, 4, 5]
+
+
+def test_folders_tell_scans_with_the_same_labels_apart():
+    assert summary(group_files(listed(["P01/raw/rest.obj", "P01/cropped/rest.obj"]))) == {
+        "P01//rest (raw)",
+        "P01//rest (cropped)",
+    }
+
+
 def test_a_pattern_keeps_files_with_the_same_labels_apart():
     found = group_files(listed(expand("a/x/@_cam1.obj a/x/@_cam2.obj")), "{subject}/{sequence}/{frame}_*")
     assert summary(found) == {"a//x*3", "a//x (2)*3"}
@@ -218,6 +247,7 @@ def test_a_pattern_of_many_fields_does_not_try_every_split():
         ("rest_07.obj rest_08.obj", "rest", [0, 1], "07/T0/rest 08/T0/rest"),
         ("controls/1.obj controls/2.obj", "controls", [0, 1], "controls_1/T0/1 controls_2/T0/2"),
         ("P01_1.obj P01_2.obj", "P01", [0, 1], "P01_1/T0/P01_1 P01_2/T0/P01_2"),
+        ("frame1/mesh.obj frame2/mesh.obj", "x", [0, 1], "frame1_mesh/T0/frame1_mesh frame2_mesh/T0/frame2_mesh"),
         ("rest_1.obj rest_2.obj", "rest", [4, 4], "A/T0/rest_1 A/T0/rest_2"),
     ],
 )
@@ -279,7 +309,7 @@ def test_listed_files_are_grouped_without_the_disk(tmp_path):
 PIECES = (
     "P01 p2 F001 sub-1 ann Bo smile rest visit1 T0 pre V01 controls study meshes scan1 take f cam1 3d 1 01 002 1013"
 )
-PIECES += " 2026-03-01 260301093015 12345678901234 M\udcfcller ü ² ٣ * (2) _ - @ @ @"
+PIECES += " 2026-03-01 260301093015 12345678901234 M\udcfcller ü ² ٣ * (2) _ - @ @ @ frame@ 1709283015@"
 
 
 def random_files(rng):

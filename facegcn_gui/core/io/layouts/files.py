@@ -71,6 +71,7 @@ def _walk(root: Path) -> Listing:
             starts += [folder / child for child in children if os.path.islink(folder / child)]  # noqa: PTH114 (never raises)
             scans, left_out = list_scans(folder, names)
             listing.left_out.extend(left_out)
-            if scans:
-                listing.folders[folder] = {scan.stem: scan for scan in scans}
+            for scan in scans:
+                if (kept := listing.folders.setdefault(folder, {}).setdefault(scan.stem, scan)) is not scan:
+                    listing.left_out.append((scan, f"the same scan as {kept.name}"))
     return listing

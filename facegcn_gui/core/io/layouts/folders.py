@@ -3,6 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,12 @@ class Folders(NamedTuple):
     @property
     def inner(self) -> list[Name]:
         return self.shared + self.varying
+
+    @property
+    def names_person(self) -> bool:
+        """Whether one is an identifier. Above a study's or a group's folder, a code is the study's own."""
+        below = takewhile(lambda name: name.role not in (Role.STUDY, Role.GROUP), reversed(self.inner))
+        return any(name.certainty for name in below)
 
 
 def read_folders(listing: Listing) -> dict[Path, Folders]:

@@ -4,9 +4,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from .files import Listing
 from .folders import Folders, read_folders
+from .frame_folders import lift_frame_folders
 from .names import SESSIONS, TAKES, Name, Role
 from .recordings import Recording
 from .series import Place, Take, find_takes
@@ -14,12 +16,21 @@ from .subjects import SubjectFinder, find_people, find_repeated
 from .words import Kind
 
 
+class _Says(NamedTuple):
+    """What one name adds to a recording's labels. The title is all or part of the sequence's name."""
+
+    session: str = ""
+    title: str = ""
+
+
 def label_by_names(listing: Listing) -> list[Recording]:
+    listing = lift_frame_folders(listing)
     folders = read_folders(listing)
     takes = {}
     for path, files in listing.folders.items():
-        found = find_takes(path, files, _place(folders[path], is_opened=path == listing.root))
-        names = find_people(take.name for take in found)
+        place = Place(folders[path].names_person, folders[path].inner[-1].role is Role.TAKE, path == listing.root)
+        found = find_takes(path, files, place)
+        names = find_people((take.name for take in found), folders[path])
         takes[path] = [take._replace(name=names[take.name.text]) for take in found]
     repeated = find_repeated(one for path in takes for one in _names(folders[path], takes[path]))
 
@@ -31,11 +42,6 @@ def label_by_names(listing: Listing) -> list[Recording]:
             is_alone = series[True] == 1 if take.is_series else len(found) == 1
             labelled.append(_label(take, finder, is_alone))
     return _place_outer_folders(labelled)
-
-
-def _place(folders: Folders, is_opened: bool) -> Place:
-    inner = folders.inner
-    return Place(any(name.certainty for name in inner), inner[-1].role is Role.TAKE, is_opened)
 
 
 def _names(folders: Folders, takes: list[Take]) -> Iterator[tuple[tuple[str, ...], Name]]:
@@ -52,63 +58,76 @@ def _label(take: Take, finder: SubjectFinder, is_alone: bool) -> tuple[Recording
     folders = finder.folders
     names = folders.outer + folders.inner
     place = len(folders.outer) + finder.find(take)
-    is_in_file = place == len(names)
-    owner = take.name if is_in_file else names[place]
-    is_own_folder = place == len(names) - 1 and finder.is_take_folder(take)
-    is_split = owner.role is Role.SOMEBODY and (is_in_file or is_own_folder or bool(owner.kinds & (TAKES | SESSIONS)))
-    subject = owner.subject if is_split else owner.text
+    above = _folders_above(folders, place)
+    says = [_Says(session=name.text) for name in above if name.role is Role.SESSION]
+    says += [_Says(title=name.text) for name in above if name.role is Role.TAKE]
+    take_folder = len(names) - 1 if finder.is_take_folder(take) else None
 
-    # Sessions and groups may lie above the subject, as in visit1/P01.
-    first = place
+    owner = names[place] if place < len(names) else take.name
+    subject = owner.text
+    if place == len(names):
+        subject = owner.subject
+    elif owner.role is Role.SOMEBODY and owner.is_split and (place == take_folder or owner.kinds & (TAKES | SESSIONS)):
+        subject = owner.subject  # P01_visit2, P01_smile
+        says.append(_Says(owner.session, owner.rest))
+    says += [_folder_says(names[at], subject, at == take_folder) for at in range(place + 1, len(names))]
+
+    session, title = _add_file(says, take, subject, is_alone, names_subject=place == len(names))
+    groups = "_".join(name.text for name in above if name.role is Role.GROUP)
+    unknown = "_".join(name.text for name in above if name.role in (Role.SOMEBODY, Role.FILLER, Role.STUDY))
+    attributes = {"group": groups} if groups else {}
+    return Recording(subject, session, title or names[-1].text, take.frames, take.source, attributes), unknown
+
+
+def _folders_above(folders: Folders, place: int) -> list[Name]:
+    """The folders above the subject that say something of the scan, as in `visit1/P01` and `smile/P01.obj`."""
+    names, first = folders.outer + folders.inner, place
     while first > 0 and (
-        first > len(folders.outer) + len(folders.shared)
+        first > len(names) - len(folders.varying)
         or names[first - 1].role in (Role.SESSION, Role.GROUP)
         or (names[first - 1].role is Role.TAKE and first >= len(names) - 1)
     ):
         first -= 1
-    above, below = names[first:place], names[place + 1 :]
-    titles = [name.text for name in above if name.role is Role.TAKE]
-    sessions = [name.text for name in above if name.role is Role.SESSION]
-    if is_split and not is_in_file:
-        sessions.append(owner.session)
-        titles.append(owner.rest if owner.is_split else "")
-    for name in below:
-        if name.role is Role.TAKE or (name is below[-1] and finder.is_take_folder(take)):
-            session, title = _session_and_title(name, subject, is_take_folder=True)
-            sessions.append(session)
-            titles.append(title)
-        elif name.role not in (Role.FILLER, Role.STUDY):
-            sessions.append(name.session if name.subject == subject and name.session else name.text)
+    return names[first:place]
 
-    session, title = _session_and_title(take.name, subject, is_take_folder=False)
-    if is_alone and take.is_series and take.name.role is Role.FILLER:
-        title = ""
-    elif is_alone and any(titles) and (take.is_series or take.name.role is Role.FILLER):
-        session, title = session if is_in_file else "", ""  # the folder names the take
-    elif any(titles) and is_in_file and title == take.name.text:
+
+def _folder_says(folder: Name, subject: str, is_take_folder: bool) -> _Says:
+    """A folder below the subject's names the take or else a session."""
+    if is_take_folder and re.fullmatch(r"T\d+", folder.text):
+        return _Says(title=folder.text)  # BP4D numbers its tasks so
+    if is_take_folder or folder.role is Role.TAKE:
+        return _name_says(folder, subject)
+    if folder.role in (Role.FILLER, Role.STUDY):
+        return _Says()
+    return _Says(session=folder.session if folder.subject == subject and folder.session else folder.text)
+
+
+def _name_says(name: Name, subject: str) -> _Says:
+    """What the name of a file or of a take's folder says beside the subject."""
+    is_unrelated = name.role is Role.SOMEBODY and name.subject != subject
+    is_stage = name.kinds == {Kind.SESSION} and name.text.isalpha()  # takes called "before" and "after" are just that
+    if name.text == subject or is_unrelated or is_stage:
+        return _Says(title=name.text)
+    return _Says(name.session, name.rest or name.text)
+
+
+def _add_file(folders: list[_Says], take: Take, subject: str, is_alone: bool, names_subject: bool) -> _Says:
+    """The session and the title that the folders give, completed by the file's name."""
+    sessions = list(dict.fromkeys(one.session for one in folders if one.session))
+    titles = list(dict.fromkeys(one.title for one in folders if one.title))
+    session, title = _name_says(take.name, subject)
+    is_filler = take.name.role is Role.FILLER
+    if is_alone and ((titles and (take.is_series or is_filler)) or (take.is_series and is_filler)):
+        session, title = session if names_subject else "", ""  # the folder names the take
+    elif titles and names_subject and title == take.name.text:
         title = ""  # smile/P01.obj
-    if any(sessions) and session and session not in sessions and session not in title:
-        title = f"{session}_{title}"
-    titles = list(dict.fromkeys(filter(None, titles)))
+    elif re.fullmatch(r"\d\d?", subject) and not (names_subject or take.is_series or session):
+        title = take.name.text  # in 1/1_neutral, the second number counts expressions
+    if sessions and session not in sessions and session not in title:
+        title = f"{session}_{title}".strip("_")
     if titles and title.startswith(titles[-1]):
         titles.pop()
-    title = "_".join(filter(None, [*titles, title])) or names[-1].text
-    session = "_".join(dict.fromkeys(filter(None, sessions))) or session
-    groups = [name.text for name in above if name.role is Role.GROUP]
-    attributes = {"group": "_".join(groups)} if groups else {}
-    unknown = "_".join(name.text for name in above if name.role in (Role.SOMEBODY, Role.FILLER, Role.STUDY))
-    return Recording(subject, session, title, take.frames, take.source, attributes), unknown
-
-
-def _session_and_title(name: Name, subject: str, is_take_folder: bool) -> tuple[str, str]:
-    """What the name of a file or a take's folder says beside the subject."""
-    is_numbered = subject.isdigit() and len(subject) < 3  # 1/1_neutral is numbered like 1/2_smile
-    if name.text == subject or (name.role is Role.SOMEBODY and (name.subject != subject or is_numbered)):
-        return "", name.text
-    # Takes called "before" and "after" are just that, and data sets number a person's tasks T1, T2 and so on.
-    if name.kinds == {Kind.SESSION} and re.fullmatch(r"\D+|T\d+" if is_take_folder else r"\D+", name.text):
-        return "", name.text
-    return name.session, name.rest or name.text
+    return _Says("_".join(sessions) or session, "_".join(filter(None, [*titles, title])))
 
 
 def _place_outer_folders(labelled: list[tuple[Recording, str]]) -> list[Recording]:

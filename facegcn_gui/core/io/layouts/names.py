@@ -15,6 +15,7 @@ DATA_SETS = re.compile(
     r"|(FaceTalk_\d+(?:_\d+)?_TA)"  # CoMA, VOCASET and FaMoS
 )
 YEAR = re.compile(r"199\d|20[0-3]\d")
+RECORD_NUMBER = re.compile(r"[1-9]\d{6,8}")
 SURE = 3  # the certainty of a name that says it numbers a person
 SESSIONS = {Kind.SESSION, Kind.DATE, Kind.TIME}
 TAKES = {Kind.EXPRESSION, Kind.REPEAT}
@@ -81,9 +82,11 @@ def _session(text: str, word: Word) -> str:
 
 def _certainty(word: Word) -> int:
     if word.kind is Kind.PERSON:
-        return SURE
+        return SURE if len(word.digits) > 1 else 2
     if word.kind is Kind.CODE and not YEAR.fullmatch(word.digits):
         return min(len(word.digits) - 1, 2)
+    if word.kind is Kind.NUMBER and RECORD_NUMBER.fullmatch(word.digits):
+        return 2
     return 0
 
 
@@ -95,13 +98,21 @@ def _find_person(words: list[Word]) -> tuple[int, list[Word]]:
             runs[-1].append(word)
         elif runs[-1]:
             runs.append([])
-    best = max(words, key=_certainty, default=None)
+    # In a jumble such as x7_p3k12, a small letter with a number means nothing.
+    known = next((at for at, word in enumerate(words) if word.kind in (Kind.WORD, Kind.CODE, Kind.STUDY)), len(words))
+    codes = [
+        word for at, word in enumerate(words) if at <= known or len(word.letters) > 2 or not word.letters.islower()
+    ]
+    best = max(codes, key=_certainty, default=None)
     if best is None or not _certainty(best):
         run = runs[0]
         is_long_number = len(run) == 1 and run[0].kind is Kind.NUMBER and len(run[0].digits) > 2
         return int(is_long_number and run[0] == words[0] and not YEAR.fullmatch(run[0].digits)), run
     run = next(run for run in runs if best in run)
-    first, last = next(at for at, word in enumerate(run) if word.kind is not Kind.NUMBER), run.index(best)
+    first, last = (
+        next(at for at, word in enumerate(run) if word.kind is not Kind.NUMBER or word == best),
+        run.index(best),
+    )
     while last + 1 < len(run) and run[last + 1].start == run[last].end:  # P01a is not P01b
         last += 1
     return _certainty(best), run[first : last + 1]

@@ -57,7 +57,7 @@ def unique_labels(labels: list[Labels]) -> list[Labels]:
 
 def finish(recordings: list[Recording]) -> list[Recording]:
     """The recordings in natural order, with labels that are printable, unique and not empty."""
-    recordings = _split_groups([_printable(recording) for recording in recordings])
+    recordings = _add_folders(_split_groups([_printable(recording) for recording in recordings]))
     natural = natsort_keygen()
     keys = {text: (natural(text), text) for text in {text for one in recordings for text in one.labels}}
     recordings.sort(key=lambda one: (keys[one.subject], keys[one.session], keys[one.name], str(one.source)))
@@ -71,6 +71,20 @@ def _printable(recording: Recording) -> Recording:
     subject, session, name = map(as_label, recording.labels)
     attributes = {as_label(column): as_label(value) for column, value in recording.attributes.items()}
     return Recording(subject or "unnamed", session, name or "unnamed", recording.frames, recording.source, attributes)
+
+
+def _add_folders(recordings: list[Recording]) -> list[Recording]:
+    """Where labels repeat, the folders that differ join the name, as in `rest (raw)` and `rest (cropped)`."""
+    alike = defaultdict(list)
+    for recording in recordings:
+        alike[recording.labels].append(recording)
+    named = [found[0] for found in alike.values() if len(found) == 1]
+    for found in (found for found in alike.values() if len(found) > 1):
+        common = set.intersection(*(set(one.source.parent.parts) for one in found))
+        for one in found:
+            own = as_label(" ".join(part for part in one.source.parent.parts if part not in common))
+            named.append(replace(one, name=f"{one.name} ({own})") if own else one)
+    return named
 
 
 def _split_groups(recordings: list[Recording]) -> list[Recording]:

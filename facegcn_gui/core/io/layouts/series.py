@@ -7,12 +7,13 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from .names import DATA_SETS, SESSIONS, YEAR, Name, Role, read_name, without
+from .clocks import CLOCK, find_timed_frames
+from .names import DATA_SETS, RECORD_NUMBER, SESSIONS, YEAR, Name, Role, read_name, without
 from .words import Kind, Word, split_words
 
 DIGITS = re.compile(r"(\d+)", re.ASCII)
 MAX_FRAME_DIGITS = 9
-MAX_VISITS = 12  # more files than this, named t1, t2 and so on, are frames
+MAX_STILLS = 12  # where the names are in doubt, as t1 and t2 are, more files than this are frames
 
 
 class Take(NamedTuple):
@@ -42,7 +43,16 @@ def find_takes(folder: Path, files: dict[str, Path], place: Place) -> list[Take]
     for stem in sorted(files):
         pieces = DIGITS.split(stem)
         alike[tuple(pieces[::2])].append((pieces, files[stem]))
-    return [take for family in alike.values() for take in _takes(folder, family, place)]
+    takes = []
+    for family in alike.values():
+        if CLOCK.search("".join(family[0][0])):
+            timed = find_timed_frames({"".join(pieces): path for pieces, path in family})
+            takes += [Take(read_name(name), frames, frames[0], True) for name, frames in timed]
+            used = {path for _, frames in timed for path in frames.values()}
+            family = [file for file in family if file[1] not in used]
+        if family:
+            takes += _takes(folder, family, place)
+    return takes
 
 
 def _takes(folder: Path, files: list[File], place: Place) -> Iterator[Take]:
@@ -71,7 +81,8 @@ def _series(folder: Path, run: list[File], column: int) -> Take:
     words, word = _word_at(run[0][0], column)
     start = word.start if word.kind is Kind.FRAME and word != words[0] else len(before)
     frames = dict(sorted((int(pieces[column]), path) for pieces, path in run))
-    name = without(before + after, [(start, len(before))])
+    bracket = before.endswith("(") and after.startswith(")")
+    name = without(before + after, [(start - bracket, len(before) + bracket)])
     return Take(read_name(name), frames, folder / f"{before}*{after}", True)
 
 
@@ -89,9 +100,11 @@ def _is_lone_frame(file: File, column: int, place: Place) -> bool:
         is_in_take = is_placed or not place.is_opened or not int(number)
     elif len(number) < 3:
         return False
+    elif (word := _word_at(pieces, column)[1]).kind in (Kind.CODE, Kind.PERSON):
+        is_in_take = place.names_take and word.letters + word.digits not in str(file[1].parent)
     else:
         before = read_name("".join(pieces[:column]))
-        is_in_take = is_placed or before.role is Role.TAKE or _is_named_before(pieces, column)
+        is_in_take = is_placed or Kind.EXPRESSION in before.kinds or _is_named_before(pieces, column)
     return is_in_take and _counts_frames([file], column, place)
 
 
@@ -121,22 +134,23 @@ def _counts_frames(run: list[File], column: int, place: Place) -> bool:
         case Kind.PERSON:
             return is_padded and is_named and place.names_take
         case Kind.CODE if word.end - word.start == len(word.letters + word.digits):
-            return (is_padded and (is_named or is_from_zero)) or (is_named and len(run) > MAX_VISITS)
+            return (is_padded and (is_named or is_from_zero)) or (is_named and len(run) > MAX_STILLS)
         case Kind.CODE:
             return is_padded or is_named or is_from_zero
         case Kind.SESSION:
-            return len(word.letters) == 1 and len(run) > MAX_VISITS
+            return len(word.letters) == 1 and len(run) > MAX_STILLS
         case Kind.SCAN:
-            return is_padded or (is_named and len(run) > MAX_VISITS)
+            return is_padded or ((is_named or place.names_take or is_from_zero) and len(run) > MAX_STILLS)
         case Kind.REPEAT:
             return is_padded or word.letters.lower() in ("take", "seq", "sequence")
         case Kind.NUMBER if is_named:
-            return len(run) > MAX_VISITS or not all(YEAR.fullmatch(file[0][column]) for file in run)
+            return len(run) > MAX_STILLS or not all(YEAR.fullmatch(file[0][column]) for file in run)
         case Kind.NUMBER:
             after = read_name("".join(pieces[column + 1 :]))
             leads = all(one.kind in SESSIONS for one in words[: words.index(word)])
-            if leads and after.role in (Role.TAKE, Role.SESSION):  # 001_neutral, 001_T0
-                return is_from_zero
+            ends_word = any(one.kind is Kind.WORD and one.end == word.start for one in words)
+            if (leads or ends_word) and after.role in (Role.TAKE, Role.SESSION):  # 001_neutral, clp001_T0
+                return is_from_zero or place.names_take
             return place.names_take or not _are_record_numbers(numbers, width)
     return False
 
@@ -145,5 +159,7 @@ def _are_record_numbers(numbers: list[int], width: int) -> bool:
     """Long numbers that follow no steady step, as a hospital gives them."""
     if width < 4 or numbers[0] < 10 ** (width - 1):
         return False
+    if RECORD_NUMBER.fullmatch(str(numbers[0])) and len(numbers) <= MAX_STILLS:
+        return True
     steps = Counter(after - before for before, after in pairwise(numbers))
     return not any(2 * times >= steps.total() and (times > 1 or step <= 10) for step, times in steps.items())

@@ -1,5 +1,6 @@
 """Decide which name in a scan's path is the subject's."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,10 +10,14 @@ from .names import SURE, Name, Role
 from .series import Take
 from .words import SEPARATORS, Kind, split_words
 
+VOLUNTEER = re.compile(r"v[-_ ]?\d\d", re.I)
 
-def find_people(names: Iterable[Name]) -> dict[str, Name]:
+
+def find_people(names: Iterable[Name], folders: Folders) -> dict[str, Name]:
     """Splits names such as `alice_wiggle` where the names beside them show which part is the person."""
     by_text = {name.text: name for name in names}
+    if not folders.names_person and all(one.role is not Role.SOMEBODY for one in folders.varying):
+        by_text = {text: _as_volunteer(name) for text, name in by_text.items()}
     known = {name.subject for name in by_text.values() if name.is_split}
     cuts = {}
     for name in by_text.values():
@@ -31,6 +36,13 @@ def find_people(names: Iterable[Name]) -> dict[str, Name]:
     return by_text
 
 
+def _as_volunteer(name: Name) -> Name:
+    """V01 is a visit where somebody else is named, and otherwise a volunteer."""
+    if name.role is Role.SOMEBODY or not VOLUNTEER.fullmatch(name.session):
+        return name
+    return replace(name, role=Role.SOMEBODY, subject=name.session, session="")
+
+
 class SubjectFinder:
     """Finds the subjects of one folder's takes."""
 
@@ -41,6 +53,7 @@ class SubjectFinder:
         people = [take.name for take in takes if take.name.role is Role.SOMEBODY]
         self.names_several = len({name.subject for name in people}) > 1
         self.splits_several = len({name.subject for name in people if name.is_split and not name.subject.isdigit()}) > 1
+        self.numbers_takes = len({name.rest for name in people}) == len(people) > 1  # 001_rest, 002_smile
         # Among rest.obj and smile.obj, an unknown word is one more expression.
         self.names_takes = 3 * sum(take.name.role is Role.TAKE for take in takes) >= len(takes)
 
@@ -73,7 +86,7 @@ class SubjectFinder:
                 ranks = {above: rank for above, rank in ranks.items() if above >= shared}
             is_doubtful = name.certainty == 1 and (
                 (is_below_word and name.subject in self.repeated)  # alice/S01 and bob/S01
-                or (ranks and is_file and name.subject.isdigit())
+                or (is_file and name.subject.isdigit() and (ranks or (is_below_word and self.numbers_takes)))
             )
             if name.certainty and not is_doubtful:
                 varies = self.names_several if is_file else place >= shared
@@ -138,7 +151,7 @@ def _may_be_person(name: Name, is_in_study: bool) -> bool:
     if others:
         return False
     if word.kind is Kind.SESSION:
-        return word.letters.lower() in ("t", "v") and (is_in_study or len(word.digits) > 1)
+        return bool(VOLUNTEER.fullmatch(name.text)) or (is_in_study and word.letters.lower() in ("t", "v"))
     return is_in_study and word.kind is Kind.TIME
 
 

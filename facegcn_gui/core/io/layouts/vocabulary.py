@@ -39,7 +39,7 @@ STUDIES = _words("""
     documents tmp temp
 """)
 # Where exporters put a take's frames. Such a folder stands for the one above it.
-MESH_FOLDERS = _words("meshes mesh frames obj objs ply stl wrl depth face 3d 4d models_reg")
+MESH_FOLDERS = _words("meshes mesh frames obj objs ply stl wrl depth face 3d 4d models_reg tracked_mesh")
 # These say nothing of who or what was scanned.
 FILLERS = (
     MESH_FOLDERS
