@@ -132,6 +132,7 @@ P01/Smile(1).obj P01/Smile(2).obj | P01//Smile*2
 x7p3k12/ann.obj x7p3k12/bob.obj | ann//ann bob//bob
 case3/F001/rest.obj case3/F002/rest.obj | F001//rest F002//rest
 RX01/clinic/CLP001.obj RX01/clinic/CLP002.obj | CLP001//CLP001 CLP002//CLP002
+ann.obj bob.obj neutral.obj | ann//ann bob//bob Glasgow//neutral
 001.obj 002.obj 003.obj | archive//Glasgow*3
 clinic/1013.obj clinic/1014.obj | clinic//clinic*2
 """

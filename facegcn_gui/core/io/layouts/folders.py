@@ -72,8 +72,8 @@ def _read_siblings(texts: set[str]) -> dict[str, Name]:
     names = {text: read_name(text) for text in texts}
     plain = [name for name in names.values() if name.role is Role.SOMEBODY and not name.certainty]
     counts = Counter(name.role for name in names.values())
-    for role in (Role.GROUP, Role.SESSION, Role.TAKE):
-        if counts[role] and 3 * counts[role] >= len(names):
+    for role, one_in in ((Role.GROUP, 3), (Role.SESSION, 2), (Role.TAKE, 2)):
+        if one_in * counts[role] >= len(names):
             names |= {name.text: replace(name, role=role) for name in plain}
     # Among record numbers, one that happens to look like a date is a record number too.
     widths = {len(text) for text, name in names.items() if text.isdigit() and name.certainty}

@@ -55,7 +55,7 @@ class SubjectFinder:
         self.splits_several = len({name.subject for name in people if name.is_split and not name.subject.isdigit()}) > 1
         self.numbers_takes = len({name.rest for name in people}) == len(people) > 1  # 001_rest, 002_smile
         # Among rest.obj and smile.obj, an unknown word is one more expression.
-        self.names_takes = 3 * sum(take.name.role is Role.TAKE for take in takes) >= len(takes)
+        self.names_takes = 2 * sum(take.name.role is Role.TAKE for take in takes) >= len(takes)
 
     def find(self, take: Take) -> int:
         """The subject's place in the inner folders followed by the take's name. Outer folders count back from -1."""
