@@ -1,59 +1,37 @@
 """Find the 68 points on a scan: search for the pose, guess with MediaPipe, refine, and settle on the surface."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from ..errors import NoFaceError
-from ..geometry.alignment import Similarity
 from ..geometry.mesh import Mesh
-from ..geometry.render import render
-from ..geometry.surface import Surface
-from ..landmarks.face_model import face_model, head_pose, likeliest_face
-from ..landmarks.placing import on_surface_or_rim
-from ..landmarks.points import Findings
-from .close_ups import FACE_CAMERA
+from ..landmarks import ibug
+from ..landmarks.face_model import face_model
 from .first_guess import Guess, first_guess
 from .pose_search import candidate_poses, pose_from_features
+from .refinement import SURE_MM, Detection, refine_guess
+from .second_face import comes_first, other_guesses
+
+__all__ = ["DETECTOR_VERSION", "Detection", "detect_from_clicks", "detect_landmarks"]
 
 DETECTOR_VERSION = 2  # Projects record this. Raise it whenever the same scan would get other points.
-MAX_CANDIDATES, ENOUGH_DOUBTFUL = 40, 4
-# The refiner's median expected error says whether it has recognised a face: about 1.2 mm if so, and 2.6 or more if not.
-SURE_MM, MAX_DOUBT_MM = 1.6, 2.2
-
-
-@dataclass(frozen=True)
-class Detection(Findings):
-    pose: Similarity  # from the scan to the head frame
-    second_face: bool = False  # The scan shows another face as well.
-
-    @property
-    def doubt_mm(self) -> float:
-        return float(np.median(self.expected_error_mm))
+MAX_CANDIDATES, ENOUGH_DOUBTFUL = 40, 2
+# The doubt is about 1.2 mm on a good scan of a face, 2.0 on a depth camera's, and 2.6 or more on anything else.
+MAX_DOUBT_MM = 2.3
+AGREED_MM = 6.0  # A doubtful face is certain if MediaPipe and the refiner place its points this close together.
 
 
 def detect_landmarks(mesh: Mesh) -> Detection:
-    """Find the points from this scan alone. Raises `NoFaceError`."""
-    doubtful = []
-    # Colour can hide a face that the shape shows: paint, darkness, or a wrong texture.
-    for shown in (mesh, mesh.without_colour()) if mesh.has_colour else (mesh,):
-        for pose in islice(candidate_poses(shown), MAX_CANDIDATES):
-            if guess := first_guess(shown, pose):
-                detection = _refined(shown, guess, fresh_views=2)
-                if detection.doubt_mm < SURE_MM:
-                    return detection
-                doubtful += [detection] if detection.doubt_mm < MAX_DOUBT_MM else []
-            if len(doubtful) >= ENOUGH_DOUBTFUL:
-                break
-    if not doubtful:  # a rough mesh's facets can drown its features
-        smooth = mesh.smoothed().smoothed()
-        guesses = (first_guess(smooth, pose) for pose in islice(candidate_poses(smooth), MAX_CANDIDATES))
-        tried = (_refined(mesh, guess, fresh_views=2) for guess in guesses if guess)
-        doubtful = list(islice((one for one in tried if one.doubt_mm < MAX_DOUBT_MM), 1))
-    if not doubtful:
-        raise NoFaceError("no face was found")
-    return min(doubtful, key=lambda detection: detection.doubt_mm)
+    """Find the points from this scan alone, and say whether it holds a second face. Raises `NoFaceError`."""
+    found = _first_face(mesh)
+    for rest, guess in other_guesses(mesh, found.pose):
+        other = refine_guess(rest, guess)
+        if other.doubt_mm < MAX_DOUBT_MM:
+            return replace(found if comes_first(mesh, found.pose, other.pose) else other, second_face=True)
+    return found
 
 
 def detect_from_clicks(mesh: Mesh, clicks: np.ndarray) -> Detection:
@@ -61,28 +39,42 @@ def detect_from_clicks(mesh: Mesh, clicks: np.ndarray) -> Detection:
     if np.linalg.matrix_rank(clicks - clicks.mean(0)) < 2:
         raise NoFaceError("the three clicks must be on both eyes and the nose tip")
     poses = [pose_from_features(clicks[order]) for order in ([0, 1, 2], [1, 0, 2])]
-    guesses = [
-        first_guess(mesh, pose) or Guess(pose, render(mesh, pose, FACE_CAMERA), face_model().template) for pose in poses
-    ]
-    detections = (_refined(mesh, guess, fresh_views=3) for guess in guesses)
+    guesses = (first_guess(mesh, pose) or Guess(pose, face_model().template) for pose in poses)
+    return _least_doubtful([refine_guess(mesh, guess) for guess in guesses])
+
+
+def _first_face(mesh: Mesh) -> Detection:
+    doubtful: list[Detection] = []
+    for detection in _attempts(mesh):
+        if _is_certain(detection):
+            return detection
+        if detection.doubt_mm < MAX_DOUBT_MM:
+            doubtful.append(detection)
+        if len(doubtful) == ENOUGH_DOUBTFUL:
+            break
+    if not doubtful:
+        raise NoFaceError("no face was found")
+    return _least_doubtful(doubtful)
+
+
+def _attempts(mesh: Mesh) -> Iterator[Detection]:
+    """Yield a detection for each place that looks like a face, trying harder as the search goes on."""
+    yield from (refine_guess(mesh, guess) for guess in _guesses(mesh))
+    if mesh.has_colour:  # Paint, darkness or a wrong texture can hide a face that the shape shows.
+        bare = mesh.without_colour()
+        yield from (refine_guess(bare, guess) for guess in _guesses(bare))
+    # A rough mesh's facets can drown its features.
+    yield from (refine_guess(mesh, guess) for guess in _guesses(mesh.smoothed().smoothed()))
+
+
+def _guesses(mesh: Mesh) -> Iterator[Guess]:
+    return filter(None, (first_guess(mesh, pose) for pose in islice(candidate_poses(mesh), MAX_CANDIDATES)))
+
+
+def _is_certain(detection: Detection) -> bool:
+    agreed = np.median(detection.disagreement_mm[len(ibug.JAW) :]) < AGREED_MM
+    return detection.doubt_mm < (MAX_DOUBT_MM if agreed else SURE_MM)
+
+
+def _least_doubtful(detections: list[Detection]) -> Detection:
     return min(detections, key=lambda detection: detection.doubt_mm)
-
-
-def _refined(mesh: Mesh, guess: Guess, fresh_views: int) -> Detection:
-    """Each fresh view is drawn from the last answer's pose, so the result forgets where the search began."""
-    from .refiner import refine
-
-    pose, view = guess.pose, guess.view
-    points, covariances = likeliest_face(*refine(view, guess.points))
-    points, covariances = likeliest_face(*refine(view, points))
-    for _ in range(fresh_views):
-        correction = head_pose(points)
-        pose = pose.then(correction)
-        points, covariances = likeliest_face(*refine(render(mesh, pose, FACE_CAMERA), correction(points)))
-
-    placed, at_rim = on_surface_or_rim(Surface(mesh.scaled(pose.scale)), pose.inverse()(points) * pose.scale)
-    placed /= pose.scale
-    moved = np.nan_to_num(np.linalg.norm(pose(placed) - points, axis=1))
-    expected_error = np.sqrt(np.trace(covariances, axis1=1, axis2=2) + moved**2 / 2)
-    disagreement = np.linalg.norm(guess.pose.inverse().then(pose)(guess.points) - points, axis=1)
-    return Detection(placed, expected_error, disagreement, at_rim, pose.then(head_pose(points)))

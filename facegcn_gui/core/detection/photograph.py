@@ -12,10 +12,10 @@ from ..geometry.render import Camera, rasterise
 from ..landmarks import ibug
 from ..landmarks.face_model import face_model, head_pose
 from .close_ups import FACE_CAMERA
-from .detector import Detection
 from .face_mesh import dense_points, find_faces
 from .first_guess import MAX_MISFIT_MM
 from .pose_search import feature_template
+from .refinement import Detection
 
 SEARCH_PIXELS = 512
 LOOKUP_CAMERA = Camera(pixels=1024, span=FACE_CAMERA.span)

@@ -41,7 +41,7 @@ class Refiner(nn.Module):
         self.head_bias = nn.Parameter(torch.zeros(KINDS, 9))
 
     def forward(self, pictures: torch.Tensor, kinds: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """Offsets (points, 3) in pixels, and triangular matrices (points, 3, 3) that whiten their errors."""
+        """Return offsets (points, 3) in pixels, and triangular matrices (points, 3, 3) that whiten their errors."""
         features = pictures.permute(0, 3, 1, 2)
         for layer, biases in zip(self.layers, self.biases, strict=True):
             features = layer(features)
@@ -63,10 +63,11 @@ def _trained() -> Refiner:
     return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
-def refine(view: Rendering, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Better positions (68, 3) for `points` in the head frame, and the covariance (68, 3, 3) of each."""
+def refine(view: Rendering, points: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return better positions for the `chosen` of `points` (68, 3) in the head frame, and the covariance of each."""
+    points, axes = points[chosen], AXES[chosen]
     with torch.inference_mode():
-        offsets, whitening = _trained()(torch.from_numpy(close_ups(view, points, AXES)), torch.from_numpy(KIND))
-    spread = AXES @ np.linalg.inv(whitening.numpy().astype(float))
+        offsets, whitening = _trained()(torch.from_numpy(close_ups(view, points, axes)), torch.from_numpy(KIND[chosen]))
+    spread = axes @ np.linalg.inv(whitening.numpy().astype(float))
     # Training makes the whitened error's length average 3, which is a variance of 4 along each axis.
-    return points + (AXES @ offsets.numpy()[..., None])[..., 0], 4 * spread @ spread.transpose(0, 2, 1)
+    return points + (axes @ offsets.numpy()[..., None])[..., 0], 4 * spread @ spread.transpose(0, 2, 1)

@@ -3,15 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 from PIL import Image
 
 from .alignment import Similarity
 from .compiled import compiled
 from .mesh import Mesh
-
-BACKGROUND = 48
-CLAY = np.array([226, 190, 168], np.float32)
+from .shading import BACKGROUND, shade
 
 
 @dataclass(frozen=True)
@@ -53,39 +50,34 @@ class Rendering:
         return Rendering(Camera(self.camera.pixels // 2, self.camera.span), depth, colour)
 
     def picture(self) -> np.ndarray:
-        """(pixels, pixels, 3) uint8, like a photograph: the scan's colours, or lit clay where it has none."""
-        light = self.light()[..., None]
-        # Some textures hold no shading at all, and a nose can't be seen without any.
-        lit = CLAY * light if self.colour is None else self.colour * (0.65 + 0.35 * light)
-        return np.where(np.isnan(self.depth)[..., None], BACKGROUND, lit).astype(np.uint8)
-
-    def light(self) -> np.ndarray:
-        """Brightness from 0 to 1, from depth alone, so that a file's winding and normals don't matter."""
-        hit = np.isfinite(self.depth).astype(np.float32)
-        depth = np.nan_to_num(self.depth)
-
-        def blurred(share_of_span: float) -> np.ndarray:
-            sigma = share_of_span * self.camera.pixels
-            return scipy.ndimage.gaussian_filter(depth, sigma, truncate=2) / (
-                scipy.ndimage.gaussian_filter(hit, sigma, truncate=2) + 1e-6
-            )
-
-        smooth = blurred(0.003)
-        down, right = np.gradient(smooth, self.camera.pitch)
-        facing = (0.96 + 0.28 * down) / np.sqrt(1 + down**2 + right**2)
-        hollow = np.clip((blurred(0.015) - smooth) / (0.015 * self.camera.span), 0, 1)
-        return (0.25 + 0.75 * facing.clip(0, 1)) * (1 - 0.6 * hollow)
+        """Return (pixels, pixels, 3) uint8, like a photograph: the scan's colours, or lit clay where it has none."""
+        return shade(self.depth, self.colour, self.camera.pitch)
 
 
 def render(mesh: Mesh, pose: Similarity, camera: Camera) -> Rendering:
     """Draw `mesh` after moving it by `pose`."""
-    depth, triangle, weights = rasterise(pose(mesh.vertices), mesh.triangles, camera)
+    depth, triangle, weights = rasterise(moved(mesh.vertices, pose), mesh.triangles, camera)
     colour = None
     if mesh.texture is not None:
         colour = _sample_texture(triangle, weights, mesh.texture.triangles, mesh.texture.uv, mesh.texture.image)
     elif mesh.colours is not None:
         colour = _blend_colours(triangle, weights, mesh.triangles, mesh.colours)
     return Rendering(camera, depth, colour)
+
+
+def moved(vertices: np.ndarray, pose: Similarity) -> np.ndarray:
+    """Return `pose(vertices)`, which numpy is slow to work out for many vertices of three numbers each."""
+    return _moved(vertices, np.column_stack([pose.scale * pose.rotation, pose.translation]).astype(float))
+
+
+@compiled
+def _moved(vertices: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    result = np.empty(vertices.shape)
+    for index in range(len(vertices)):
+        x, y, z = vertices[index, 0], vertices[index, 1], vertices[index, 2]
+        for axis in range(3):
+            result[index, axis] = matrix[axis, 0] * x + matrix[axis, 1] * y + matrix[axis, 2] * z + matrix[axis, 3]
+    return result
 
 
 def cast_ray(mesh: Mesh, through: np.ndarray, rotation: np.ndarray) -> np.ndarray | None:
@@ -96,10 +88,11 @@ def cast_ray(mesh: Mesh, through: np.ndarray, rotation: np.ndarray) -> np.ndarra
 
 
 def rasterise(points: np.ndarray, triangles: np.ndarray, camera: Camera) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Per pixel: depth, the nearest triangle (-1 for none) and the weights of its three corners."""
+    """Return for each pixel its depth, the nearest triangle (-1 for none) and the weights of its corners."""
     return _rasterise(np.ascontiguousarray(points, np.float64), triangles, camera.pixels, camera.pitch)
 
 
+# These loops index with unsigned numbers, which spares numba a check for negative ones at every step.
 @compiled
 def _rasterise(
     points: np.ndarray, triangles: np.ndarray, pixels: int, pitch: float
@@ -109,7 +102,7 @@ def _rasterise(
     weights = np.empty((pixels, pixels, 3), np.float32)
     centre, zoom, last = (pixels - 1) / 2, 1 / pitch, pixels - 1.0
     for index in range(len(triangles)):
-        a, b, c = triangles[index, 0], triangles[index, 1], triangles[index, 2]
+        a, b, c = np.uint32(triangles[index, 0]), np.uint32(triangles[index, 1]), np.uint32(triangles[index, 2])
         ax, bx, cx = centre + points[a, 0] * zoom, centre + points[b, 0] * zoom, centre + points[c, 0] * zoom
         ay, by, cy = centre - points[a, 1] * zoom, centre - points[b, 1] * zoom, centre - points[c, 1] * zoom
         left, right = np.ceil(max(min(ax, bx, cx), 0.0)), np.floor(min(max(ax, bx, cx), last))
@@ -118,8 +111,8 @@ def _rasterise(
         if not (left <= right and top <= bottom and abs(area) > 1e-12):
             continue
         per_area = 1 / area
-        for row in range(int(top), int(bottom) + 1):
-            for column in range(int(left), int(right) + 1):
+        for row in range(np.uint32(top), np.uint32(bottom + 1)):
+            for column in range(np.uint32(left), np.uint32(right + 1)):
                 u = ((column - ax) * (cy - ay) - (cx - ax) * (row - ay)) * per_area
                 v = ((bx - ax) * (row - ay) - (column - ax) * (by - ay)) * per_area
                 w = 1 - u - v
@@ -138,32 +131,42 @@ def _sample_texture(
 ) -> np.ndarray:
     height, width = image.shape[:2]
     colour = np.full((len(nearest), len(nearest), 3), BACKGROUND, np.uint8)
-    for row, column in np.ndindex(nearest.shape):
-        if nearest[row, column] < 0:
-            continue
-        u = v = 0.0
-        for corner in range(3):
-            coordinate = triangles[nearest[row, column], corner]
-            u += weights[row, column, corner] * uv[coordinate, 0]
-            v += weights[row, column, corner] * uv[coordinate, 1]
-        x, y = min(max(u * width - 0.5, 0.0), width - 1.0), min(max((1 - v) * height - 0.5, 0.0), height - 1.0)
-        left, top = int(x), int(y)
-        right, bottom = min(left + 1, width - 1), min(top + 1, height - 1)
-        for channel in range(3):
-            upper = image[top, left, channel] * (left + 1 - x) + image[top, right, channel] * (x - left)
-            lower = image[bottom, left, channel] * (left + 1 - x) + image[bottom, right, channel] * (x - left)
-            colour[row, column, channel] = upper * (top + 1 - y) + lower * (y - top) + 0.5
+    for row in range(len(nearest)):
+        for column in range(len(nearest)):
+            if nearest[row, column] < 0:
+                continue
+            u = v = np.float32(0)
+            for corner in range(3):
+                coordinate = np.uint32(triangles[np.uint32(nearest[row, column]), corner])
+                u += weights[row, column, corner] * uv[coordinate, 0]
+                v += weights[row, column, corner] * uv[coordinate, 1]
+            # Places in the image are in 256ths of a pixel, so that the blend needs only whole numbers.
+            x = min(max(int(u * width * 256) - 128, 0), (width - 1) * 256)
+            y = min(max(int((1 - v) * height * 256) - 128, 0), (height - 1) * 256)
+            left, top, across, down = np.uint32(x >> 8), np.uint32(y >> 8), x & 255, y & 255
+            right, bottom = np.uint32((x + 255) >> 8), np.uint32((y + 255) >> 8)
+            for channel in range(3):
+                upper = image[top, left, channel] * (256 - across) + image[top, right, channel] * across
+                lower = image[bottom, left, channel] * (256 - across) + image[bottom, right, channel] * across
+                colour[row, column, channel] = (upper * (256 - down) + lower * down + 2**15) >> 16
     return colour
 
 
 @compiled
 def _blend_colours(nearest: np.ndarray, weights: np.ndarray, triangles: np.ndarray, colours: np.ndarray) -> np.ndarray:
     colour = np.full((len(nearest), len(nearest), 3), BACKGROUND, np.uint8)
-    for row, column in np.ndindex(nearest.shape):
-        if nearest[row, column] >= 0:
-            for channel in range(3):
-                value = 0.5
-                for corner in range(3):
-                    value += weights[row, column, corner] * colours[triangles[nearest[row, column], corner], channel]
-                colour[row, column, channel] = value
+    for row in range(len(nearest)):
+        for column in range(len(nearest)):
+            if nearest[row, column] < 0:
+                continue
+            red = green = blue = np.float32(0.5)
+            for corner in range(3):
+                vertex, weight = (
+                    np.uint32(triangles[np.uint32(nearest[row, column]), corner]),
+                    weights[row, column, corner],
+                )
+                red += weight * colours[vertex, 0]
+                green += weight * colours[vertex, 1]
+                blue += weight * colours[vertex, 2]
+            colour[row, column, 0], colour[row, column, 1], colour[row, column, 2] = red, green, blue
     return colour

@@ -19,6 +19,8 @@ def connect(vertices: np.ndarray, triangles: np.ndarray) -> Topology:
     """Join a mesh up, also along seams where a file repeats its vertices."""
     topology = _topology(vertices, triangles)
     rim = rim_vertices(topology).nonzero()[0]
+    _, alike, counts = np.unique(vertices[rim, 0] + vertices[rim, 1], return_inverse=True, return_counts=True)
+    rim = rim[counts[alike] > 1]  # Sorting whole rows is slow, so only the vertices that may be repeated go on.
     _, first, group = np.unique(vertices[rim], axis=0, return_index=True, return_inverse=True)
     if len(first) == len(rim):
         return topology
@@ -28,20 +30,20 @@ def connect(vertices: np.ndarray, triangles: np.ndarray) -> Topology:
 
 
 def rim_edges(topology: Topology) -> np.ndarray:
-    """(edges, 2) vertex pairs on the outline and round the holes."""
+    """Return (edges, 2) vertex pairs on the outline and round the holes."""
     triangle, corner = np.divmod(np.flatnonzero(topology.across < 0), 3)
     return topology.triangles[triangle[:, None], (corner[:, None] + [1, 2]) % 3]
 
 
 def rim_vertices(topology: Topology) -> np.ndarray:
-    """(vertices,) bool."""
+    """Mark the vertices that are on the outline or round a hole."""
     on_rim = np.zeros(len(topology.vertices), bool)
     on_rim[rim_edges(topology)] = True
     return on_rim
 
 
 def piece_sizes(topology: Topology) -> np.ndarray:
-    """(vertices,): how many vertices are in the connected piece that each is part of."""
+    """Return for each vertex the number of vertices in its connected piece."""
     pieces = _pieces(len(topology.vertices), topology.triangles)
     return np.bincount(pieces)[pieces]
 
@@ -75,7 +77,7 @@ def _topology(vertices: np.ndarray, triangles: np.ndarray) -> Topology:
 
 @compiled
 def _pieces(count: int, groups: np.ndarray) -> np.ndarray:
-    """The lowest vertex that each is joined to by rows of `groups`. scipy takes longer just to make its graph."""
+    """Return the lowest vertex that each is joined to by rows of `groups`. scipy takes longer just to make a graph."""
     leaders = np.arange(count)
     for row in range(len(groups)):
         for column in range(1, groups.shape[1]):
