@@ -9,6 +9,7 @@ from common import generator, on_all_cores
 from facegcn_gui import api
 from facegcn_gui.core.project.history import Edit
 from facegcn_gui.core.project.project import Project
+from facegcn_gui.core.project.records import DETECTED
 
 TRUE = "true"
 
@@ -33,10 +34,10 @@ class Cohort:
         if TRUE not in project.sets.names():
             truth = {
                 frame: points
-                for one in project.sequences()
-                for frame, points in zip(project.frames(one), self.truth(one.subject, one.name), strict=True)
+                for one in project.catalogue.sequences()
+                for frame, points in zip(project.catalogue.frames(one), self.truth(one.subject, one.name), strict=True)
             }
-            project.history.apply(Edit("", project.sets.storing(TRUE, project.scheme(), truth)))
+            project.history.apply(Edit("", project.sets.storing(TRUE, project.sets.scheme(DETECTED), truth)))
         return project
 
     def truth(self, subject, expression):

@@ -38,7 +38,7 @@ def prepared(options):
         options.cohort, options.folder, options.seed, options.people, frames=4, expressions=ENROLLED + PROBED
     )
     project = cohort.project()
-    api.gallery(project, remove=[one.label for one in project.sequences() if one.name in PROBED])
+    api.gallery(project, remove=[one.label for one in project.catalogue.sequences() if one.name in PROBED])
     for method in METHODS:
         api.train(project, method)
     return cohort, project
@@ -47,8 +47,8 @@ def prepared(options):
 @contextmanager
 def restored(project, subject):
     """Whatever is done to this person's rows, and any sequence that is added, is taken back."""
-    run, last = project.database.rows, max(one.id for one in project.sequences())
-    ids = ", ".join(str(one.id) for one in project.named([subject]))
+    run, last = project.database.rows, max(one.id for one in project.catalogue.sequences())
+    ids = ", ".join(str(one.id) for one in project.catalogue.named([subject]))
     own = f"IN ({ids}) OR sequence_id > {last}"
     conditions = dict.fromkeys(FRAME_TABLES, f"frame_id IN (SELECT id FROM frames WHERE sequence_id {own})")
     conditions |= {"frames": f"sequence_id {own}", "sequences": f"id {own.replace('sequence_id', 'id')}"}
@@ -116,7 +116,7 @@ def main():
     options = parser.parse_args()
     cohort, project = prepared(options)
     right, alleged = {}, []
-    for probe in (one for one in project.sequences() if not one.enrolled):
+    for probe in (one for one in project.catalogue.sequences() if not one.enrolled):
         correct = [one for one in matches(project, probe, METHODS) if is_right(one)]
         right[probe] = [one.case.method.spelling for one in correct]
         faults = [

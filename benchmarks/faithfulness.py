@@ -77,7 +77,7 @@ def main():
     parser.add_argument("--methods", nargs="*", default=METHODS[:4])
     options = parser.parse_args()
     project = prepared(options)[1]
-    probes = [one for one in project.sequences() if not one.enrolled][::2]
+    probes = [one for one in project.catalogue.sequences() if not one.enrolled][::2]
     header("Method", "Margin", "Top-ranked region over a random one", "The most for any", "The way that was predicted")
     for method in map(method_named, options.methods):
         runs = [one.rerun for probe in probes for one in matches(project, probe, [method])]

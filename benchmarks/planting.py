@@ -9,12 +9,15 @@ import numpy as np
 from cohorts import Cohort, subject_name, write_frames
 from common import generator
 
-from facegcn_gui.core.io.layouts import find_recordings
+from facegcn_gui.core.io.layouts.grouping import find_scans
 from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.project import edits
+from facegcn_gui.core.project.adding import add_recordings
 from facegcn_gui.core.project.annotations import SequenceAnnotations
+from facegcn_gui.core.project.history import Change
+from facegcn_gui.core.project.placement import load_scan
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.project.records import Sequence
+from facegcn_gui.core.project.records import DETECTED, Sequence
 
 
 @dataclass
@@ -27,17 +30,19 @@ class Plot:
 
     @property
     def own_gallery(self):
-        return [one for one in self.project.sequences() if one.subject == self.probe.subject and one.enrolled]
+        return [one for one in self.project.catalogue.sequences() if one.subject == self.probe.subject and one.enrolled]
 
     def victim(self):
         """The probe, or one time in three a scan in the gallery."""
         return self.probe if self.rng.random() < 2 / 3 else self.own_gallery[self.rng.integers(len(self.own_gallery))]
 
     def someone_else(self):
-        return str(self.rng.choice(sorted({one.subject for one in self.project.sequences()} - {self.probe.subject})))
+        return str(
+            self.rng.choice(sorted({one.subject for one in self.project.catalogue.sequences()} - {self.probe.subject}))
+        )
 
     def meshes(self, sequence):
-        return [read_scan(frame.path) for frame in self.project.frames(sequence)]
+        return [read_scan(frame.path) for frame in self.project.catalogue.frames(sequence)]
 
     def scan(self, person, expression):
         frames = generator(self.cohort.tool).scan(
@@ -49,13 +54,11 @@ class Plot:
         return next(number for number in range(self.cohort.people) if subject_name(number) == self.probe.subject)
 
     def rescan(self, sequence, meshes):
-        """As if these had been its files all along: nothing that was found on the old ones is kept."""
+        """Point the sequence at other files, as if its scans had been saved again."""
         write_frames(meshes, folder := self.folder / str(sequence.id))
-        run = self.project.database.rows
-        run("UPDATE sequences SET found_unit = NULL, found_mm_per_unit = NULL WHERE id = ?", [sequence.id])
-        for frame in self.project.frames(sequence):
-            run("UPDATE frames SET path = ? WHERE id = ?", [self.project.stored(folder / frame.path.name), frame.id])
-            run("DELETE FROM detections WHERE frame_id = ?", [frame.id])
+        for frame in self.project.catalogue.frames(sequence):
+            path = self.project.catalogue.stored(folder / frame.path.name)
+            self.project.history.write([Change("frames", {"id": frame.id}, {"path": path})])
 
 
 def misplaced_landmark(plot):
@@ -64,12 +67,12 @@ def misplaced_landmark(plot):
     index = int(rng.choice([19, 24, 30, 31, 35, 36, 39, 42, 45]) if rng.random() < 0.5 else rng.integers(17, 60))
     frames = SequenceAnnotations(plot.project, sequence).frames
     reach = (frames[rng.choice([0, len(frames) // 2])].frame.number, frames[-1].frame.number)
-    surface, start = frames[-1].load()[0], frames[-1].core().points[index]
+    surface, start = load_scan(frames[-1]).surface, frames[-1].core().points[index]
     turns = rng.uniform(0, 2 * np.pi, 20)
     places = surface.closest(start + rng.uniform(4, 14) * np.column_stack([np.cos(turns), np.sin(turns), 0 * turns]))[0]
     place = places[(np.linalg.norm(places - start, axis=1) > 4).argmax()]
     plot.project.history.apply(
-        edits.move_point(frames[-1].frame, plot.project.scheme().points[index], place, "", reach)
+        edits.move_point(frames[-1].frame, plot.project.sets.scheme(DETECTED).points[index], place, "", reach)
     )
     return index
 
@@ -146,7 +149,7 @@ def bad_neutral(plot):
     for sequence in plot.own_gallery:
         grimacing(plot, sequence, np.linspace(0 if chosen else 0.8, 1, plot.cohort.frames))
         if chosen:
-            plot.project.history.apply(edits.set_moment(plot.project.frames(sequence)[-1], "neutral", True))
+            plot.project.history.apply(edits.set_moment(plot.project.catalogue.frames(sequence)[-1], "neutral", True))
 
 
 def look_alike(plot):
@@ -160,7 +163,7 @@ def look_alike(plot):
             )
             frames[number] = replace(frame, vertices=frame.vertices + nearness @ pushes)
         write_frames(frames, plot.folder / "Twin" / expression)
-    plot.project.add(find_recordings(plot.folder / "Twin"))
+    add_recordings(plot.project, find_scans(plot.folder / "Twin").recordings, confirmed=True)
 
 
 def not_enrolled(plot):

@@ -67,7 +67,9 @@ def main():
                 except FaceGCNError as error:  # counts as a miss
                     print(error, file=sys.stderr)
                     continue
-                without = train(project, method, gallery=[one for one in project.sequences() if one.subject != subject])
+                without = train(
+                    project, method, gallery=[one for one in project.catalogue.sequences() if one.subject != subject]
+                )
                 unknown.append(api.identify(project, probe, model=without))
             row(
                 method,

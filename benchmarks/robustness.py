@@ -37,10 +37,11 @@ MUTATIONS = 1000
 # Edits without end on one thread, printing each once it is acknowledged, while the named job runs on another.
 VICTIM = """
 import itertools, sys, threading, numpy as np
-from facegcn_gui import api
+import facegcn_gui as api
 from facegcn_gui.core.project import edits
 project, job, count = api.Project("p.facegcn"), sys.argv[1], itertools.count(int(sys.argv[2]))
-frame, nose = project.frames(project.sequence("Demo01/Neutral"))[0], project.scheme().points[30]
+[frame] = project.catalogue.frames(project.catalogue.sequence("Demo01/Neutral"))
+nose = project.sets.scheme("detected").points[30]
 def edit():
     for number in count:
         project.history.apply(edits.move_point(frame, nose, np.array([number / 1e6, -35, 40]), str(number)))
@@ -87,9 +88,9 @@ def kills(folder, rng):
             os.killpg(victim.pid, signal.SIGKILL)
             latest = int((printed + victim.stdout.read()).rpartition("\n")[0].split()[-1])
         with Project(folder / "p.facegcn") as project:
-            [stored] = project.corrections(project.sequence("Demo01/Neutral")).values()
+            [stored] = project.sets.corrections(project.catalogue.sequence("Demo01/Neutral")).values()
             sound = project.database.rows("PRAGMA integrity_check")[0][0] == "ok"
-            detected = sum(tally.landmarked for tally in project.tallies().values())
+            detected = sum(tally.landmarked for tally in project.catalogue.tallies().values())
             kept[job] += sound and int(stored.author) >= latest and detected == 26
     row(
         "Killed at random: the project opens with every acknowledged edit",

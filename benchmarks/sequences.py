@@ -17,6 +17,7 @@ from facegcn_gui.core.landmarks import ibug
 from facegcn_gui.core.landmarks.points import EVERY_FRAME
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.annotations import SequenceAnnotations
+from facegcn_gui.core.project.placement import load_scan, place_frame
 from facegcn_gui.core.project.project import Project
 from facegcn_gui.core.workflows.review import review_sequence
 
@@ -50,7 +51,10 @@ def fresh(options, kind):
     with Project(shutil.copy(options.folder / f"{kind}.facegcn", options.folder / "copy.facegcn")) as project:
         yield (
             project,
-            [(one, dict(np.load(options.folder / kind / one.label / "truth.npz"))) for one in project.sequences()],
+            [
+                (one, dict(np.load(options.folder / kind / one.label / "truth.npz")))
+                for one in project.catalogue.sequences()
+            ],
         )
 
 
@@ -74,9 +78,9 @@ def propagation(options):
         for sequence, truth in sequences:
             detected = exported(project, sequence)
             before.append(errors(detected, truth)[1:])
-            for point in project.scheme("ibug68").points:
+            for point in project.settings.scheme("ibug68").points:
                 project.history.apply(
-                    edits.move_point(project.frames(sequence)[0], point, truth["points"][0, point.ibug], "")
+                    edits.move_point(project.catalogue.frames(sequence)[0], point, truth["points"][0, point.ibug], "")
                 )
             start = perf_counter()
             SequenceAnnotations(project, sequence)
@@ -136,13 +140,16 @@ def annotate(project, sequence, truth, propagates):
     otherwise accept the entry.
     """
     clicks = looks = 0
-    surfaces = [frame.load() for frame in SequenceAnnotations(project, sequence).frames]
+    surfaces = [load_scan(frame) for frame in SequenceAnnotations(project, sequence).frames]
     distances, changed = np.zeros((FRAMES, 68)), range(FRAMES)
     while True:
         annotated = SequenceAnnotations(project, sequence)
         if changed:
             points = np.array(
-                [one.settled_on(*loaded).core().points for one, loaded in zip(annotated.frames, surfaces, strict=True)]
+                [
+                    place_frame(one, annotated.scheme, loaded).core
+                    for one, loaded in zip(annotated.frames, surfaces, strict=True)
+                ]
             )
             distances = errors(points, truth)
         share = (distances[~np.isnan(distances)] <= NEAR_MM).mean()

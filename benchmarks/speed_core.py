@@ -22,10 +22,11 @@ from facegcn_gui.core.jobs.workers import in_worker, stop_workers
 from facegcn_gui.core.landmarks.augmentation import PAIRS, graph_edges
 from facegcn_gui.core.landmarks.face_model import completed
 from facegcn_gui.core.matching.extraction import samples
-from facegcn_gui.core.matching.sampling import excerpts
+from facegcn_gui.core.matching.sampling import Sampling, sample_sequences
 from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.cache import cache_folder, digest
 from facegcn_gui.core.project.project import Project
+from facegcn_gui.core.project.records import DETECTED
 from facegcn_gui.core.workflows.scene import SceneBuilder, SceneRequest
 
 MVMP_FRAMES = 12
@@ -142,9 +143,9 @@ def reading(inputs):
     theirs = typical(lambda path: vtkVRMLImporter(file_name=str(path)).Update(), files)
     faster("Read a VRML frame, with its texture", "vtkVRMLImporter", theirs, typical(read_scan, files), 4)
     with Project(inputs.detected("wrl", 10)) as project:
-        annotated, builder = SequenceAnnotations(project, project.sequences()[0]), SceneBuilder()
+        annotated, builder = SequenceAnnotations(project, project.catalogue.sequences()[0]), SceneBuilder()
         requests = [
-            SceneRequest(annotated, at, one, project.scheme(), frozenset(), 1, None, ())
+            SceneRequest(annotated, at, one, project.sets.scheme(DETECTED), frozenset(), 1, None, ())
             for at, one in enumerate(annotated.frames)
         ]
     typical(builder.build, requests)
@@ -165,10 +166,10 @@ def training_memory(inputs):
     path = inputs.multiplied(inputs.detected("obj", 100), 101, 6, 100)
     folder = cache_folder(path)
     with Project(path) as project:
-        everything = excerpts(project, project.sequences(), Job(), 100)
+        everything = sample_sequences(project, project.catalogue.sequences(), Sampling(frames=100), Job())
         [real] = samples(everything[:1], ("patches",), folder, Job())
-        for excerpt in everything[1:]:
-            for key, source in zip(excerpt.keys, real.frames, strict=True):
+        for sampled in everything[1:]:
+            for key, source in zip(sampled.keys, real.frames, strict=True):
                 if not (link := folder / digest("patches", key)).exists():
                     os.link(source, link)
     stop_workers()

@@ -10,8 +10,12 @@ import numpy as np
 from cohorts import Cohort
 
 from facegcn_gui import api
-from facegcn_gui.core.io.layouts import Recording
+from facegcn_gui.core.io.layouts.recordings import Recording
+from facegcn_gui.core.landmarks.schemes import built_in_scheme
+from facegcn_gui.core.project.adding import add_recordings
+from facegcn_gui.core.project.annotations import annotations
 from facegcn_gui.core.project.project import Project
+from facegcn_gui.core.project.records import DETECTED
 
 
 def seconds(work):
@@ -60,19 +64,29 @@ class Inputs:
         path, rng = self.folder / f"{source.stem}-{people}x{each}x{frames}.facegcn", np.random.default_rng(self.seed)
         if path.exists():
             return path
-        with Project(source) as small, Project(path, create=True) as large, large.database.transaction():
-            originals = [(small.frames(one)[:frames], small.outcomes(one)) for one in small.sequences()]
+        with Project(source) as small, Project(path, create=True) as large, large.history.together():
+            originals = [annotations(small, one)[:frames] for one in small.catalogue.sequences()]
             for person, take in np.ndindex(people, each):
-                (own, outcomes), home = (
+                own, home = (
                     originals[(person * each + take) % len(originals)],
                     path.with_suffix("") / f"P{person}/{take}",
                 )
                 home.parent.mkdir(parents=True, exist_ok=True)
-                home.symlink_to(own[0].path.parent)
-                paths = {frame.number: home / frame.path.name for frame in own}
-                [sequence] = large.add([Recording(f"P{person}", "", f"take {take}", paths, home / "*")])
-                for frame, original in zip(large.frames(sequence), own, strict=True):
-                    outcome = outcomes[original.id]
-                    moved = replace(outcome.findings, points=outcome.findings.points + rng.normal(0, 0.01, (68, 3)))
-                    large.record(frame, replace(outcome, findings=moved), ("mm", 1.0))
+                home.symlink_to(own[0].frame.path.parent)
+                paths = {one.frame.number: home / one.frame.path.name for one in own}
+                recording = Recording(f"P{person}", "", f"take {take}", paths, home / "*")
+                changes = []
+                for frame, original in zip(add_recordings(large, [recording], confirmed=True), own, strict=True):
+                    found = original.stored.findings
+                    moved = replace(
+                        original.stored, findings=replace(found, points=found.points + rng.normal(0, 0.01, (68, 3)))
+                    )
+                    # A digest of its own keeps each link from being recognised as a copy.
+                    version = replace(original.frame.version, file_digest=str(frame.id))
+                    changes += [
+                        large.scans.noting_version(frame, version),
+                        large.scans.noting_surface(frame, original.known),
+                    ]
+                    changes += large.sets.storing(frame, DETECTED, built_in_scheme("ibug68"), moved)
+                large.history.write(changes)
         return path

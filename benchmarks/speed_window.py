@@ -225,7 +225,7 @@ def opening(inputs):
         taken = seconds(lambda: (session.opener.open(path), wait(lambda: session.display.scene)))
         row("Open 606 sequences of 100 frames, to the first mesh", "", shown(taken), "", "1 s")
         settle(window)
-        for sequence in session.project.sequences()[:4]:
+        for sequence in session.project.catalogue.sequences()[:4]:
             session.playback.show(sequence)
             for position in range(100):
                 with session.batch:

@@ -30,8 +30,10 @@ _MODULE_OF = {
     "remove_subject": "api",
     "report": "api",
     "reproduce": "api",
+    "restore": "api",
     "review": "api",
     "run_demo": "api",
+    "scans": "api",
     "train": "api",
     "verify": "api",
 }

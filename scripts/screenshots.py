@@ -48,7 +48,7 @@ def take_pictures(folder):
     window.stage.face_front(18)
     save("demo.png")
 
-    session.playback.show(session.project.sequence(f"Demo02/{PLANTED}"))
+    session.playback.show(session.project.catalogue.sequence(f"Demo02/{PLANTED}"))
     window.match_panel.chooser.family.setCurrentText("PLS")
     window.commands["explain"].trigger()
     settle()

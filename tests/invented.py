@@ -3,13 +3,14 @@
 from pathlib import Path
 
 import numpy as np
+from planted import plant_points
 
-from facegcn_gui.core.io.layouts import Recording
+from facegcn_gui.core.io.layouts.recordings import Recording
 from facegcn_gui.core.landmarks.points import EVERY_FRAME, Findings
 from facegcn_gui.core.project import edits
+from facegcn_gui.core.project.adding import add_recordings
 from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.project.records import Outcome
 from facegcn_gui.demo.cohort import SyntheticSequence, perform
 from facegcn_gui.demo.heads import makehuman
 
@@ -24,15 +25,19 @@ class Invented:
         self.expected, self.at_rim = np.full((FRAMES, 68), 0.8), np.zeros((FRAMES, 68), bool)
         self.project = Project(folder / "invented.facegcn", create=True)
         paths = {number: folder / f"{number}.obj" for number in range(FRAMES)}
-        [self.sequence] = self.project.add([Recording("A", "", "take", paths, folder / "*")])
-        self.frames, self.points = self.project.frames(self.sequence), self.project.scheme("ibug68").points
+        add_recordings(self.project, [Recording("A", "", "take", paths, folder / "*")], confirmed=True)
+        [self.sequence] = self.project.catalogue.sequences()
+        self.frames, self.points = (
+            self.project.catalogue.frames(self.sequence),
+            self.project.settings.scheme("ibug68").points,
+        )
 
     def store(self):
-        with self.project.database.transaction():
+        with self.project.history.together():
             for frame, *found in zip(
                 self.frames, self.detected, self.expected, 0 * self.expected, self.at_rim, strict=True
             ):
-                self.project.record(frame, Outcome("", Findings(*found)), ("mm", 1.0))
+                plant_points(self.project, frame, Findings(*found))
 
     def correct(self, number, index, offset=0.0, reach=EVERY_FRAME):
         place = self.truth[number, index] + offset
@@ -42,7 +47,7 @@ class Invented:
         return SequenceAnnotations(self.project, self.sequence)
 
     def errors(self, index):
-        return np.linalg.norm(self.annotated().whole_faces[:, index] - self.truth[:, index], axis=1)
+        return np.linalg.norm(self.annotated().whole_faces_mm[:, index] - self.truth[:, index], axis=1)
 
     def states(self, index):
         return [frame.core().states[index] for frame in self.annotated().frames]

@@ -8,9 +8,11 @@ import pytest
 import trimesh
 
 from facegcn_gui import api
-from facegcn_gui.core.io.layouts import find_recordings
+from facegcn_gui.core.io.layouts.grouping import find_scans
 from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.project import edits
+from facegcn_gui.core.project.adding import add_recordings
+from facegcn_gui.core.project.records import DETECTED
 from facegcn_gui.demo import cohort
 from facegcn_gui.demo.planting import plant_failure
 
@@ -20,7 +22,7 @@ PROBE = "Demo02/Happy"
 def rescanned(project, folder, change, label=PROBE, subject="Demo02"):
     """Adds a changed copy of a sequence, and takes the original out of the gallery."""
     (folder := folder / subject / "Again").mkdir(parents=True)
-    for number, frame in enumerate(project.frames(project.sequence(label))):
+    for number, frame in enumerate(project.catalogue.frames(project.catalogue.sequence(label))):
         mesh = read_scan(frame.path)
         mesh = change(
             replace(mesh, colours=mesh.vertex_colours(), texture=None), api.landmarks(project, label)[number].points
@@ -29,20 +31,23 @@ def rescanned(project, folder, change, label=PROBE, subject="Demo02"):
             folder / f"{number:03d}.ply"
         )
     api.gallery(project, remove=[label] * label.startswith(subject))
-    return project.add(find_recordings(folder))[0].label
+    [frame, *_] = add_recordings(project, find_scans(folder).recordings, confirmed=True)
+    return project.catalogue.sequence(frame.sequence_id).label
 
 
 def misplace(project, label, index, by, reach=(0, 99)):
-    frame = project.frames(project.sequence(label))[reach[0]]
+    frame = project.catalogue.frames(project.catalogue.sequence(label))[reach[0]]
     place = api.landmarks(project, label)[frame.number].points[index] + by
-    project.history.apply(edits.move_point(frame, project.scheme().points[index], place, "rater", reach))
+    project.history.apply(edits.move_point(frame, project.sets.scheme(DETECTED).points[index], place, "rater", reach))
 
 
 def mended(project, probe, code, method="best"):
     first = api.explain(project, probe, method).causes[0]
     assert first.code == code, first.text
     project.history.apply(first.mend.edit())
-    after = api.explain(project, project.sequence(first.sequence.id).label if code == "wrong-label" else probe, method)
+    after = api.explain(
+        project, project.catalogue.sequence(first.sequence.id).label if code == "wrong-label" else probe, method
+    )
     assert code not in [cause.code for cause in after.causes]
     assert after.rerun.rank == 1
     return first
@@ -70,7 +75,7 @@ def test_a_misplaced_landmark_is_named_with_its_frames(project):
     cause = mended(project, "Demo01/Happy", "misplaced-landmark", "pls")
     assert (cause.landmarks, cause.frames) == ((39,), (3, 4, 5, 6, 7, 8))
     assert re.match(r"The right .* of Demo01/Happy is [678] mm from where it should be in frames 3-8\.", cause.text)
-    assert project.corrections(project.sequence("Demo01/Happy")) == {}
+    assert project.sets.corrections(project.catalogue.sequence("Demo01/Happy")) == {}
 
 
 def test_a_fault_in_the_gallery_is_found_though_the_match_survives(project):
@@ -80,7 +85,7 @@ def test_a_fault_in_the_gallery_is_found_though_the_match_survives(project):
 
 
 def test_a_wrong_label_says_what_the_mend_would_do_without_doing_it(project):
-    project.history.apply(edits.relabel(project, project.sequence(PROBE), subject="Demo03", name="Other"))
+    project.history.apply(edits.relabel(project, project.catalogue.sequence(PROBE), subject="Demo03", name="Other"))
     assert api.explain(project, "Demo03/Other").causes[0].text.endswith("Relabelled, Demo02 ranks first.")
     assert mended(project, "Demo03/Other", "wrong-label").mend.title == "Relabel as Demo02"
 
@@ -91,7 +96,7 @@ def test_a_wrong_scale(project, tmp_path):
 
 
 def test_a_wrong_unit(project):
-    project.history.apply(edits.set_unit(project.sequence(PROBE), "cm"))
+    project.history.apply(edits.set_unit(project.catalogue.sequence(PROBE), "cm"))
     assert mended(project, PROBE, "wrong-scale").mend.title == "Set the unit to mm"
 
 
@@ -130,7 +135,9 @@ def test_a_mirror_image(project, tmp_path):
 
 
 def test_a_bad_neutral(project):
-    project.history.apply(edits.set_moment(project.frames(project.sequence("Demo02/Surprise"))[1], "neutral", True))
+    project.history.apply(
+        edits.set_moment(project.catalogue.frames(project.catalogue.sequence("Demo02/Surprise"))[1], "neutral", True)
+    )
     assert mended(project, PROBE, "bad-neutral", "pls").mend.title == "Make frame 0 neutral"
 
 
@@ -142,7 +149,7 @@ def test_someone_who_is_not_enrolled(project):
 def test_a_twin_is_a_look_alike_and_not_a_wrong_label(project, tmp_path):
     for expression in ("Angry", "Sad"):
         cohort.write_sequence(take := cohort.SyntheticSequence(tmp_path, 1, expression, 2))
-        project.add([replace(take.recording, subject="Twin")])
+        add_recordings(project, [replace(take.recording, subject="Twin")], confirmed=True)
     assert [cause.code for cause in api.explain(project, PROBE).causes] == ["look-alike"]
 
 
@@ -151,16 +158,16 @@ def test_an_extreme_expression(project, tmp_path, monkeypatch):
         cohort.EXPRESSIONS, "Fear", {"jawOpen": 1.1, "mouthStretch": 1.2, "browInnerUp": 1.3, "mouthSmile": 1}
     )
     cohort.write_sequence(take := cohort.SyntheticSequence(tmp_path, 1, "Fear", 2))
-    project.add([take.recording])
+    add_recordings(project, [take.recording], confirmed=True)
     assert mended(project, "Demo02/Fear", "extreme-expression").frames == (1,)
 
 
 def test_reports_escape_names_and_can_hide_them_and_the_faces(project, tmp_path):
     nasty = "<script>$x^{$&"
-    for sequence in project.named(["Demo02"]):
+    for sequence in project.catalogue.named(["Demo02"]):
         project.history.apply(edits.relabel(project, sequence, subject=nasty))
     project.history.apply(
-        edits.relabel(project, project.sequence(f"{nasty}/Surprise"), subject="Demo03", name="Secret")
+        edits.relabel(project, project.catalogue.sequence(f"{nasty}/Surprise"), subject="Demo03", name="Secret")
     )
     for result in (api.explain(project, "Demo03/Secret"), api.evaluate(project)):
         plain = api.report(project, result, tmp_path / "plain.html").read_text()
@@ -174,7 +181,9 @@ def test_reports_escape_names_and_can_hide_them_and_the_faces(project, tmp_path)
 
 
 def test_the_demos_planted_failure_fails_is_diagnosed_and_is_mended(project, tmp_path):
-    cohort.write_sequence(take := cohort.SyntheticSequence(tmp_path, cohort.PLANTED_PERSON, cohort.PLANTED, cohort.FRAMES))
+    cohort.write_sequence(
+        take := cohort.SyntheticSequence(tmp_path, cohort.PLANTED_PERSON, cohort.PLANTED, cohort.FRAMES)
+    )
     api.detect(tmp_path / "Demo02", project)
     plant_failure(project)
     probe = f"Demo02/{take.expression}"

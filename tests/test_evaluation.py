@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from planted import plant_failure
 
 from facegcn_gui import api
 from facegcn_gui.core.errors import FaceGCNError, ProjectError
@@ -15,7 +16,7 @@ from facegcn_gui.core.matching.expressions import expression_of
 from facegcn_gui.core.matching.sampling import FrameSelection
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.project.records import Outcome, scan_stamp
+from facegcn_gui.core.project.records import DETECTED
 from facegcn_gui.demo import cohort
 
 EMOTIONS = ("angry", "disgust", "fear", "happy", "sad", "surprise")
@@ -143,7 +144,7 @@ def project(crowd):
 @pytest.mark.parametrize("method", ["best", "pls"])
 def test_shuffled_labels_score_at_chance(project, method):
     assert api.evaluate(project, method).rank1 > 0.5
-    sequences, rng, rates = project.sequences(), np.random.default_rng(0), []
+    sequences, rng, rates = project.catalogue.sequences(), np.random.default_rng(0), []
     for round in range(5):
         for name in {one.name for one in sequences}:
             for one, label in zip([one for one in sequences if one.name == name], rng.permutation(8), strict=True):
@@ -163,9 +164,9 @@ def test_what_is_learnt_does_not_depend_on_the_test_scans(project, protocol, mon
     first = api.evaluate(project, "pls", protocol, repeats=1)
     split = first.splits[0]
     for id in {pick.sequence for pick in (*split.probes, *(split.gallery or ()))}:
-        [frame] = project.frames(project.sequence(id))
-        place = api.landmarks(project, project.sequence(id).label)[0].points[47]
-        project.history.apply(edits.move_point(frame, project.scheme().points[39], place, ""))
+        [frame] = project.catalogue.frames(project.catalogue.sequence(id))
+        place = api.landmarks(project, project.catalogue.sequence(id).label)[0].points[47]
+        project.history.apply(edits.move_point(frame, project.sets.scheme(DETECTED).points[39], place, ""))
     api.evaluate(project, "pls", protocol, repeats=1)
     learnt = [{name: array for name, array in one.arrays.items() if name != "gallery"} for one in models]
     np.testing.assert_equal(learnt[0], learnt[1])
@@ -173,8 +174,8 @@ def test_what_is_learnt_does_not_depend_on_the_test_scans(project, protocol, mon
 
 
 def test_a_probe_without_a_face_is_a_miss_and_the_record_stands(project):
-    [frame] = project.frames(project.sequence("F0001/HA04"))
-    project.record(frame, Outcome(scan_stamp(frame.path), failure="no face"))
+    [frame] = project.catalogue.frames(project.catalogue.sequence("F0001/HA04"))
+    plant_failure(project, frame)
     evaluation = api.evaluate(project)
     record = json.loads(json.dumps(evaluation.as_json(), allow_nan=False))
     assert (record["rank1"], record["probes"], record["unscored"]) == (15 / 16, 16, 1)
@@ -186,10 +187,10 @@ def test_a_probe_without_a_face_is_a_miss_and_the_record_stands(project):
 
 
 def test_automatic_and_corrected_results_are_apart_and_later_edits_are_counted(project):
-    probe, other = project.sequence("F0002/HA04"), project.sequence("F0003/SA02")
+    probe, other = project.catalogue.sequence("F0002/HA04"), project.catalogue.sequence("F0003/SA02")
     project.history.apply(edits.set_for_matching([other], "colour_ignored", True))
     first = api.evaluate(project).record
-    project.history.apply(edits.leave_out(project.frames(probe), "a test"))
+    project.history.apply(edits.leave_out(project.catalogue.frames(probe), "a test"))
     project.history.apply(edits.relabel(project, other, name="SA03"))
     second = api.evaluate(project).record
     assert [(one["edits"], one["edits_after_seen"]) for one in (first, second)] == [(1, 0), (2, 2)]

@@ -36,7 +36,7 @@ def test_corrections_read_the_same_however_they_were_saved_and_propagate(invente
     assert invented.states(30)[1:4] == ["propagated", "corrected", "propagated"]
     assert invented.states(8)[2:5] == ["detected", "missing", "detected"]
     invented.project.history.undo()
-    assert invented.project.corrections(invented.sequence) == {}
+    assert invented.project.sets.corrections(invented.sequence) == {}
 
 
 @pytest.mark.parametrize(
@@ -56,13 +56,13 @@ def test_corrections_read_the_same_however_they_were_saved_and_propagate(invente
 def test_a_bad_line_is_named_and_nothing_is_imported(invented, take, line, cause):
     with pytest.raises(FaceGCNError, match=rf"in\.csv: line 4.*{cause}"):
         take(CLEAN + line)
-    assert invented.project.corrections(invented.sequence) == {}
+    assert invented.project.sets.corrections(invented.sequence) == {}
 
 
 def test_an_export_brings_back_its_corrections_and_nothing_else(project, tmp_path):
-    sequence, nose = project.sequence("Demo02/Happy"), project.scheme("ibug68").points[30]
+    sequence, nose = project.catalogue.sequence("Demo02/Happy"), project.settings.scheme("ibug68").points[30]
     place = api.landmarks(project, sequence.label)[1].points[29]
-    project.history.apply(edits.move_point(project.frames(sequence)[1], nose, place, "=rater"))
+    project.history.apply(edits.move_point(project.catalogue.frames(sequence)[1], nose, place, "=rater"))
     api.export(project, tmp_path / "out.csv")
     project.history.undo()
     assert api.import_corrections(project, tmp_path / "out.csv") == 1

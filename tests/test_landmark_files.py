@@ -15,6 +15,7 @@ from facegcn_gui.core.io.landmark_files.formats import FORMATS, read_specimens, 
 from facegcn_gui.core.io.landmark_files.specimen import Specimen
 from facegcn_gui.core.landmarks.recognition import other_side
 from facegcn_gui.core.project import edits
+from facegcn_gui.core.project.records import DETECTED
 
 TAKE, LONE = "Demo02/Happy", "Demo02/Neutral/0"
 TWO = [(1.5, -2, 3), (np.nan,) * 3]
@@ -31,8 +32,8 @@ def write_rows(path, points):
     ("suffix", "ras"), [*((suffix, False) for suffix in WRITABLE), (".fcsv", True), (".mrk.json", True)]
 )
 def test_every_format_round_trips_with_its_missing_points(project, tmp_path, suffix, ras):
-    frame = project.frames(project.sequence(TAKE))[1]
-    project.history.apply(edits.move_point(frame, project.scheme().points[8], None, ""))
+    frame = project.catalogue.frames(project.catalogue.sequence(TAKE))[1]
+    project.history.apply(edits.move_point(frame, project.sets.scheme(DETECTED).points[8], None, ""))
     written = api.export(project, tmp_path / f"out{suffix}", ras=ras)
     assert api.import_landmarks(project, written, name="back") == ("back", 27)
     sent, back = (api.landmarks(project, TAKE, landmark_set=name)[1] for name in ("detected", "back"))
@@ -145,26 +146,20 @@ def test_a_file_that_could_be_any_frames_must_be_told_which(project, tmp_path):
 
 def test_an_imported_set_is_corrected_and_matched_apart_from_the_detected_one(project, tmp_path):
     api.import_landmarks(project, api.export(project, tmp_path / "theirs.npz"))
-    theirs, detected = project.using("theirs"), api.landmarks(project, TAKE)
-    theirs.history.apply(
-        edits.move_point(
-            theirs.frames(theirs.sequence(TAKE))[0], theirs.scheme().points[30], detected[0].points[29], ""
-        )
-    )
-    assert [marks.states[30] for marks in api.landmarks(theirs, TAKE).values()] == [
-        "corrected",
-        "propagated",
-        "propagated",
-    ]
+    detected, nose = api.landmarks(project, TAKE), project.sets.scheme("theirs").points[30]
+    frame = project.catalogue.frames(project.catalogue.sequence(TAKE))[0]
+    project.history.apply(edits.move_point(frame, nose, detected[0].points[29], "", landmark_set="theirs"))
+    states = [marks.states[30] for marks in api.landmarks(project, TAKE, landmark_set="theirs").values()]
+    assert states == ["corrected", "propagated", "propagated"]
     assert api.landmarks(project, TAKE)[0].states[30] == "detected"
-    match = api.identify(theirs, "Demo03/Happy", "pls")
+    match = api.identify(project, "Demo03/Happy", "pls", landmark_set="theirs")
     assert (match.decision, match.landmark_set) == ("Demo03", "theirs")
 
 
 @pytest.mark.parametrize("left_first", [False, True])
 def test_bus_parallel_tree_is_taken_in_whichever_side_it_lists_first(project, study, tmp_path, left_first):
     points = api.landmarks(project, "Demo02/Neutral", scheme="bu83")[0].points
-    listed = points[other_side(project.scheme("bu83"))] if left_first else points
+    listed = points[other_side(project.settings.scheme("bu83"))] if left_first else points
     shutil.copytree(study / "scans/Demo02/Neutral", tmp_path / "BU4DFE/F001/Sad")
     write_rows(tmp_path / "BU4DFE_BND_V1.1/F001/Sad/000.bnd", np.column_stack([range(83), listed]))
     assert api.detect(tmp_path / "BU4DFE", tmp_path / "p.facegcn").warnings == []
@@ -178,7 +173,7 @@ def test_a_pickle_is_never_loaded(tmp_path):
 
 
 def test_names_cannot_steer_an_export_out_of_its_folder(project, tmp_path):
-    project.history.apply(edits.relabel(project, project.sequence(TAKE), subject="..", name="../up"))
+    project.history.apply(edits.relabel(project, project.catalogue.sequence(TAKE), subject="..", name="../up"))
     api.export(project, tmp_path / "a/b/out.txt")
     assert len(list((tmp_path / "a/b/out").rglob("*.txt"))) == 27
 

@@ -18,6 +18,7 @@ from facegcn_gui.core.matching.features.patches import own_patches, resampled_pa
 from facegcn_gui.core.matching.methods.st_gcn import Block, GraphConvolution, normalised_adjacency
 from facegcn_gui.core.matching.trained_model import TrainedModel
 from facegcn_gui.core.matching.training import train
+from facegcn_gui.core.project.adding import add_recordings
 from facegcn_gui.core.project.edits import move_point
 from facegcn_gui.demo.cohort import SyntheticSequence, write_sequence
 
@@ -122,7 +123,7 @@ def test_a_saved_model_recognises_outside_scans_and_owns_up_to_ones_it_trained_o
     for probe in (take.recording.source.parent, bare_in_metres):
         match = api.identify(project, probe, model=model)
         assert (match.decision, match.notes) == ("Demo03", [])
-    assert len(project.sequences()) == 9
+    assert len(project.catalogue.sequences()) == 9
     assert "trained on this probe" in api.identify(project, "Demo01/Happy", model=model).notes[0]
 
 
@@ -132,9 +133,9 @@ def test_one_frame_of_a_gallery_sequence_takes_that_sequence_out_of_the_gallery(
 
 def test_a_correction_reaches_the_next_match(project):
     before = api.identify(project, "Demo02/Neutral", "pls").candidates[0].score
-    frame = project.frames(project.sequence("Demo02/Neutral"))[0]
+    frame = project.catalogue.frames(project.catalogue.sequence("Demo02/Neutral"))[0]
     elsewhere = api.landmarks(project, "Demo02/Neutral")[0].points[38]
-    project.history.apply(move_point(frame, project.scheme("ibug68").points[39], elsewhere, ""))
+    project.history.apply(move_point(frame, project.settings.scheme("ibug68").points[39], elsewhere, ""))
     assert api.identify(project, "Demo02/Neutral", "pls").candidates[0].score < before - 1
 
 
@@ -147,7 +148,7 @@ def test_a_stranger_is_unknown_and_is_enrolled_from_one_scan(project, tmp_path):
     assert (match.method, match.as_json()["decision"]) == ("best", None)
     assert "synthetic faces" in match.calibration
     assert api.identify(project, probe, false_accepts=0.9).threshold < match.threshold
-    project.add([neutral.recording])
+    add_recordings(project, [neutral.recording], confirmed=True)
     assert api.identify(project, probe).decision == "Demo06"
 
 
@@ -169,7 +170,7 @@ def test_the_gallery_is_the_users_to_choose(project):
 
 
 def test_two_scans_are_enough_for_pls_and_one_person_is_not(project):
-    neutrals = [sequence for sequence in project.sequences() if sequence.name == "Neutral"]
+    neutrals = [sequence for sequence in project.catalogue.sequences() if sequence.name == "Neutral"]
     assert api.identify(project, "Demo01/Happy", model=train(project, "pls", gallery=neutrals[:2])).decision == "Demo01"
     with pytest.raises(FaceGCNError, match="at least 2 people"):
         train(project, "pls", gallery=neutrals[:1])

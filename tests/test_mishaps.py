@@ -17,15 +17,21 @@ from facegcn_gui.core.jobs.workers import all_in_parallel, in_worker, stop_worke
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.cache import cache_folder
 from facegcn_gui.core.project.project import Project
+from facegcn_gui.core.project.records import DETECTED
 
 
 def correct(project, index, x):
-    frame = project.frames(project.sequence("Demo01/Neutral"))[0]
-    project.history.apply(edits.move_point(frame, project.scheme().points[index], np.array([x, 0, 0]), "rater" * 200))
+    frame = project.catalogue.frames(project.catalogue.sequence("Demo01/Neutral"))[0]
+    project.history.apply(
+        edits.move_point(frame, project.sets.scheme(DETECTED).points[index], np.array([x, 0, 0]), "rater" * 200)
+    )
 
 
 def corrected_x(project):
-    return {key: one.place[0] for (_, key), one in project.corrections(project.sequence("Demo01/Neutral")).items()}
+    return {
+        key: one.place[0]
+        for (_, key), one in project.sets.corrections(project.catalogue.sequence("Demo01/Neutral")).items()
+    }
 
 
 def test_a_full_disk_refuses_the_edit_and_keeps_the_earlier_ones(project):
@@ -61,12 +67,13 @@ def test_a_project_moves_with_its_scans_or_is_relinked_and_never_writes_beside_t
     with Project(tmp_path / "new/p.facegcn") as project:
         correct(project, 30, 5)
         (tmp_path / "new/scans").rename(tmp_path / "elsewhere")
-        assert api.landmarks(project, "Demo01/Neutral")[0].points[30, 0] == 5
+        with pytest.warns(match="000.ply: No such file"):
+            assert api.landmarks(project, "Demo01/Neutral")[0].points[30, 0] == 5
         with pytest.raises(ProjectError, match="none of the lost scans"):
-            api.relink(project, tmp_path / "elsewhere/Demo02/Neutral")
+            api.relink(project, study / "scans/Demo03/Neutral")
         assert api.relink(project, tmp_path / "elsewhere") == 2
         assert api.detect(tmp_path / "elsewhere", project).detected == 0
-        assert (len(project.sequences()), corrected_x(project)) == (2, {"ibug68:30": 5})
+        assert (len(project.catalogue.sequences()), corrected_x(project)) == (2, {"ibug68:30": 5})
 
 
 def test_removing_a_person_leaves_nothing_of_them_and_can_be_undone(project):

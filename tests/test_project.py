@@ -23,8 +23,8 @@ PLACE = np.array([1.5, -2.25, 30.0])
 
 
 def correct(project, sequence="Demo01/Neutral", index=30, place=PLACE, author="rater"):
-    frame = project.frames(project.sequence(sequence))[0]
-    project.history.apply(edits.move_point(frame, project.scheme("ibug68").points[index], place, author))
+    frame = project.catalogue.frames(project.catalogue.sequence(sequence))[0]
+    project.history.apply(edits.move_point(frame, project.settings.scheme("ibug68").points[index], place, author))
 
 
 def nose(project):
@@ -96,14 +96,17 @@ def test_a_crashed_worker_costs_only_its_own_task():
 def test_a_copy_saved_elsewhere_finds_its_scans(project, tmp_path):
     project.save_as(tmp_path / "deeper/copy.facegcn")
     with Project(tmp_path / "deeper/copy.facegcn") as copy:
-        assert copy.frames(copy.sequences()[0]) == project.frames(project.sequences()[0])
+        assert copy.catalogue.frames(copy.catalogue.sequences()[0]) == project.catalogue.frames(
+            project.catalogue.sequences()[0]
+        )
 
 
 @pytest.mark.parametrize(("first", "then"), [("", "Demo01/Neutral"), ("Demo01/Neutral", ""), ("Demo01", "")])
-def test_corrections_are_found_again_from_a_folder_above_or_below(study, first, then):
-    with open_paths(study / "scans" / first)[0] as project:
+def test_corrections_are_found_again_from_a_folder_above_or_below(study, tmp_path, first, then):
+    scans = shutil.copytree(study / "scans", tmp_path / "scans")
+    with open_paths([scans / first], Job())[0] as project:
         correct(project)
-    with open_paths(study / "scans" / then)[0] as project:
+    with open_paths([scans / then], Job())[0] as project:
         np.testing.assert_array_equal(nose(project).place, PLACE)
 
 

@@ -20,7 +20,7 @@ def test_one_click_mends_a_lasting_error_both_ways_and_one_undo_takes_it_back(in
     assert invented.states(LOWER_LIP) == ["propagated"] * 20 + ["corrected"] + ["propagated"] * 39
     assert set(invented.states(56)) == {"detected"}
     invented.project.history.undo()
-    np.testing.assert_array_equal(invented.annotated().whole_faces, invented.detected)
+    np.testing.assert_array_equal(invented.annotated().whole_faces_mm, invented.detected)
 
 
 @pytest.mark.parametrize("frames", [slice(25, 26), slice(22, 32)])
@@ -35,7 +35,7 @@ def test_keyframes_blend_and_never_move_each_other(invented):
     invented.store()
     invented.correct(5, 30, (2, 0, 0))
     invented.correct(55, 30, (-2, 0, 0))
-    sideways = (invented.annotated().whole_faces - invented.truth)[:, 30, 0]
+    sideways = (invented.annotated().whole_faces_mm - invented.truth)[:, 30, 0]
     assert sideways[[5, 55]].tolist() == pytest.approx([2, -2])
     assert sideways[8] > 1 > sideways[30] > -1 > sideways[52]
     assert abs(np.diff(sideways)).max() < 0.9
@@ -52,7 +52,7 @@ def test_a_blink_survives_smoothing(invented):
     invented.store()
     invented.correct(0, 37)
     closing = apart(invented.truth[:, 37], invented.truth[:, 41])
-    kept = apart(invented.annotated().whole_faces[:, 37], invented.truth[:, 41])
+    kept = apart(invented.annotated().whole_faces_mm[:, 37], invented.truth[:, 41])
     assert np.ptp(closing) > 4
     assert kept[0] - kept[closing.argmin()] > 0.9 * (closing[0] - closing.min())
 
@@ -63,17 +63,17 @@ def test_a_locked_or_reset_frame_is_not_moved_by_propagation(invented):
     history.apply(edits.toggle_lock(invented.frames[3], point, invented.annotated().frames[3].core().entry(30), ""))
     history.apply(edits.exempt_point(invented.frames[4], point, ""))
     invented.correct(0, 30, 3.0)
-    np.testing.assert_array_equal(invented.annotated().whole_faces[3:5, 30], invented.detected[3:5, 30])
+    np.testing.assert_array_equal(invented.annotated().whole_faces_mm[3:5, 30], invented.detected[3:5, 30])
     assert invented.states(30)[2:6] == ["propagated", "corrected", "detected", "propagated"]
 
 
 def test_propagated_points_are_exported_on_the_surface(project):
-    sequence = project.sequence("Demo01/Happy")
-    frames, before = project.frames(sequence), api.landmarks(project, sequence.label, scheme="farkas")
+    sequence = project.catalogue.sequence("Demo01/Happy")
+    frames, before = project.catalogue.frames(sequence), api.landmarks(project, sequence.label, scheme="farkas")
     surface = Surface(read_scan(frames[0].path))
     for index in (0, 2):  # one between the 68 and one of them
         [place], _ = surface.closest(before[0].points[[index]] + (3, 0, 0))
-        project.history.apply(edits.move_point(frames[0], project.scheme("farkas").points[index], place, ""))
+        project.history.apply(edits.move_point(frames[0], project.settings.scheme("farkas").points[index], place, ""))
     after = api.landmarks(project, sequence.label, scheme="farkas")[6]
     places = after.points[[0, 2]]
     assert (after.states[0], after.states[2]) == ("propagated", "propagated")

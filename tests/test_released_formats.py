@@ -13,29 +13,27 @@ from facegcn_gui.core.errors import ProjectError
 from facegcn_gui.core.matching.trained_model import TrainedModel
 from facegcn_gui.core.project.cache import digest
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.project.results import count_edits
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
+@pytest.mark.filterwarnings("ignore:.*No such file")
 def test_a_format_1_project_opens_whole(tmp_path):
     with Project(shutil.copy(FIXTURES / "format-1.facegcn", tmp_path)) as project:
-        [sequence] = project.sequences()
+        [sequence] = project.catalogue.sequences()
         assert (sequence.label, sequence.fps, sequence.unit, sequence.neutral_frame) == ("P1/visit1/smile", 60, "mm", 2)
-        frames = {frame.number: frame for frame in project.frames(sequence)}
-        corrections, outcomes = project.corrections(sequence), project.outcomes(sequence)
+        frames = {frame.number: frame for frame in project.catalogue.frames(sequence)}
+        corrections, failures = project.sets.corrections(sequence), project.sets.failures(sequence)
         nose = corrections[frames[0].id, "ibug68:30"]
         assert (nose.place.tolist(), nose.author, nose.reach, nose.locked) == ([1, -35, 41], "rater", (0, 1), True)
         assert np.isnan(corrections[frames[1].id, "ibug68:8"].place).all()
-        assert (outcomes[frames[0].id].findings.points.shape, outcomes[frames[3].id].failure) == (
-            (68, 3),
-            "003.ply: the file is empty",
-        )
-        assert project.accepted(sequence)[frames[2].id] == {"ibug68:17"}
-        assert project.audit_clicks()[frames[0].id][36].tolist() == [-40, 0, 10]
-        assert (project.rigid_points(), project.custom_points()[0].name) == ((30, 36, 45), "dimple")
+        assert project.sets.points(sequence)[frames[0].id].findings.points.shape == (68, 3)
+        assert failures[frames[3].id].reason == "the file is empty"
+        assert project.sets.accepted(sequence)[frames[2].id] == {"ibug68:17"}
+        assert project.sets.audit_clicks()[frames[0].id][36].tolist() == [-40, 0, 10]
+        assert (project.settings.rigid_points(), project.settings.custom_points()[0].name) == ((30, 36, 45), "dimple")
         assert api.landmarks(project, sequence.label, landmark_set="theirs")[0].states[30] == "imported"
-        assert (sequence.enrolled, project.left_out(sequence), api.evaluations(project)) == (True, {}, [])
+        assert (sequence.enrolled, project.catalogue.left_out(sequence), api.evaluations(project)) == (True, {}, [])
 
 
 def test_a_read_only_format_1_project_opens_and_is_left_as_it_is(tmp_path, monkeypatch):
@@ -62,13 +60,13 @@ def format_2(study, tmp_path):
 
 
 def test_a_format_2_project_keeps_its_choices_for_matching(format_2):
-    sequences = format_2.sequences()
+    sequences = format_2.catalogue.sequences()
     assert [one.label for one in sequences if not one.enrolled] == ["Demo03/Happy"]
     assert [one.label for one in sequences if one.mirrored] == ["Demo02/Surprise"]
     assert [one.label for one in sequences if one.colour_ignored] == ["Demo02/Happy"]
-    assert format_2.sequence("Demo01/Surprise").mm_per_unit == 1.02
-    assert format_2.left_out(format_2.sequence("Demo01/Happy")) == {5: "a hand", 6: "a hand"}
-    assert count_edits(format_2) == (5, 5)
+    assert format_2.catalogue.sequence("Demo01/Surprise").mm_per_unit == 1.02
+    assert format_2.catalogue.left_out(format_2.catalogue.sequence("Demo01/Happy")) == {5: "a hand", 6: "a hand"}
+    assert format_2.results.count_edits() == (5, 5)
 
 
 def test_a_format_2_evaluation_is_reported_and_its_failure_reruns(format_2, tmp_path):

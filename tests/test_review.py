@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
+from planted import plant_failure
 
 from facegcn_gui import api
 from facegcn_gui.core.errors import ProjectError
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.project.records import Outcome
 from facegcn_gui.core.workflows.agreement import audit_result, audit_sample
 
 
@@ -23,7 +23,7 @@ def test_faults_come_worst_first_as_runs_with_their_reasons(invented):
     invented.detected[20:30, 48] += (6, 0, 0)
     invented.expected[40:44, 19], invented.at_rim[40:44, 19] = 2.8, True
     invented.store()
-    invented.project.record(invented.frames[59], Outcome("", failure="59.obj: no face was found"))
+    plant_failure(invented.project, invented.frames[59])
     assert queue(invented) == [
         (None, "59", "no-face"),
         (30, "10", "jump"),
@@ -67,4 +67,4 @@ def test_an_audit_gives_an_error_rate_with_intervals_and_corrects_nothing(invent
     summary = audit_result(invented.project).summary(with_intervals=True)
     assert "20 points, mean 1.50 mm (95% interval 1." in summary
     assert "75% within 2 mm (95% interval 53% to 89%)" in summary
-    assert invented.project.corrections(invented.sequence) == {}
+    assert invented.project.sets.corrections(invented.sequence) == {}

@@ -8,6 +8,7 @@ METHOD_HELP = "best (the default), surface, facegcn, pls, mlr, mlp or baseline; 
 PROBE_HELP = "SUBJECT/SEQUENCE, a scan or a folder of frames"
 FORMATS_HELP = ".csv, .npz, .mrk.json, .fcsv, .pp, .ljson, .tps, .bnd, .txt, .xyz"
 SCHEME_HELP = "ibug68, bu83, farkas, mediapipe468, custom, or a scheme's .json file"
+LAYOUT_HELP = "the parts of each path below SCANS, as in {group}/{subject}/{session}/{sequence}_{frame}"
 SHARED_OPTIONS: dict[str, dict[str, Any]] = {
     "--frames": {"type": int, "default": 8, "metavar": "N", "help": "the most frames to use of each sequence (8)"},
     "--seed": {"type": int, "default": 0},
@@ -55,6 +56,16 @@ def parser() -> argparse.ArgumentParser:
     detect.add_argument("-p", "--project", required=True, help="the .facegcn file")
     detect.add_argument("--again", action="store_true", help="also redo finished frames; corrections are kept")
     detect.add_argument("--photograph", action="store_true", help="detect in the texture photograph, as Face-GCN does")
+    detect.add_argument("--layout", metavar="PATTERN", help=LAYOUT_HELP)
+    detect.add_argument("--readmit", action="store_true", help="also take in people who were removed from the project")
+    detect.add_argument("--dry-run", action="store_true", help="only show how the scans would be grouped")
+
+    scans = command("scans", "list a project's scans, or regroup and describe them", on_project=True, as_json=True)
+    scans.add_argument("-o", "--out", metavar="TABLE", help="write a .csv or .xlsx table with a row for each file")
+    scans.add_argument("--apply", metavar="TABLE", help="take labels, rates, units and further columns from a table")
+    for giving in (detect, scans):
+        giving.add_argument("--fps", type=float, metavar="N", help="the frame rate; 25 is assumed without one")
+        giving.add_argument("--unit", metavar="U", help="mm, cm, in or m; judged by the size of the face without one")
 
     export = command("export", "write a project's landmarks, or what is made from them", on_project=True, of_set=True)
     export.add_argument("-o", "--out", required=True, help=f"the suffix gives the format: {FORMATS_HELP}")
@@ -78,13 +89,21 @@ def parser() -> argparse.ArgumentParser:
 
     relink = command("relink", "find a project's scans after either has moved", on_project=True)
     relink.add_argument("folder", metavar="FOLDER", help="where the scans are now")
+    restore = command("restore", "put work that was set aside onto the scans that replaced it", on_project=True)
+    restore.add_argument("names", metavar="NAME", nargs="*", help="subjects or SUBJECT/SEQUENCEs; all by default")
     remove = command("remove", "remove a person, and all derived from them, from a project", on_project=True)
     remove.add_argument("subject", metavar="SUBJECT")
 
-    command("review", "list the points most likely to be wrong, worst first", on_project=True, as_json=True)
+    command(
+        "review", "list the points most likely to be wrong, worst first", on_project=True, of_set=True, as_json=True
+    )
 
     compare = command(
-        "compare", "errors by landmark, between two raters or a rater and the detector", on_project=True, as_json=True
+        "compare",
+        "errors by landmark, between two raters or a rater and the detector",
+        on_project=True,
+        of_set=True,
+        as_json=True,
     )
     compare.add_argument("other", metavar="OTHER", nargs="?", help="another rater's project; the detector by default")
 

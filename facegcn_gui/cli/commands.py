@@ -3,6 +3,9 @@
 import json
 from argparse import Namespace
 from collections.abc import Callable
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
 from .. import api
 from ..core.errors import FaceGCNError
@@ -10,9 +13,10 @@ from ..core.jobs.workers import stop_workers
 from ..core.matching.methods.registry import method_named
 from ..core.project.project import Project
 from ..core.project.records import DETECTED
-from ..core.workflows.agreement import COLUMNS
+from ..core.wording import counted
+from ..core.workflows.overview import overview
 from ..demo.run import default_folder
-from ..doctor import has_display
+from ..doctor_checks import has_display
 from . import matching
 from .printing import table, warn
 from .progress import Progress
@@ -40,35 +44,51 @@ def _demo(options: Namespace) -> None:
 
 
 def _detect(options: Namespace) -> None:
+    choices = {name: getattr(options, name) for name in ("again", "layout", "fps", "unit", "readmit", "dry_run")}
     with Progress() as job:
-        summary = api.detect(
-            options.scans, options.project, again=options.again, on_photograph=options.photograph, job=job
-        )
-    if summary.failures and not summary.landmarked:
+        summary = api.detect(options.scans, options.project, on_photograph=options.photograph, **choices, job=job)
+    if summary.failures and not summary.landmarked and not options.dry_run:
         others = len(summary.failures) - 1
-        raise FaceGCNError(summary.failures[0] + (f"; {others} more frames failed too" if others else ""))
+        raise FaceGCNError(summary.failures[0] + (f"; {counted(others, 'more frame')} failed too" if others else ""))
     warn(summary.warnings)
     warn(summary.failures)
+    print(*summary.overview, sep="\n")
     counts = f"{summary.landmarked} frames have landmarks ({summary.detected} new), {len(summary.failures)} failed"
-    print(f"{options.project}: {counts}")
+    print(f"{options.project}: {'nothing was written' if options.dry_run else counts}")
+
+
+def _scans(options: Namespace) -> None:
+    with Project(options.project) as project:
+        rows = api.scans(project, apply=options.apply, fps=options.fps, unit=options.unit, out=options.out)
+        lines = overview(project, [])
+    if options.json:
+        print(json.dumps(rows))
+    elif options.out or options.apply or options.fps or options.unit:
+        print(*lines, *([f"Wrote {options.out}"] if options.out else []), sep="\n")
+    else:
+        takes = [list(own) for _, own in groupby(rows, itemgetter("subject", "session", "sequence"))]
+        columns = [name for name in (rows[0] if rows else ()) if name not in ("file", "frame", "status")]
+        cells = ([*(own[0][name] or "" for name in columns), len(own), own[0]["file"]] for own in takes)
+        print(table((*columns, "frames", "first file"), cells), lines[0], sep="\n")
 
 
 def _export(options: Namespace) -> None:
-    with Project(options.project) as opened, Progress() as job:
-        project = opened.using(options.set or DETECTED)
+    landmark_set = options.set or DETECTED
+    with Project(options.project) as project, Progress() as job:
+        common: dict[str, Any] = {"landmark_set": landmark_set, "job": job}
         if options.patches:
-            written = api.export_patches(project, options.out, job=job)
+            written = api.export_patches(project, options.out, **common)
         elif options.descriptors:
-            written = api.export_descriptors(project, options.out, job=job)
+            written = api.export_descriptors(project, options.out, **common)
         elif options.animation:
-            written = api.export_animation(project, options.out, options.animation, job=job)
+            written = api.export_animation(project, options.out, options.animation, **common)
         else:
             choices = {name: getattr(options, name) for name in ("scheme", "augmented", "still_head", "ras")}
-            written = api.export(project, options.out, **choices, job=job)
-        lacking = sum(tally.frames - tally.landmarked for tally in project.tallies().values())
+            written = api.export(project, options.out, **choices, **common)
+        lacking = sum(tally.frames - tally.landmarked for tally in project.catalogue.tallies().values())
     if lacking and not options.set:
-        warn([f"{lacking} frames have no detection"])
-    print(f"Wrote {written} from the landmark set '{project.landmark_set}'")
+        warn([f"{counted(lacking, 'frame')} without a detection"])
+    print(f"Wrote {written} from the landmark set '{landmark_set}'")
 
 
 def _import(options: Namespace) -> None:
@@ -83,7 +103,14 @@ def _import(options: Namespace) -> None:
 
 
 def _relink(options: Namespace) -> None:
-    print(f"{options.project}: {api.relink(options.project, options.folder)} sequences found again")
+    with Progress() as job:
+        found = api.relink(options.project, options.folder, job=job)
+    print(f"{options.project}: {counted(found, 'sequence')} found again")
+
+
+def _restore(options: Namespace) -> None:
+    frames = api.restore(options.project, options.names)
+    print(f"{options.project}: the work on {counted(frames, 'frame')} is back; check it on the new scans")
 
 
 def _remove(options: Namespace) -> None:
@@ -93,7 +120,7 @@ def _remove(options: Namespace) -> None:
 
 def _review(options: Namespace) -> None:
     with Progress() as job:
-        entries = api.review(options.project, job=job)
+        entries = api.review(options.project, landmark_set=options.set, job=job)
     if options.json:
         print(json.dumps([entry.as_json() for entry in entries], indent=2))
     elif entries:
@@ -104,11 +131,11 @@ def _review(options: Namespace) -> None:
 
 
 def _compare(options: Namespace) -> None:
-    agreement = api.compare(options.project, options.other)
+    agreement = api.compare(options.project, options.other, landmark_set=options.set)
     if options.json:
-        print(json.dumps([dict(zip(COLUMNS, row, strict=True)) for row in agreement.rows()], indent=2))
+        print(json.dumps([dict(zip(agreement.columns, row, strict=True)) for row in agreement.rows()], indent=2))
     else:
-        print(table(COLUMNS, agreement.rows()), agreement.summary(), sep="\n")
+        print(table(agreement.columns, agreement.rows()), agreement.summary(), sep="\n")
 
 
 def _doctor(_: Namespace) -> int:
@@ -124,9 +151,11 @@ COMMANDS: dict[str, Callable[[Namespace], int | None]] = {
     "open": _open,
     "demo": _demo,
     "detect": _detect,
+    "scans": _scans,
     "export": _export,
     "import": _import,
     "relink": _relink,
+    "restore": _restore,
     "remove": _remove,
     "review": _review,
     "compare": _compare,

@@ -79,8 +79,6 @@ def _evaluate(options: Namespace) -> None:
     with Progress() as job:
         evaluation = api.evaluate(options.project, **chosen, job=job)
     _show_evaluation(options, evaluation)
-    if evaluation.number is None:
-        warn(["the project is read-only, so this evaluation isn't kept in it"])
     if options.plots:
         from ..core.reports.charts import write_plots
 

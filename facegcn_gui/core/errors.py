@@ -17,5 +17,13 @@ class ProjectError(FaceGCNError):
     """A project can't be opened or written, or lacks what was asked for."""
 
 
+class ReadOnlyError(ProjectError):
+    """A project can be read, but not written."""
+
+
+class BusyError(ProjectError):
+    """Another program has locked a project."""
+
+
 class CancelledError(FaceGCNError):
     """The user stopped a job."""

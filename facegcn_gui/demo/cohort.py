@@ -10,7 +10,7 @@ from PIL import Image
 
 from ..core.geometry.mesh import Mesh, Texture
 from ..core.io.atomic import replacing
-from ..core.io.layouts import Recording
+from ..core.io.layouts.recordings import Recording
 from .heads import makehuman
 from .paint import paint_head
 from .unwrap import Unwrapping, unwrap

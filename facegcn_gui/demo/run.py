@@ -12,6 +12,7 @@ from ..core.io.atomic import replacing
 from ..core.jobs.job import Job
 from ..core.jobs.workers import each_in_parallel
 from ..core.matching.identify import Identification, identify
+from ..core.project.adding import add_recordings
 from ..core.project.annotations import annotations
 from ..core.project.project import Project
 from ..core.project.records import Frame, Sequence
@@ -33,7 +34,8 @@ def start_demo(folder: Path) -> tuple[Project, Sequence]:
     first = demo_sequences(folder / "scans")[0]
     write_sequence(first)
     project = Project(folder / "demo.facegcn", create=True)
-    return project, project.add([first.recording])[0]
+    add_recordings(project, [first.recording], confirmed=True)
+    return project, project.catalogue.sequences()[0]
 
 
 def fill_demo(
@@ -46,10 +48,10 @@ def fill_demo(
     methods: tuple[str, ...] = METHODS,
 ) -> list[Identification]:
     """Add the other people, detect on everything, and identify the first sequence with each method."""
-    everything, first = demo_sequences(project.path.parent / "scans", people), project.sequences()[0]
-    detect_frames(project, project.frames(first), job=job, wanted=wanted, on_frame=on_frame)
+    everything, first = demo_sequences(project.path.parent / "scans", people), project.catalogue.sequences()[0]
+    detect_frames(project, project.catalogue.frames(first), job=job, wanted=wanted, on_frame=on_frame)
     for take, _ in each_in_parallel(write_sequence, everything, job, "Making heads"):
-        project.add([take.recording])
+        add_recordings(project, [take.recording], confirmed=True)
     detect_frames(project, job=job, wanted=wanted, on_frame=on_frame)
     plant_failure(project)
     return [identify(project, first, method, job=job) for method in methods]
@@ -61,10 +63,10 @@ def run_headless(folder: str | Path, *, people: int = PEOPLE, job: Job | None = 
     project, first = start_demo(folder)
     with project:
         matches = fill_demo(project, job, people=people)
-        export_landmarks(project, folder / "landmarks.csv", Choice(project.scheme("ibug68")), job)
+        export_landmarks(project, folder / "landmarks.csv", Choice(project.settings.scheme("ibug68")), job)
         with replacing(folder / "matches.json") as temporary:
             temporary.write_text(json.dumps({match.method: match.as_json() for match in matches}, indent=2))
-        everyone = project.sequences()
+        everyone = project.catalogue.sequences()
         _write_sheet(project, [one for one in everyone if one.name == "Neutral"], folder / "people.png")
         _write_sheet(project, [one for one in everyone if one.subject == first.subject], folder / "expressions.png")
     return matches

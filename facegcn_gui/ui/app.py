@@ -14,7 +14,7 @@ from ..core.errors import FaceGCNError
 from ..core.jobs.log import explained
 from ..core.jobs.tuning import one_thread, tune_memory
 from ..core.jobs.workers import stop_workers
-from ..doctor import has_display
+from ..doctor_checks import has_display
 from .log import start_log
 from .preferences import set_theme, theme
 from .state.session import Session

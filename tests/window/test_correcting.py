@@ -1,10 +1,10 @@
 import numpy as np
+from planted import plant_failure
 from PySide6.QtWidgets import QInputDialog
 from shapes import apart, read_rows
 
 from facegcn_gui import api
 from facegcn_gui.core.landmarks import ibug
-from facegcn_gui.core.project.records import Outcome, scan_stamp
 from facegcn_gui.ui.commands.file_commands import FileCommands
 from facegcn_gui.ui.stage.markers import SKY, VERMILION, YELLOW
 
@@ -87,9 +87,7 @@ def test_a_point_marked_missing_is_shown_where_it_belongs(user):
 def test_three_clicks_rescue_a_frame_where_no_face_was_found(user):
     session, truth = user.session, user.session.display.scene.core
     clicks = [np.mean([user.pixel_of(index) for index in group], 0) for group in (ibug.LEFT_EYE, ibug.RIGHT_EYE, [30])]
-    session.project.record(
-        session.playback.frame.frame, Outcome(scan_stamp(session.playback.frame.frame.path), failure="no face")
-    )
+    plant_failure(session.project, session.playback.frame.frame)
     session.document.reload()
     user.wait()
     assert "three clicks" in user.window.landmark_panel.notice.text()

@@ -13,7 +13,10 @@ def test_an_evaluations_failure_leads_to_its_cause_and_the_mend_changes_the_rank
     session, match_controller, why = user.session, user.window.match_controller, user.window.why_panel
     session.document.apply(
         edits.relabel(
-            session.project, session.project.sequence("Demo02/Surprise"), subject="Demo03", name="Surprise (2)"
+            session.project,
+            session.project.catalogue.sequence("Demo02/Surprise"),
+            subject="Demo03",
+            name="Surprise (2)",
         )
     )
     user.press("Ctrl+Shift+M")
@@ -99,7 +102,7 @@ def test_the_gallery_is_chosen_by_ticking(user):
     dialog.tree.topLevelItem(2).setCheckState(0, Qt.CheckState.Unchecked)
     user.qtbot.waitUntil(lambda: dialog.summary.text().startswith("6 sequences of 2 people"))
     dialog.buttons["Neutral only"].click()
-    assert [one.label for one in user.session.project.sequences() if one.enrolled] == [
+    assert [one.label for one in user.session.project.catalogue.sequences() if one.enrolled] == [
         f"Demo0{n}/Neutral" for n in (1, 2, 3)
     ]
     assert len(user.session.project.history.done) == 2

@@ -9,7 +9,7 @@ from facegcn_gui.demo.cohort import SyntheticSequence, write_sequence
 
 def choose(user, label):
     tree = user.window.tree
-    item = tree.items[user.session.project.sequence(label).id]
+    item = tree.items[user.session.project.catalogue.sequence(label).id]
     tree.scrollToItem(item)
     user.click(tree.visualItemRect(item).center().toTuple(), tree.viewport())
 
@@ -70,6 +70,6 @@ def test_enrolling_a_scan_is_undone_and_redone_whether_or_not_it_has_been_detect
     user.press("Ctrl+Z")
     assert contents(session.project) == before
     user.press("Ctrl+Shift+Z", "Ctrl+D")
-    assert session.project.tallies()[session.project.sequences()[-1].id].landmarked == 6
+    assert session.project.catalogue.tallies()[session.project.catalogue.sequences()[-1].id].landmarked == 6
     user.press("Ctrl+Z")
     assert contents(session.project) == before

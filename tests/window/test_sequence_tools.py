@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from planted import plant_points
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QInputDialog
 from shapes import apart, read_rows
 
-from facegcn_gui.core.project.records import Outcome, scan_stamp
 from facegcn_gui.ui.commands.agreement_dialog import AgreementDialog
 from facegcn_gui.ui.commands.file_commands import FileCommands
 from facegcn_gui.ui.stage.markers import ORANGE, SKY, YELLOW
@@ -27,10 +27,9 @@ def states(user, index):
 
 def spoil(user, position, index):
     annotated = user.session.playback.frames[position]
-    points = annotated.outcome.findings.points.copy()
+    points = annotated.stored.findings.points.copy()
     points[index] += (0, 9, 0)
-    outcome = Outcome(scan_stamp(annotated.frame.path), replace(annotated.outcome.findings, points=points))
-    user.session.project.record(annotated.frame, outcome)
+    plant_points(user.session.project, annotated.frame, replace(annotated.stored.findings, points=points))
     user.session.document.edited(None)
     user.wait()
 
@@ -59,7 +58,7 @@ def test_the_queue_leads_to_the_fault_and_accepting_clears_it(user, qtbot):
     assert apart(user.pixel_of(54), user.overlay.rect().center().toTuple()) < 3
     assert user.window.review_panel.entries.currentItem().text().startswith("left mouth corner\n")
     user.press("A")
-    assert len(user.window.queue.flags(user.session.project.sequence("Demo01/Happy").id)) == flags - 1
+    assert len(user.window.queue.flags(user.session.project.catalogue.sequence("Demo01/Happy").id)) == flags - 1
     assert user.window.queue.current.point.ibug != 54 or user.window.queue.current.frame.number != 7
 
 

@@ -82,7 +82,7 @@ def test_a_dropped_folder_shows_its_mesh_first_and_is_then_detected(new_user, st
         )
         QApplication.sendEvent(user.window.windowHandle(), event)
     user.wait()
-    assert next(filter(None, scenes)).request.annotations.outcome is None
+    assert next(filter(None, scenes)).request.annotations.stored is None
     assert user.sees(SKY, user.pixel_of(30))
     assert abs(user.pixel_of(27)[0] - user.overlay.width() / 2) < 30
     qtbot.waitUntil(lambda: user.window.tree.items[1].text(1).startswith("3 ✓"))

@@ -12,7 +12,7 @@ from ..project.records import Sequence
 
 
 class Code(StrEnum):
-    """Where two are equally likely, the earlier comes first."""
+    """The kinds of cause. Where two are equally likely, the one listed earlier comes first."""
 
     WRONG_LABEL = "wrong-label"
     NOT_ENROLLED = "not-enrolled"
@@ -63,4 +63,5 @@ def in_frames(numbers: Iterable[int], among: list[int]) -> str:
     numbers = sorted(numbers)
     runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: among.index(pair[1]) - pair[0])]
     spans = [str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs]
-    return f"in frame{'s' * (len(numbers) > 1)} {', '.join(spans[:6])}{' and others' * (len(spans) > 6)}"
+    listed = ", ".join(spans[:6]) + (" and others" if len(spans) > 6 else "")
+    return f"in frames {listed}" if len(numbers) > 1 else f"in frame {listed}"

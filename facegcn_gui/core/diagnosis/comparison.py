@@ -26,19 +26,19 @@ ON_FACE_MM = 9.0  # from the model's skin
 
 @dataclass(frozen=True)
 class ComparedFrame:
-    """One frame of an excerpt."""
+    """One frame of a sampled sequence."""
 
-    excerpt: SampledSequence
+    sampled: SampledSequence
     position: int
 
     @property
     def number(self) -> int:
-        return self.excerpt.numbers[self.position]
+        return self.sampled.numbers[self.position]
 
 
 @dataclass(frozen=True)
 class Face:
-    """In the probe's head frame, at its own size."""
+    """A mesh and its landmarks in the probe's head frame, at their own size."""
 
     mesh: Mesh
     points: np.ndarray  # (68, 3)
@@ -53,17 +53,17 @@ class Face:
 def compared_frames(run: Rerun, subject: str | None) -> list[ComparedFrame]:
     """A person's frames in the gallery, or for None the probe's."""
     chosen = [run.probe] if subject is None else [one for one in run.gallery if one.sequence.subject == subject]
-    return [ComparedFrame(excerpt, position) for excerpt in chosen for position in range(len(excerpt.frames))]
+    return [ComparedFrame(sampled, position) for sampled in chosen for position in range(len(sampled.frames))]
 
 
-def calmest(shots: list[ComparedFrame]) -> int:
-    return int(np.argmin([shot.excerpt.expression_mm[shot.position] for shot in shots]))
+def calmest(frames: list[ComparedFrame]) -> int:
+    return int(np.argmin([compared.sampled.expression_mm[compared.position] for compared in frames]))
 
 
-def aligned_face(shot: ComparedFrame, onto: Face | None = None) -> Face:
-    """By its landmarks, and then by the skin that expression moves least."""
-    sequence = shot.excerpt.sequence
-    surface, points = load_face(FeatureRequest(shot.excerpt.frames[shot.position], (), sequence.mirrored))
+def aligned_face(compared: ComparedFrame, onto: Face | None = None) -> Face:
+    """Load a face and align it: by its landmarks, and then by the skin that expression moves least."""
+    sequence = compared.sampled.sequence
+    surface, points = load_face(FeatureRequest(compared.sampled.frames[compared.position], (), sequence.mirrored))
     face = Face(surface.mesh, points).moved(rigid_head_pose(points))
     if onto is None:
         return face

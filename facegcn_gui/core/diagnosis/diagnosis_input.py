@@ -25,10 +25,11 @@ MAX_PEERS = 8
 @dataclass(frozen=True)
 class DiagnosisInput:
     project: Project
+    landmark_set: str
     job: Job
     everything: dict[int, SampledSequence]  # by sequence id, with a face
     probe: SampledSequence  # the frames that were matched
-    gallery: list[SampledSequence]  # likewise
+    gallery: list[SampledSequence]  # the frames that it was matched against
     rival: str | None  # the best-scoring person but the probe's own
     doubtful: bool  # the match failed, or nearly
     name: DisplayNames
@@ -54,8 +55,8 @@ class DiagnosisInput:
     @cached_property
     def people(self) -> dict[str, list[SampledSequence]]:
         people = defaultdict(list)
-        for excerpt in self.everything.values():
-            people[excerpt.sequence.subject].append(excerpt)
+        for sampled in self.everything.values():
+            people[sampled.sequence.subject].append(sampled)
         return people
 
     @cached_property
@@ -63,25 +64,25 @@ class DiagnosisInput:
         """The likeness that two different people of a project this size seldom reach."""
         return threshold(shipped_impostors("best"), min(max(len(self.people), 10), 100), DEFAULT_FALSE_ACCEPTS)
 
-    def peers(self, excerpt: SampledSequence) -> list[SampledSequence]:
+    def peers(self, sampled: SampledSequence) -> list[SampledSequence]:
         """The other sequences with its label that do show the same face."""
-        likes = self.likenesses(excerpt)
-        return [one for one in self.namesakes(excerpt) if likes[one.sequence.id] > 0.6 * self.same_person][:MAX_PEERS]
+        likes = self.likenesses(sampled)
+        return [one for one in self.namesakes(sampled) if likes[one.sequence.id] > 0.6 * self.same_person][:MAX_PEERS]
 
-    def namesakes(self, excerpt: SampledSequence) -> list[SampledSequence]:
-        return [one for one in self.people[excerpt.sequence.subject] if one.sequence.id != excerpt.sequence.id]
+    def namesakes(self, sampled: SampledSequence) -> list[SampledSequence]:
+        return [one for one in self.people[sampled.sequence.subject] if one.sequence.id != sampled.sequence.id]
 
     def measured(self, chosen: list[SampledSequence], describer: str) -> list[np.ndarray]:
         found = samples(chosen, (describer,), cache_folder(self.project.path), self.job)
         return [sample.features().astype("f4") for sample in found]
 
-    def likenesses(self, excerpt: SampledSequence) -> dict[int, float]:
+    def likenesses(self, sampled: SampledSequence) -> dict[int, float]:
         """Of its calmest frame to every sequence's, by id."""
-        if excerpt.sequence.id not in self._likenesses:
-            self._likenesses[excerpt.sequence.id] = self.likenesses_of(
-                self._signatures[self._rows[excerpt.sequence.id]]
+        if sampled.sequence.id not in self._likenesses:
+            self._likenesses[sampled.sequence.id] = self.likenesses_of(
+                self._signatures[self._rows[sampled.sequence.id]]
             )
-        return self._likenesses[excerpt.sequence.id]
+        return self._likenesses[sampled.sequence.id]
 
     def likenesses_of(self, signature: np.ndarray) -> dict[int, float]:
         return dict(zip(self.everything, likeness(signature, self._signatures).tolist(), strict=True))

@@ -1,19 +1,27 @@
 """Rerun one match, split its margin, and look for what went wrong."""
 
 import math
-from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ..errors import FaceGCNError, ProjectError
 from ..evaluation.protocols import Split
 from ..evaluation.result import Evaluation, HardCase
 from ..jobs.job import Job
+from ..matching.gallery import SameScans
 from ..matching.identify import Identification, ranked, require_face
 from ..matching.methods.calibration import DEFAULT_FALSE_ACCEPTS
 from ..matching.methods.matcher import Evidence
 from ..matching.methods.registry import Method, method_named
 from ..matching.pseudonyms import REAL_NAMES, DisplayNames
-from ..matching.sampling import FRAMES_PER_SEQUENCE, FrameSelection, SampledSequence, by_id, excerpts, picked
+from ..matching.sampling import (
+    FrameSelection,
+    SampledSequence,
+    Sampling,
+    by_id,
+    picked,
+    prepared_samples,
+    sample_sequences,
+)
 from ..matching.trained_model import TrainedModel
 from ..matching.training import evidence, fitted, is_fitted, samples_for
 from ..project.project import Project
@@ -28,16 +36,20 @@ NOTHING = "Nothing in the data stands out."
 
 @dataclass(frozen=True)
 class Case:
+    """One match to look into."""
+
     method: Method
     probe: FrameSelection
     split: Split | None = None  # by default, every enrolled sequence but the probe's own
     seed: int = 0
-    frames: int = FRAMES_PER_SEQUENCE
+    sampling: Sampling = field(default_factory=Sampling)
     false_accepts: float = DEFAULT_FALSE_ACCEPTS
 
 
 @dataclass(frozen=True)
 class Rerun:
+    """A case's match, as the project stands now."""
+
     match: Identification
     model: TrainedModel
     probe: SampledSequence
@@ -72,14 +84,14 @@ class Rerun:
         return scores[0] - scores[1] < NARROW * (scores[1] - scores[(len(scores) + 1) // 2 if len(scores) > 2 else 1])
 
     def standing(self, name: DisplayNames = REAL_NAMES) -> str:
-        """Completes a sentence."""
+        """Say where the true person ranks, without a full stop."""
         if self.rank is None:
             return f"{name(self.subject)} isn't in the gallery"
         if self.rank > 1:
             return (
                 f"{name(self.subject)} ranks {self.rank} of {len(self.match.candidates)}, behind {name(self.pair[0])}"
             )
-        return f"{name(self.subject)} ranks first" + ", but below the threshold" * (self.match.decision is None)
+        return f"{name(self.subject)} ranks first{'' if self.match.decision else ', but below the threshold'}"
 
 
 @dataclass(frozen=True)
@@ -94,14 +106,14 @@ class Explanation:
         return sum(part.amount for part in self.evidence.splits["region"]) if self.evidence else None
 
     def verdict(self, name: DisplayNames = REAL_NAMES) -> str:
-        frame = f", frame {self.rerun.probe.numbers[0]}" * isinstance(self.case.probe.frames, int)
+        frame = f", frame {self.rerun.probe.numbers[0]}" if isinstance(self.case.probe.frames, int) else ""
         return f"{name(self.rerun.probe.sequence)}{frame}: {self.rerun.standing(name)}."
 
     def as_json(self) -> dict[str, object]:
         splits = self.evidence.splits if self.evidence else {}
         return {
             "causes": [cause.as_json() for cause in self.causes or ()],
-            "summary": self.verdict() + f" {NOTHING}" * (self.causes == []),
+            "summary": f"{self.verdict()} {NOTHING}" if self.causes == [] else self.verdict(),
             "subject": self.rerun.subject,
             "rank": self.rerun.rank,
             **self.rerun.match.as_json(),
@@ -121,7 +133,7 @@ def case_of(evaluation: Evaluation, row: HardCase) -> Case:
         row.probe,
         evaluation.splits[row.split],
         evaluation.options.seed,
-        evaluation.frames,
+        Sampling(evaluation.landmark_set, evaluation.frames),
         evaluation.false_accepts,
     )
 
@@ -132,8 +144,10 @@ def explain(project: Project, case: Case, job: Job | None = None) -> Explanation
 
 
 def weigh(project: Project, case: Case, job: Job) -> Explanation:
-    """The quick half: the match as the project now stands, and its evidence."""
-    run, found = _rerun(project, case, _everything(project, case, job), job), None
+    """Rerun the match and split its margin into evidence. This is quick, and the causes can follow."""
+    everything = by_id(prepared_samples(project, project.catalogue.sequences(), case.sampling, job))
+    run, found = _rerun(project, case, everything, job), None
+    project.results.note_seen()
     if len(run.pair) == 2:
         [sample] = samples_for(project, case.method, [run.probe], job)
         found = evidence(run.model, sample, run.pair[0], run.pair[1], job)
@@ -149,20 +163,22 @@ def weigh(project: Project, case: Case, job: Job) -> Explanation:
 def with_causes(
     project: Project, explanation: Explanation, job: Job, *, try_mends: bool = True, names: DisplayNames = REAL_NAMES
 ) -> Explanation:
-    """A cause whose mend is seen to put the match right comes first."""
+    """Look for the causes. One whose mend is seen to put the match right comes first."""
     case, run = explanation.case, explanation.rerun
     everything = _everything(project, case, job)
     faced = {id: one for id, one in everything.items() if one.frames}
     rival = next((name for name in run.pair if name != run.subject), None)
-    causes = diagnose(DiagnosisInput(project, job, faced, run.probe, run.gallery, rival, run.doubtful, names))
+    causes = diagnose(
+        DiagnosisInput(
+            project, case.sampling.landmark_set, job, faced, run.probe, run.gallery, rival, run.doubtful, names
+        )
+    )
     mending = []
     if try_mends and run.match.decision != run.subject:
         for place, cause in enumerate(causes[:MAX_TRIALS]):
             if cause.mend and (after := _tried(project, case, run, cause, everything, job)):
-                still = after.standing() == run.standing()
-                causes[place] = replace(
-                    cause, text=f"{cause.text} {cause.mend.done}, {after.standing(names)}{' still' * still}."
-                )
+                still = " still" if after.standing() == run.standing() else ""
+                causes[place] = replace(cause, text=f"{cause.text} {cause.mend.done}, {after.standing(names)}{still}.")
                 if after.match.decision == after.subject and cause.strength >= causes[0].strength / 2:
                     mending.append(causes[place])
     return replace(explanation, causes=mending + [cause for cause in causes if cause not in mending])
@@ -180,14 +196,14 @@ def _split(project: Project, case: Case, everything: dict[int, SampledSequence])
         raise FaceGCNError(f"{project.path}: that probe is no longer in the project")
     if case.split:
         return case.split
-    own = project.sharing_scans(frame.path for frame in project.frames(everything[case.probe.sequence].sequence))
+    own = SameScans(project).of(everything[case.probe.sequence].sequence)
     return Split(
         tuple(FrameSelection(id) for id, one in everything.items() if one.sequence.enrolled and id not in own), None, ()
     )
 
 
 def _everything(project: Project, case: Case, job: Job) -> dict[int, SampledSequence]:
-    return by_id(excerpts(project, project.sequences(), job, case.frames))
+    return by_id(sample_sequences(project, project.catalogue.sequences(), case.sampling, job))
 
 
 def _rerun(project: Project, case: Case, everything: dict[int, SampledSequence], job: Job) -> Rerun:
@@ -197,7 +213,7 @@ def _rerun(project: Project, case: Case, everything: dict[int, SampledSequence],
     gallery = None if split.gallery is None else picked(everything, split.gallery)
     model = fitted(project, case.method, training, gallery, case.seed, job)
     [sample] = samples_for(project, case.method, [probe], job)
-    match = ranked(project, model, probe, sample, case.false_accepts, job)
+    match = ranked(project, model, probe, sample, case.false_accepts, case.sampling.landmark_set, job)
     return Rerun(match, model, probe, training if gallery is None else gallery, {one.sequence.id for one in training})
 
 
@@ -207,12 +223,12 @@ def _tried(
     """The match with a cause mended in a scratch copy. None where that would take a network's retraining."""
     assert cause.mend
     edit = cause.mend.edit()
-    touches_others = any(one.table == "sequences" and one.key["id"] != cause.sequence.id for one in edit.changes)
+    touches_others = project.history.sequences_of(edit.changes) - {cause.sequence.id}
     if touches_others or (case.method.is_network and cause.sequence.id in run.trained_on):
         return None
-    with closing(project.scratch(cause.sequence)) as scratch:
+    with project.copy_with_only(cause.sequence) as scratch:
         scratch.history.apply(edit)
-        mended = by_id(excerpts(scratch, [cause.sequence], job, case.frames))
+        mended = by_id(prepared_samples(scratch, [cause.sequence], case.sampling, job.quiet()))
     try:
         return _rerun(project, case, everything | mended, job)
     except ProjectError:  # the mend would leave too few people enrolled

@@ -27,13 +27,13 @@ def wrong_label(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Ca
     own = float(np.median(with_namesakes))
     best = max(others, key=others.__getitem__, default=None)
     if best and others[best] > max(inputs.same_person, own + CLEARLY_MORE) and (namesakes or suspect is inputs.probe):
-        name = inputs.project.free_name(best, sequence.session, sequence.name)
+        name = inputs.project.catalogue.free_name(best, sequence.session, sequence.name)
         mend = Mend(
             f"Relabel as {inputs.name(best)}",
             "Relabelled",
             partial(edits.relabel, inputs.project, sequence, subject=best, name=name),
         )
-        against = f", against {own:.2f} with the other scans of {inputs.name(sequence.subject)}" * bool(namesakes)
+        against = f", against {own:.2f} with the other scans of {inputs.name(sequence.subject)}" if namesakes else ""
         text = f"{inputs.name(sequence)} looks like {inputs.name(best)}: their likeness is {others[best]:.2f}{against}."
         yield Cause(Code.WRONG_LABEL, text, sequence, 1 + 4 * (others[best] - own), mend=mend)
     elif namesakes and max(with_namesakes) < 0.6 * inputs.same_person:
@@ -47,9 +47,9 @@ def wrong_label(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Ca
             yield Cause(Code.WRONG_LABEL, text, sequence, 1.0 + agreed, mend=None if suspect is inputs.probe else mend)
 
 
-def _claimed(inputs: DiagnosisInput, excerpt: SampledSequence) -> bool:
+def _claimed(inputs: DiagnosisInput, sampled: SampledSequence) -> bool:
     """Whether it looks like a sequence under another name."""
-    likes, name = inputs.likenesses(excerpt), excerpt.sequence.subject
+    likes, name = inputs.likenesses(sampled), sampled.sequence.subject
     return any(likes[id] > inputs.same_person for id, one in inputs.everything.items() if one.sequence.subject != name)
 
 
@@ -66,7 +66,7 @@ def not_enrolled(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[C
 
 
 def mirrored(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause]:
-    """No face is quite symmetrical, so a mirror image is more like the person's other scans once flipped back."""
+    """Find a mirror image. No face is quite symmetrical, so flipping it back makes it more like the other scans."""
     sequence, namesakes = suspect.sequence, inputs.namesakes(suspect)
     if not namesakes or (len(namesakes) == 1 and namesakes[0].sequence.id == inputs.probe.sequence.id):
         return  # of two scans that disagree, the probe is blamed
@@ -89,9 +89,9 @@ def mirrored(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause
         yield Cause(Code.MIRRORED, text, sequence, 1 + (back - as_is) / MIRROR_GAIN / 2, mend=mend)
 
 
-def flipped(inputs: DiagnosisInput, excerpt: SampledSequence) -> SampledSequence:
-    calmest = inputs.everything[excerpt.sequence.id].taking("neutral")
-    return replace(calmest, sequence=replace(excerpt.sequence, mirrored=not excerpt.sequence.mirrored), features={})
+def flipped(inputs: DiagnosisInput, sampled: SampledSequence) -> SampledSequence:
+    calmest = inputs.everything[sampled.sequence.id].taking("neutral")
+    return replace(calmest, sequence=replace(sampled.sequence, mirrored=not sampled.sequence.mirrored), features={})
 
 
 def look_alike(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause]:

@@ -1,7 +1,6 @@
 """Tests of a sequence's landmarks: points out of place, and expressions that get in the way."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,26 +14,25 @@ from ..matching.sampling import SampledSequence
 from ..project import edits
 from ..project.annotations import FrameAnnotations, SequenceAnnotations
 from ..project.history import Edit, joined
-from ..project.records import DETECTED
+from ..project.placement import load_scan
 from .causes import Cause, Code, Mend, in_frames, unenrolling
 from .diagnosis_input import DiagnosisInput
 from .scan_checks import leaving_out
 
-MIN_SHARE = 0.1  # of a sequence's frames, for a stray that the match never saw
+MIN_SHARE = 0.1  # of a sequence's frames, for a misplaced point that the match never saw
 NOT_NEUTRAL_MM = 1.9  # mean movement of brows, nose, lips and chin from the person's resting face
 STRONG_MM, EXTREME_MM = 2.5, 6.0
 
 
 def misplaced_landmark(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause]:
-    """On every frame of the sequence, and not only those that were matched."""
-    annotated, peers = SequenceAnnotations(inputs.project, suspect.sequence), inputs.peers(suspect)
-    left_out = inputs.project.left_out(suspect.sequence)
+    """Look for points out of place on every frame of the sequence, and not only on those that were matched."""
+    annotated, peers = SequenceAnnotations(inputs.project, suspect.sequence, inputs.landmark_set), inputs.peers(suspect)
     known = [
         at
         for at, one in enumerate(annotated.frames)
-        if np.isfinite(annotated.whole_faces[at]).all() and one.frame.id not in left_out
+        if np.isfinite(annotated.whole_faces_mm[at]).all() and one.frame.id not in annotated.left_out
     ]
-    frames, faces = [annotated.frames[at] for at in known], annotated.whole_faces[known]
+    frames, faces = [annotated.frames[at] for at in known], annotated.whole_faces_mm[known]
     each = np.array([np.median(residuals_mm(one.faces), 0) for one in peers]).reshape(-1, ibug.COUNT, 3)
     # A lone peer may be the faulty one, so the average face has a say too.
     usual = np.median(np.concatenate([each, np.zeros((2 if len(each) < 2 else 1, ibug.COUNT, 3))]), 0)
@@ -57,22 +55,22 @@ def misplaced_landmark(inputs: DiagnosisInput, suspect: SampledSequence) -> Iter
 
 def _moving_back(point: Point, outlier: Outlier, wrong: list[FrameAnnotations]) -> Edit:
     """Where the detector had it right, the corrections that spoilt it go. Otherwise it is put on the surface."""
-    mm_per_unit = wrong[0].mm_per_unit or 1
-    found = np.array([replace(one, corrections={}).core_points()[outlier.index] for one in wrong])
-    keyframes = [one for one in wrong if one.is_placed(point.key)]
-    agrees = np.linalg.norm(found - outlier.places, axis=1) * mm_per_unit < outlier.apart_mm / 2
-    if keyframes and agrees.all() and wrong[0].frame.landmark_set == DETECTED:
-        parts = [edits.reset_point(one.frame, point) for one in keyframes]
+    found_mm = [one.uncorrected_core().points[outlier.index] * (one.mm_per_unit or 1) for one in wrong]
+    keyframes, landmark_set = [one for one in wrong if one.is_placed(point.key)], wrong[0].landmark_set
+    agrees = np.linalg.norm(found_mm - outlier.places, axis=1) < outlier.apart_mm / 2
+    if keyframes and agrees.all():
+        parts = [edits.reset_point(one.frame, point, landmark_set=landmark_set) for one in keyframes]
     else:
-        parts = []
+        parts, author = [], edits.current_author()
         for one, place in zip(wrong, outlier.places, strict=True):
-            [on_skin] = one.load()[0].closest(place[None] * mm_per_unit)[0] / mm_per_unit
-            parts.append(edits.move_point(one.frame, point, on_skin, edits.current_author(), (one.frame.number,) * 2))
+            scan, reach = load_scan(one), (one.frame.number, one.frame.number)
+            [on_skin] = scan.require_surface().closest(place[None])[0] / scan.mm_per_unit
+            parts.append(edits.move_point(one.frame, point, on_skin, author, reach, landmark_set=landmark_set))
     return joined(f"move {point.title} back", parts, wrong[0].frame.id)
 
 
 def bad_neutral(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause]:
-    """A gallery sequence whose neutral frame isn't one; or a probe's, if the user chose it."""
+    """Find a neutral frame that shows an expression: in the gallery, or in the probe if the user chose it."""
     sequence, whole = suspect.sequence, inputs.everything[suspect.sequence.id]
     moved, neutral = _from_rest_mm(inputs, whole), int(whole.expression_mm.argmin())
     number, calmest = whole.numbers[neutral], int(moved.argmin())
@@ -112,7 +110,7 @@ def bad_neutral(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Ca
 
 
 def extreme_expression(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause]:
-    """Beyond what faces usually do; or strong throughout, which in a lone frame counts only in a doubtful match."""
+    """Find an expression that is extreme, or strong throughout. A lone strong frame counts only in a doubtful match."""
     if suspect is not inputs.probe:
         return
     moved = _from_rest_mm(inputs, suspect)
@@ -130,9 +128,9 @@ def extreme_expression(inputs: DiagnosisInput, suspect: SampledSequence) -> Iter
         yield Cause(Code.EXTREME_EXPRESSION, text, suspect.sequence, strength, tuple(numbers), mend=mend)
 
 
-def _from_rest_mm(inputs: DiagnosisInput, excerpt: SampledSequence) -> np.ndarray:
+def _from_rest_mm(inputs: DiagnosisInput, sampled: SampledSequence) -> np.ndarray:
     """(frames,) from the calmest frame that the person has anywhere, judged without the user's choice of neutral."""
-    faces = np.concatenate([one.faces for one in (inputs.everything[excerpt.sequence.id], *inputs.peers(excerpt))])
-    rest, *own = in_head_frame(np.concatenate([faces[expression_mm(faces).argmin()][None], excerpt.faces]))[0]
-    # The furthest point is left out, so that one stray can't pass for an expression.
+    faces = np.concatenate([one.faces for one in (inputs.everything[sampled.sequence.id], *inputs.peers(sampled))])
+    rest, *own = in_head_frame(np.concatenate([faces[expression_mm(faces).argmin()][None], sampled.faces]))[0]
+    # The furthest point is left out, so that one outlier can't pass for an expression.
     return np.sort(np.linalg.norm(own - rest, axis=2)[:, EXPRESSIVE], axis=1)[:, :-1].mean(1)

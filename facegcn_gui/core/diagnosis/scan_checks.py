@@ -72,7 +72,7 @@ def wrong_scale(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Ca
 
 
 def missing_surface(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause]:
-    """Skin that the person's other scans show, or else other people's, and that this one lacks or has covered."""
+    """Find skin that this sequence lacks or has covered, and that the person's other scans, or others', show."""
     sequence = suspect.sequence
     references = inputs.peers(suspect) or [one for one in inputs.suspects if one is not suspect]
     if references:
@@ -136,8 +136,8 @@ def lighting(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause
 
 
 def leaving_out(inputs: DiagnosisInput, suspect: SampledSequence, numbers: list[int], reason: str) -> Mend | None:
-    """Frames between two bad ones weren't looked at, and go with them."""
-    whole, frames = inputs.everything[suspect.sequence.id], inputs.project.frames(suspect.sequence)
+    """The mend that hides bad frames from matchers. Unsampled frames go with the nearest sampled one."""
+    whole, frames = inputs.everything[suspect.sequence.id], inputs.project.catalogue.frames(suspect.sequence)
     looked_at = np.array(whole.numbers)
     bad = [one for one in frames if looked_at[abs(looked_at - one.number).argmin()] in numbers]
     if len(bad) < len(frames):
@@ -183,5 +183,5 @@ def _light_difference(tones: np.ma.MaskedArray, other: np.ma.MaskedArray) -> np.
 
 
 def _oddness(tones: np.ma.MaskedArray) -> float:
-    """Against evenly lit skin of a middling tone, to tell which of only two scans is the odd one."""
+    """How far the light is from even light on a middling skin tone. It tells which of only two scans is odd."""
     return float(np.linalg.norm(_light_difference(tones, np.ma.log([[165, 125, 105]]))))

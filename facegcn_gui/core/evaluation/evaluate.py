@@ -6,22 +6,32 @@ from importlib.metadata import version
 
 import numpy as np
 
-from ..errors import FaceGCNError
+from ..errors import FaceGCNError, ProjectError
 from ..jobs.job import Job
+from ..matching.gallery import SameScans
 from ..matching.methods.calibration import DEFAULT_FALSE_ACCEPTS, checked_rate
 from ..matching.methods.registry import DEFAULT_METHOD, Method, method_named
-from ..matching.sampling import FRAMES_PER_SEQUENCE, STRONG, FrameSelection, SampledSequence, by_id, excerpts, picked
+from ..matching.sampling import (
+    STRONG,
+    FrameSelection,
+    SampledSequence,
+    Sampling,
+    by_id,
+    picked,
+    prepared_samples,
+)
 from ..matching.training import fitted, samples_for, scores
 from ..project.cache import digest
 from ..project.project import Project
-from ..project.results import count_edits, keep_evaluation, manual_edit_revision, note_result_seen
+from ..project.records import Sequence
+from ..wording import counted
 from .metrics import Attempt, details, summary
 from .protocols import PROTOCOLS, Options, SequenceInfo, Split, check_options
 from .result import Evaluation, Exclusion, HardCase
 
 NEAR_MISS_SHARE = 0.25  # a hit is a near miss if its margin is below this share of the median hit's
 MAX_NEAR_MISSES = 100
-RAW = "_RAW"
+MISSING = "the scan is missing"
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,19 @@ class Run:
     splits: list[Split]
     attempts: list[Attempt]
     strong: list[Attempt]  # the same with only the probes' frames of intensity 0.5 and above
+    copies: set[int]  # the ids of the sequences that weren't probed, as the gallery held their scans
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The project at one moment. Edits that are made while an evaluation runs are no part of it."""
+
+    sampled: dict[int, SampledSequence]
+    automatic: dict[int, SampledSequence]  # without people's edits; empty if there are none
+    unused: list[tuple[Sequence, str]]  # each with the reason
+    edits: int
+    edits_after_seen: int
+    edit_revision: str
 
 
 def evaluate(
@@ -38,7 +61,7 @@ def evaluate(
     protocol: str = "cross-emotion",
     options: Options | None = None,
     *,
-    frames: int = FRAMES_PER_SEQUENCE,
+    sampling: Sampling | None = None,
     false_accepts: float = DEFAULT_FALSE_ACCEPTS,
     job: Job | None = None,
 ) -> Evaluation:
@@ -46,10 +69,13 @@ def evaluate(
     job, method, options = job or Job(), method_named(method), options or Options()
     check_options(protocol, options)
     checked_rate(false_accepts)
-    edits, edits_after_seen = count_edits(project)
-    run = automatic = run_protocol(project, method, protocol, options, frames, false_accepts, job)
-    if edits:
-        automatic = run_protocol(project.untouched(), method, protocol, options, frames, false_accepts, job)
+    state = _snapshot(project, sampling := sampling or Sampling(), job)
+    run = automatic = run_protocol(project, state.sampled, method, protocol, options, false_accepts, job)
+    if state.edits:
+        automatic = run_protocol(project, state.automatic, method, protocol, options, false_accepts, job)
+    if run.copies:
+        labels = ", ".join(run.everything[id].sequence.label for id in sorted(run.copies)[:3])
+        job.warn(f"{counted(len(run.copies), 'sequence')} not probed, as a copy is enrolled or trained on: {labels}")
     evaluation = Evaluation(
         number=None,
         summary=summary(run.attempts, false_accepts),
@@ -58,46 +84,56 @@ def evaluate(
         data_set=project.path.name,
         people=len({one.sequence.subject for one in run.everything.values()}),
         gallery_people=max(len(one.gallery) for one in run.attempts),
-        landmark_set=project.landmark_set,
+        landmark_set=sampling.landmark_set,
         strong=summary(run.strong, false_accepts),
         automatic=summary(automatic.attempts, false_accepts),
-        edits=edits,
-        edits_after_seen=edits_after_seen,
+        edits=state.edits,
+        edits_after_seen=state.edits_after_seen,
         details=details(run.attempts),
         cases=_hard_cases(run.attempts),
         options=options,
-        frames=frames,
+        frames=sampling.frames,
         false_accepts=false_accepts,
         made=datetime.now(UTC).isoformat(timespec="seconds"),
         version=version("facegcn-gui"),
         landmark_revision=landmark_revision(run.everything),
-        edit_revision=manual_edit_revision(project),
-        exclusions=_exclusions(project, run.everything),
+        edit_revision=state.edit_revision,
+        exclusions=_exclusions(project, state.unused, run),
         sequences={id: (one.sequence.subject, one.sequence.label) for id, one in run.everything.items()},
         splits=run.splits,
     )
-    note_result_seen(project)
-    return replace(evaluation, number=keep_evaluation(project, evaluation.record))
+    try:
+        project.results.note_seen()
+        return replace(evaluation, number=project.results.keep(evaluation.record))
+    except ProjectError as error:  # the figures may have taken hours, so they are still given
+        job.warn(f"this evaluation couldn't be kept: {error}")
+        return evaluation
 
 
 def evaluate_again(project: Project, evaluation: Evaluation, *, job: Job | None = None) -> Evaluation:
     """Repeats an evaluation with the same choices, on the project as it is now."""
     return evaluate(
-        project.using(evaluation.landmark_set),
+        project,
         evaluation.method,
         evaluation.protocol,
         evaluation.options,
-        frames=evaluation.frames,
+        sampling=Sampling(evaluation.landmark_set, evaluation.frames),
         false_accepts=evaluation.false_accepts,
         job=job,
     )
 
 
 def run_protocol(
-    project: Project, method: Method, protocol: str, options: Options, frames: int, false_accepts: float, job: Job
+    project: Project,
+    everything: dict[int, SampledSequence],
+    method: Method,
+    protocol: str,
+    options: Options,
+    false_accepts: float,
+    job: Job,
 ) -> Run:
-    everything = evaluated_excerpts(project, frames, job)
     splits = PROTOCOLS[protocol]([_info(one) for one in everything.values()], options, method.family.learns)
+    splits, copies = _without_copies(project, everything, splits)
     subjects = {id: one.sequence.subject for id, one in everything.items()}
     meant = [
         {subjects[pick.sequence] for pick in (one.training if one.gallery is None else one.gallery)} for one in splits
@@ -117,18 +153,18 @@ def run_protocol(
         model = fitted(project, method, picked(everything, split.training), gallery, options.seed, job)
         whole = [FrameSelection(pick.sequence, "strong") for pick in split.probes if pick.frames == "all"]
         probes = {pick: everything[pick.sequence].taking(pick.frames) for pick in (*split.probes, *whole)}
-        scorable = [pick for pick, excerpt in probes.items() if excerpt.frames]
+        scorable = [pick for pick, sampled in probes.items() if sampled.frames]
         rows = scores(model, samples_for(project, method, [probes[pick] for pick in scorable], job), job)
         scored, threshold = dict(zip(scorable, rows, strict=True)), model.threshold(false_accepts)
-        for pick, excerpt in probes.items():
-            source, subject = everything[pick.sequence], excerpt.sequence.subject
-            is_single = len(excerpt.frames) == 1 and pick.frames != "strong"
-            intensity = float(source.intensities[source.numbers.index(excerpt.numbers[0])]) if is_single else np.nan
+        for pick, sampled in probes.items():
+            source, subject = everything[pick.sequence], sampled.sequence.subject
+            is_single = len(sampled.frames) == 1 and pick.frames != "strong"
+            intensity = float(source.intensities[source.numbers.index(sampled.numbers[0])]) if is_single else np.nan
             attempt = Attempt(
                 number,
                 pick,
                 subject,
-                excerpt.expression,
+                sampled.expression,
                 intensity,
                 protocol == "one-shot" and subject not in meant[number],
                 model.subjects,
@@ -137,18 +173,39 @@ def run_protocol(
             )
             if pick.frames != "strong":
                 attempts.append(attempt)
-            unscored = not excerpt.frames and (pick.frames != "strong" or not source.frames)
-            if pick.frames != "all" and (unscored or (excerpt.frames and not intensity < STRONG)):
+            unscored = not sampled.frames and (pick.frames != "strong" or not source.frames)
+            if pick.frames != "all" and (unscored or (sampled.frames and not intensity < STRONG)):
                 strong.append(attempt)
-    return Run(everything, splits, attempts, strong)
+    return Run(everything, splits, attempts, strong, copies)
 
 
-def evaluated_excerpts(project: Project, frames: int, job: Job) -> dict[int, SampledSequence]:
-    """Samples each sequence, except BU-3DFE's raw copies, which would be probed against their own cropped twins."""
-    sequences = project.sequences()
-    labels = {sequence.label for sequence in sequences}
-    kept = [one for one in sequences if not (one.name.endswith(RAW) and one.label.removesuffix(RAW) in labels)]
-    return by_id(excerpts(project, kept, job, frames))
+def _snapshot(project: Project, sampling: Sampling, job: Job) -> Snapshot:
+    """Sampling takes a while, so it is done again if an edit came in between."""
+    while True:
+        revision, (edits, edits_after_seen) = project.results.edit_revision(), project.results.count_edits()
+        sequences, is_raw_twin = project.catalogue.sequences(), SameScans(project).is_raw_twin
+        found = prepared_samples(project, [one for one in sequences if not is_raw_twin(one)], sampling, job)
+        sampled = by_id([one for one in found if one.frames or one.faceless or not one.missing])
+        kept = [one.sequence for one in sampled.values()]
+        automatic = by_id(prepared_samples(project, kept, replace(sampling, manual_edits=False), job)) if edits else {}
+        if project.results.edit_revision() == revision:
+            unused = [(one, "the raw copy of another scan") for one in sequences if is_raw_twin(one)]
+            unused += [(one.sequence, MISSING) for one in found if one.sequence.id not in sampled]
+            return Snapshot(sampled, automatic, unused, edits, edits_after_seen, revision)
+
+
+def _without_copies(
+    project: Project, everything: dict[int, SampledSequence], splits: list[Split]
+) -> tuple[list[Split], set[int]]:
+    """Drop each probe whose own scans are trained on or enrolled. Also returns the ids of those that were dropped."""
+    finder, kept, dropped = SameScans(project), [], set[int]()
+    same = {id: finder.of(everything[id].sequence) for id in {one.sequence for split in splits for one in split.probes}}
+    for split in splits:
+        known = {one.sequence for one in (*split.training, *(split.gallery or ()))}
+        copies = {one.sequence for one in split.probes if same[one.sequence] & known}
+        kept.append(replace(split, probes=tuple(one for one in split.probes if one.sequence not in copies)))
+        dropped |= copies
+    return kept, dropped
 
 
 def _info(sampled: SampledSequence) -> SequenceInfo:
@@ -183,14 +240,14 @@ def _hard_cases(attempts: list[Attempt]) -> list[HardCase]:
     ]
 
 
-def _exclusions(project: Project, everything: dict[int, SampledSequence]) -> list[Exclusion]:
-    rows = [
-        (one, project.frames(one), "the raw copy of another scan")
-        for one in project.sequences()
-        if one.id not in everything
+def _exclusions(project: Project, unused: list[tuple[Sequence, str]], run: Run) -> list[Exclusion]:
+    unused = unused + [
+        (run.everything[id].sequence, "not probed, as its scan is enrolled") for id in sorted(run.copies)
     ]
-    rows += [(one.sequence, one.left_out, "left out by hand") for one in everything.values()]
-    rows += [(one.sequence, one.faceless, "no face") for one in everything.values()]
+    rows = [(sequence, project.catalogue.frames(sequence), reason) for sequence, reason in unused]
+    for one in run.everything.values():
+        rows += [(one.sequence, one.left_out, "left out by hand"), (one.sequence, one.faceless, "no face")]
+        rows.append((one.sequence, one.missing, MISSING))
     return [
         Exclusion(sequence.label, [frame.number for frame in frames], reason)
         for sequence, frames, reason in rows

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..errors import FaceGCNError
 from ..exchange.importing import BND_SET, import_bnd_files
 from ..jobs.job import Job
+from ..matching.sampling import Sampling
 from ..project.project import Project
 from ..shipped import shipped_json
 from .evaluate import evaluate
@@ -21,9 +22,13 @@ def check_paper(paper: str) -> None:
 
 def reproduce(project: Project, paper: str, frames: int, job: Job) -> Iterator[tuple[str, Evaluation]]:
     """Each experiment's title and result. The data set's own annotations are used where the paper used them."""
+    sampling = Sampling(frames=frames)
     if PAPERS[paper]["annotated"]:
-        import_bnd_files(project, project.sequences(), job)
-        project = project.using(BND_SET) if BND_SET in project.sets.names() else project
+        import_bnd_files(project, project.catalogue.sequences(), job)
+        sampling = Sampling(BND_SET, frames) if BND_SET in project.sets.names() else sampling
     for title, experiment in PAPERS[paper]["experiments"].items():
         options = Options(**experiment.get("options", {}))
-        yield title, evaluate(project, experiment["method"], PAPERS[paper]["protocol"], options, frames=frames, job=job)
+        yield (
+            title,
+            evaluate(project, experiment["method"], PAPERS[paper]["protocol"], options, sampling=sampling, job=job),
+        )

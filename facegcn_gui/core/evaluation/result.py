@@ -8,7 +8,6 @@ from ..matching.methods.registry import method_named
 from ..matching.pseudonyms import REAL_NAMES, DisplayNames
 from ..matching.sampling import FrameSelection
 from ..project.project import Project
-from ..project.results import kept_evaluations
 from .metrics import ConfusionCell, Details, GroupRate, Roc, Summary
 from .protocols import Options, Split
 
@@ -152,7 +151,7 @@ class Evaluation:
 
 
 def evaluations(project: Project) -> list[Evaluation]:
-    return [Evaluation.from_record(number, record) for number, record in kept_evaluations(project).items()]
+    return [Evaluation.from_record(number, record) for number, record in project.results.records().items()]
 
 
 def percent(rate: float | None) -> str:

@@ -17,8 +17,9 @@ from ..landmarks.augmentation import augmented_landmarks, skin_paths
 from ..landmarks.points import Landmarks
 from ..landmarks.schemes import Scheme
 from ..project.annotations import FrameAnnotations, SequenceAnnotations
+from ..project.placement import load_scan, needs_scan, place_frame
 from ..project.project import Project
-from ..project.records import Frame, Sequence
+from ..project.records import DETECTED, Frame, Sequence
 from .frame_finder import frame_label
 
 UNSAFE_IN_NAMES = re.compile(r'[\\/:*?"<>|%\x00-\x1f]|^\.')
@@ -30,6 +31,7 @@ class Choice:
     """Which landmarks are wanted."""
 
     scheme: Scheme
+    landmark_set: str = DETECTED
     augmented: bool = False
     still_head: bool = False  # move every frame's points as if the head had stayed as in the neutral frame
     ras: bool = False  # for 3D Slicer's formats, which are LPS otherwise
@@ -71,46 +73,47 @@ def _folder_for(out: Path) -> Path:
 
 
 def sequence_landmarks(
-    project: Project, sequence: Sequence, choice: Choice, job: Job
+    project: Project, sequence: Sequence, choice: Choice, job: Job, problems: list[str]
 ) -> Iterator[tuple[FrameAnnotations, Landmarks]]:
-    """Frame by frame, in the scan's own units. Scans are read only where points must be put on them."""
-    annotated, place = SequenceAnnotations(project, sequence), partial(_landmarks, choice=choice)
-    reads_scans = any(_needs_surface(frame, choice) for frame in annotated.frames)
+    """Frame by frame, in the scan's own units. A line is added to `problems` for each scan that was needed in vain."""
+    annotated, place = SequenceAnnotations(project, sequence, choice.landmark_set), partial(_placed, choice=choice)
+    reads_scans = any(
+        choice.augmented or needs_scan(frame, choice.scheme) for frame in annotated.frames if not frame.is_empty
+    )
     placed = (
         each_in_parallel(place, annotated.frames, job)
         if reads_scans
         else ((one, place(one)) for one in annotated.frames)
     )
-    for position, (frame, landmarks) in enumerate(placed):
+    for position, (frame, (landmarks, mm_per_unit, problem)) in enumerate(placed):
+        if problem:
+            problems.append(f"{problem}; the points that depend on it are given as missing")
         if choice.still_head:
             landmarks = replace(landmarks, points=annotated.motion.to_neutral[position](landmarks.points))
-        yield frame, landmarks
+        yield frame, landmarks.scaled(1 / mm_per_unit)
 
 
-def _needs_surface(frame: FrameAnnotations, choice: Choice) -> bool:
-    derived = any(point.ibug is None and point.key not in frame.corrections for point in choice.scheme.points)
-    return not frame.is_empty and (choice.augmented or derived or frame.has_propagated)
-
-
-def _landmarks(frame: FrameAnnotations, choice: Choice) -> Landmarks:
-    surface, mm_per_unit = frame.load() if _needs_surface(frame, choice) else (None, 1.0)
-    frame = frame.settled_on(surface, mm_per_unit)
-    landmarks = frame.landmarks_mm(choice.scheme, surface, mm_per_unit)
+def _placed(frame: FrameAnnotations, choice: Choice) -> tuple[Landmarks, float, str]:
+    """The points in millimetres, the millimetres in one unit, and what was wrong with the scan."""
+    placed = place_frame(frame, choice.scheme, load_scan(frame) if choice.augmented and not frame.is_empty else None)
+    landmarks, surface = placed.landmarks, placed.scan.surface
     if choice.augmented:
-        landmarks += augmented_landmarks(skin_paths(surface, frame.core_points() * mm_per_unit) if surface else None)
-    return landmarks.scaled(1 / mm_per_unit)
+        landmarks += augmented_landmarks(skin_paths(surface, placed.core) if surface else None)
+    return landmarks, placed.scan.mm_per_unit, placed.scan.problem
 
 
 def _everything(
     project: Project, choice: Choice, job: Job
 ) -> Iterator[tuple[Sequence, float, FrameAnnotations, Landmarks]]:
     """With each frame's time in seconds."""
-    done, total = 0, sum(tally.frames for tally in project.tallies().values())
-    for sequence in project.sequences():
-        first = project.frames(sequence)[0].number
-        for annotated, landmarks in sequence_landmarks(project, sequence, choice, job):
+    problems: list[str] = []
+    done, total = 0, sum(tally.frames for tally in project.catalogue.tallies().values())
+    for sequence in project.catalogue.sequences():
+        first = project.catalogue.frames(sequence)[0].number
+        for annotated, landmarks in sequence_landmarks(project, sequence, choice, job, problems):
             job.report("Exporting", done := done + 1, total)
             yield sequence, round((annotated.frame.number - first) / sequence.fps, 6), annotated, landmarks
+    job.warn_of(problems)
 
 
 def _rows(project: Project, choice: Choice, job: Job) -> Iterator[Row]:
@@ -130,7 +133,7 @@ def _rows(project: Project, choice: Choice, job: Job) -> Iterator[Row]:
                 x,
                 y,
                 z,
-                sequence.unit or UNKNOWN_UNIT,
+                annotated.unit or UNKNOWN_UNIT,
                 landmarks.states[index],
                 confidence[index],
                 landmarks.authors[index],

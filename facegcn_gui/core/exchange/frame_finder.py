@@ -22,8 +22,8 @@ class FrameFinder:
         self._by_label: dict[str, Frame] = {}
         self._by_stem = defaultdict[str, list[tuple[Frame, set[str]]]](list)
         self._frames: list[Frame] = []
-        for sequence in project.sequences():
-            frames = project.frames(sequence)
+        for sequence in project.catalogue.sequences():
+            frames = project.catalogue.frames(sequence)
             self._frames += frames
             self._by_label |= {frame_label(sequence, frame): frame for frame in frames}
             self._by_label |= {sequence.label: frames[0]} if len(frames) == 1 else {}

@@ -5,19 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import CancelledError, FaceGCNError, ScanError
+from ..errors import CancelledError, FaceGCNError
 from ..io.landmark_files.formats import suffix_of
-from ..io.units import unit_from_face
 from ..jobs.job import Job
-from ..landmarks.face_model import has_shape, head_pose
-from ..landmarks.points import State
+from ..landmarks.points import Findings, State
 from ..landmarks.recognition import sides_are_swapped, why_off_surface
 from ..landmarks.schemes import Point, built_in_scheme
-from ..project.annotations import FrameAnnotations, SequenceAnnotations
+from ..project.annotations import SequenceAnnotations, annotations
 from ..project.edits import add_custom_points, current_author, move_point
 from ..project.history import Change, Edit
+from ..project.placement import load_scan
 from ..project.project import Project
-from ..project.records import Frame, Sequence
+from ..project.records import Frame, FramePoints, Producer, Provenance, Sequence
 from .incoming import Entry, Incoming, Source, from_files, read_incoming
 
 UNCHANGED_MM = 0.01
@@ -40,7 +39,7 @@ def import_bnd_files(project: Project, sequences: list[Sequence], job: Job) -> l
     """
     warnings, trees = list[str](), dict[Path, list[Path]]()
     for sequence in sequences:
-        known, frames = project.sets.points(BND_SET, sequence), project.frames(sequence)
+        known, frames = project.sets.provenances(sequence, BND_SET), project.catalogue.frames(sequence)
         folder = frames[0].path.parent
         for above in folder.parents[1:3]:
             if above not in trees:
@@ -59,14 +58,15 @@ def import_bnd_files(project: Project, sequences: list[Sequence], job: Job) -> l
 
 
 def _store(project: Project, incoming: Incoming, name: str, job: Job) -> int:
-    points = {frame: incoming.points(frame) for frame in incoming.frames}
-    changes = project.sets.storing(name, incoming.scheme, points)
+    changes = [project.sets.creating(name, incoming.scheme)]
     _check(project, incoming, job)
+    for frame in incoming.frames:
+        points = FramePoints(
+            Findings.of_points(incoming.points(frame)), Provenance(Producer.IMPORT, content=frame.version.content)
+        )
+        changes += project.sets.storing(frame, name, incoming.scheme, points)
     project.history.apply(Edit(f"import {name}", changes))
-    for frame in _first_of_each_sequence(incoming):
-        if has_shape(core := incoming.scheme.core_of(points[frame])):
-            project.note_unit(frame, unit_from_face(head_pose(core).scale))
-    return len(points)
+    return len(incoming.frames)
 
 
 def import_corrections(project: Project, source: Source, job: Job | None = None) -> int:
@@ -78,7 +78,7 @@ def import_corrections(project: Project, source: Source, job: Job | None = None)
         by_sequence[frame.sequence_id].append(frame)
     moves, moved = list[Change](), dict[Point, None]()
     for id, frames in by_sequence.items():
-        annotated = SequenceAnnotations(project, project.sequence(id))
+        annotated = SequenceAnnotations(project, project.catalogue.sequence(id))
         positions = {one.frame: place for place, one in enumerate(annotated.frames)}
         for frame in frames:
             for index, entry in incoming.frames[frame].items():
@@ -86,7 +86,7 @@ def import_corrections(project: Project, source: Source, job: Job | None = None)
                 if _is_correction(entry, point, annotated, positions[frame]):
                     moves += move_point(frame, point, place, entry.author or current_author()).changes
                     moved[point] = None
-    known = project.known_points()
+    known = project.settings.known_points()
     unknown = [point for point in moved if point.ibug is None and known.get(point.key) != point]
     project.history.apply(Edit(f"import {source.path.name}", [*add_custom_points(project, unknown).changes, *moves]))
     return len(moves)
@@ -104,13 +104,12 @@ def _check(project: Project, incoming: Incoming, job: Job, fewest: int = 1) -> N
     for done, frame in enumerate(frames):
         job.report("Checking landmarks", done, len(frames))
         points, origin = incoming.points(frame), next(iter(incoming.frames[frame].values())).origin
-        try:
-            surface, mm_per_unit = FrameAnnotations(
-                frame, project.sequence(frame.sequence_id).mm_per_unit, None, {}
-            ).load()
-            problem = why_off_surface(points * mm_per_unit, surface)
-        except ScanError:
-            problem = ""  # landmarks may be kept for a scan that is out of reach
+        frames_now = annotations(project, project.catalogue.sequence(frame.sequence_id))
+        scan = load_scan(next(one for one in frames_now if one.frame == frame))
+        if scan.has_moved:
+            raise FaceGCNError(scan.problem)
+        # Landmarks may be kept for a scan that is out of reach.
+        problem = why_off_surface(points * scan.mm_per_unit, scan.surface) if scan.surface else ""
         if not problem and sides_are_swapped(points, incoming.scheme):
             problem = "the points are mirrored: those named left are on the subject's right"
         if problem:
@@ -118,8 +117,8 @@ def _check(project: Project, incoming: Incoming, job: Job, fewest: int = 1) -> N
 
 
 def _is_correction(entry: Entry, point: Point, annotated: SequenceAnnotations, position: int) -> bool:
-    frame, mm_per_unit = annotated.frames[position], annotated.sequence.mm_per_unit
-    distance = np.linalg.norm(entry.place - point.locate(annotated.whole_faces[position])) * (mm_per_unit or np.nan)
+    frame, mm_per_unit = annotated.frames[position], annotated.frames[position].mm_per_unit or np.nan
+    distance = np.linalg.norm(entry.place * mm_per_unit - point.locate(annotated.whole_faces_mm[position]))
     if distance > MAX_DISTANCE_MM:
         raise FaceGCNError(
             f"{entry.origin}: {point.title} is {distance:.0f} mm from where it was found: check the scheme, "
@@ -128,8 +127,8 @@ def _is_correction(entry: Entry, point: Point, annotated: SequenceAnnotations, p
     if entry.state == State.MISSING and np.isnan(entry.place[0]):
         return bool(entry.author)  # without one it is the detector's word, and not a person's
     if entry.state in (State.DETECTED, State.IMPORTED):
-        found = frame.outcome and frame.outcome.findings
+        found = frame.stored and frame.stored.findings
         if point.ibug is None or not found:
             return False
-        return not np.linalg.norm(entry.place - found.points[point.ibug]) * (mm_per_unit or 1) < UNCHANGED_MM
+        return not np.linalg.norm(entry.place - found.points[point.ibug]) * mm_per_unit < UNCHANGED_MM
     return entry.state != State.PROPAGATED

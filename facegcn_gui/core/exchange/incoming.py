@@ -16,7 +16,7 @@ from ..landmarks.recognition import order_by_name, order_by_number, other_side, 
 from ..landmarks.schemes import BUILT_IN, Point, Scheme, anchor_point, built_in_scheme
 from ..project.annotations import annotations
 from ..project.project import Project
-from ..project.records import DETECTED, Frame
+from ..project.records import Frame
 from .frame_finder import FrameFinder
 
 SCHEME_OF_COUNT = {68: "ibug68", 83: "bu83", 468: "mediapipe468"}
@@ -127,7 +127,7 @@ def _from_specimens(project: Project, found: list[tuple[Path, Frame, Specimen]],
 
 
 def _known_schemes(project: Project) -> list[Scheme]:
-    built_in, custom = [built_in_scheme(name) for name in BUILT_IN], project.custom_points()
+    built_in, custom = [built_in_scheme(name) for name in BUILT_IN], project.settings.custom_points()
     extended = [Scheme(one.name, one.points + tuple(p for p in custom if p not in one.points)) for one in built_in]
     return built_in + extended + [project.sets.scheme(name) for name in project.sets.names()[1:]]
 
@@ -161,9 +161,10 @@ def _own_names(specimen: Specimen) -> tuple[str, ...]:
 
 def _anchored(project: Project, frame: Frame, places: dict[str, np.ndarray]) -> dict[str, Point]:
     """Points of no known scheme are tied to the face where they lie, so that they can be located on any other."""
-    detected = project.using(DETECTED)
     [core] = [
-        one.core_points() for one in annotations(detected, project.sequence(frame.sequence_id)) if one.frame == frame
+        one.core_points()
+        for one in annotations(project, project.catalogue.sequence(frame.sequence_id))
+        if one.frame == frame
     ]
     try:
         return {
@@ -186,8 +187,11 @@ def _from_table(project: Project, source: Source) -> Incoming:
         origin = f"{source.path}: line {row.line}"
         try:
             if row.sequence not in sequences:
-                sequence = project.sequence(row.sequence)
-                sequences[row.sequence] = sequence.mm_per_unit, {one.number: one for one in project.frames(sequence)}
+                sequence = project.catalogue.sequence(row.sequence)
+                sequences[row.sequence] = (
+                    sequence.mm_per_unit,
+                    {one.number: one for one in project.catalogue.frames(sequence)},
+                )
         except ProjectError as error:
             raise FaceGCNError(f"{origin}: {str(error).removeprefix(f'{project.path}: ')}") from error
         mm_per_unit, frames = sequences[row.sequence]

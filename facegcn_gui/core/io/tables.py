@@ -49,15 +49,19 @@ def write_table(path: Path, header: Iterable[str], rows: Iterable[Iterable[objec
             csv.writer(file).writerows(map(_cell, row) for row in chain([header], rows))
 
 
-def read_table(path: Path, required: Collection[str]) -> Table:
+def read_table(path: Path, required: Collection[str] | Callable[[list[str]], bool], wanted: str = "") -> Table:
     """Reads a CSV or .xlsx table whose header has the `required` columns, which are given in lower case.
+
+    `required` may instead be a test of the names, which `wanted` then puts into words.
 
     Raises FaceGCNError, on the call or while iterating, with the file's name and the cause.
     """
     with explained(path):
         table = find_table(table_text(path, lambda text: bool(find_table(text, required))), required)
         if table is None:
-            raise ValueError(f"no header row with the columns {', '.join(required)}")
+            raise ValueError(
+                f"no header row with {wanted if callable(required) else 'the columns ' + ', '.join(required)}"
+            )
 
     def rows() -> Iterator[tuple[int, dict[str, str]]]:
         with explained(path):

@@ -7,6 +7,8 @@ from collections.abc import Callable
 
 from ..errors import CancelledError
 
+MAX_WARNINGS = 10  # of one kind
+
 
 class Job:
     """Pass one to a function as `job=` to follow it, or to cancel it from another thread.
@@ -34,6 +36,13 @@ class Job:
             self.losses[done] = loss
         if self._on_progress:
             self._on_progress(stage, done, total)
+
+    def warn_of(self, lines: list[str]) -> None:
+        """Warn of the first few, and count the rest."""
+        for line in lines[:MAX_WARNINGS]:
+            self.warn(line)
+        if len(lines) > MAX_WARNINGS:
+            self.warn(f"and {len(lines) - MAX_WARNINGS:,} more like that")
 
     def quiet(self) -> "Job":
         """A job for one step of this one. It is cancelled with this job, and reports no progress."""

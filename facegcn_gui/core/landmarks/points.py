@@ -1,4 +1,4 @@
-"""One frame's landmarks, each with the story of how it came to be where it is."""
+"""One frame's landmarks, each with its state, expected error and author."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -20,12 +20,22 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class Findings:
-    """What the detector makes of a frame."""
+    """Points on one frame, with what their producer knows of each."""
 
-    points: np.ndarray  # (68, 3) in the scan's own units and axes; NaN where the surface is absent
-    expected_error_mm: np.ndarray  # (68,)
-    disagreement_mm: np.ndarray  # (68,) between MediaPipe's whole-face view and the refiner's close-up
-    at_rim: np.ndarray  # (68,) bool: on the edge of a hole or of the scan
+    points: np.ndarray  # (points, 3) in the scan's own units and axes; NaN where the surface is absent
+    expected_error_mm: np.ndarray  # (points,)
+    disagreement_mm: np.ndarray  # (points,) between MediaPipe's whole-face view and the refiner's close-up
+    at_rim: np.ndarray  # (points,) bool: on the edge of a hole or of the scan
+
+    @classmethod
+    def of_points(cls, points: np.ndarray) -> "Findings":
+        """For points of which only the places are known."""
+        return Findings(points, np.full(len(points), np.nan), np.zeros(len(points)), np.zeros(len(points), bool))
+
+    def taking(self, indices: np.ndarray) -> "Findings":
+        """These of its points, in this order; -1 gives a missing one."""
+        missing = Findings.of_points(np.full((1, 3), np.nan))
+        return Findings(*(np.concatenate([getattr(self, name), gap])[indices] for name, gap in vars(missing).items()))
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,11 @@ class Reason(StrEnum):
     HOLE = "hole"
     VIEWS = "views"
     UNSURE = "unsure"
-    NO_FACE = "no-face"
+    NO_FACE = "no-face"  # this one and those after it concern whole frames
+    SET_ASIDE = "set-aside"
+    SOMEONE_ELSE = "someone-else"
+    UNIT = "unit"
+    SECOND_FACE = "second-face"
 
 
 # Chosen on generated sequences with planted faults, of other seeds than the benchmark's.

@@ -1,29 +1,30 @@
 """Say who a probe is, or whether two probes are one person."""
 
-import filecmp
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import FaceGCNError
-from ..io.layouts import find_recordings
+from ..io.layouts.grouping import find_scans
 from ..io.scans.formats import READERS
 from ..jobs.job import Job
+from ..project.adding import add_recordings
 from ..project.project import Project
 from ..project.records import DETECTED, Sequence
-from ..project.results import note_result_seen
+from .gallery import SameScans, enrolled
 from .methods.calibration import DEFAULT_FALSE_ACCEPTS, MIN_PEOPLE, checked_rate
 from .methods.matcher import Sample, Training
 from .methods.registry import DEFAULT_METHOD, Method, method_named
 from .pseudonyms import REAL_NAMES, DisplayNames
-from .sampling import SampledSequence, excerpts
+from .sampling import SampledSequence, Sampling, prepared_samples
 from .trained_model import TrainedModel
-from .training import enrolled, fitted, samples_for, scores
+from .training import fitted, samples_for, scores
 
+MAX_NAMED = 3
 Probe = Sequence | str | Path  # SUBJECT/SEQUENCE, or the path of a scan or of a folder of frames
 
 
@@ -47,7 +48,7 @@ class Identification:
 
     @property
     def decision(self) -> str | None:
-        """None for unknown."""
+        """The person who is named; None for unknown."""
         best = self.candidates[0]
         return best.subject if self.threshold is None or best.score >= self.threshold else None
 
@@ -88,45 +89,51 @@ def identify(
     *,
     model: TrainedModel | None = None,
     false_accepts: float = DEFAULT_FALSE_ACCEPTS,
+    landmark_set: str = DETECTED,
     job: Job | None = None,
 ) -> Identification:
-    """Rank the enrolled people. Unless a `model` is given, the probe's own sequence is left out of the gallery."""
-    job, method, gallery = job or Job(), method_named(model.method if model else method), []
+    """Rank the enrolled people. Unless a `model` is given, the probe's own scans are left out of the gallery."""
+    job, method, sampling = job or Job(), method_named(model.method if model else method), Sampling(landmark_set)
     checked_rate(false_accepts)
-    with _probe(project, probe, method, job) as (home, excerpt, sample):
+    notes = []
+    with _probe(project, probe, method, sampling, job) as (home, sampled, sample):
         if model is None:
-            gallery = gallery_without(project, [frame.path for frame in home.frames(excerpt.sequence)], job)
+            members = prepared_samples(project, enrolled(project), sampling, job)
+            same = SameScans(project).of(sampled.sequence, home.catalogue.frames(sampled.sequence))
+            gallery = [one for one in members if one.frames and one.sequence.id not in same]
+            twins = [one.sequence.label for one in members if one.sequence.id in same]
+            twins = [label for label in twins if home is not project or label != sampled.sequence.label]
+            notes += (
+                [f"{', '.join(twins[:MAX_NAMED])} holds this probe's own scan, so it was left out."] if twins else []
+            )
             model = fitted(project, method, gallery, None, 0, job)
-        match = ranked(project, model, excerpt, sample, false_accepts, job)
-    if home is not project and project.landmark_set != DETECTED:
-        match.notes.append("The probe's landmarks were detected, while the gallery's were imported.")
-    if home is project and excerpt.sequence.subject not in model.subjects:
-        match.notes.append(f"{excerpt.sequence.subject} has no other sequence in the gallery, so can't be the answer.")
-    winners = (one for one in gallery if one.sequence.subject == match.candidates[0].subject)
-    match.notes.extend(f"{one.sequence.label} holds a copy of this probe." for one in winners if _copies(excerpt, one))
-    return match
-
-
-def gallery_without(project: Project, scans: list[Path], job: Job) -> list[SampledSequence]:
-    own = project.sharing_scans(scans)
-    return [
-        one for one in excerpts(project, [one for one in enrolled(project) if one.id not in own], job) if one.frames
-    ]
+        match = ranked(project, model, sampled, sample, false_accepts, landmark_set, job)
+    if home is not project and landmark_set != DETECTED:
+        notes.append("The probe's landmarks were detected, while the gallery's were imported.")
+    if home is project and sampled.sequence.subject not in model.subjects:
+        notes.append(f"{sampled.sequence.subject} has no other sequence in the gallery, so can't be the answer.")
+    project.results.note_seen()
+    return replace(match, notes=match.notes + notes)
 
 
 def ranked(
-    project: Project, model: TrainedModel, probe: SampledSequence, sample: Sample, false_accepts: float, job: Job
+    project: Project,
+    model: TrainedModel,
+    probe: SampledSequence,
+    sample: Sample,
+    false_accepts: float,
+    landmark_set: str,
+    job: Job,
 ) -> Identification:
     [row], method, notes = scores(model, [sample], job), method_named(model.method), []
-    if not set(probe.fingerprints).isdisjoint(model.scans):
+    if not {*probe.fingerprints, *probe.fingerprints_by_date}.isdisjoint(model.scans):
         notes.append("The model was trained on this probe, so its score says little.")
-    note_result_seen(project)
     return Identification(
         probe.sequence.label,
         model.method,
         [Candidate(model.subjects[at], method.shown(row[at])) for at in np.argsort(-row, kind="stable").tolist()],
         model.sequence_count,
-        project.landmark_set,
+        landmark_set,
         notes,
         project.path.name,
         model.threshold(false_accepts),
@@ -141,30 +148,42 @@ def verify(
     method: str | Method = DEFAULT_METHOD,
     *,
     false_accepts: float = DEFAULT_FALSE_ACCEPTS,
+    landmark_set: str = DETECTED,
     job: Job | None = None,
 ) -> Verification:
     """The project's other enrolled people calibrate the threshold, if there are enough of them."""
-    job, method = job or Job(), method_named(method)
+    job, method, sampling = job or Job(), method_named(method), Sampling(landmark_set)
     checked_rate(false_accepts)
     if not method.family.says_unknown:
         raise FaceGCNError(f"{method.title} has no threshold to verify by; use best or surface")
     with (
-        _probe(project, first, method, job) as (_, one, claimed),
-        _probe(project, second, method, job) as (_, two, asked),
+        _probe(project, first, method, sampling, job) as (_, one, claimed),
+        _probe(project, second, method, sampling, job) as (_, two, asked),
     ):
         pair = {one.sequence.subject, two.sequence.subject}
         others = [sequence for sequence in enrolled(project) if sequence.subject not in pair]
         model = TrainedModel(method.spelling, [], 0, [], method.matcher().fit([], np.empty(0, int), Training()))
         if method.name == "best" and len({sequence.subject for sequence in others}) >= MIN_PEOPLE:
-            model = fitted(project, method, [one for one in excerpts(project, others, job) if one.frames], None, 0, job)
+            model = fitted(
+                project,
+                method,
+                [one for one in prepared_samples(project, others, sampling, job) if one.frames],
+                None,
+                0,
+                job,
+            )
         [score] = (
             method.matcher().rank(method.matcher().enrol(model.arrays, [claimed], np.zeros(1, int)), asked).tolist()
         )
     threshold = model.threshold(false_accepts, people=1)
     assert threshold is not None
-    notes = ["These two share a scan, so the score says nothing."] * _copies(one, two)
+    notes = (
+        []
+        if set(one.fingerprints).isdisjoint(two.fingerprints)
+        else ["These two share a scan, so the score says nothing."]
+    )
     calibration = _calibration(model, false_accepts)
-    return Verification(score >= threshold, score, threshold, method.spelling, project.landmark_set, calibration, notes)
+    return Verification(score >= threshold, score, threshold, method.spelling, landmark_set, calibration, notes)
 
 
 def _calibration(model: TrainedModel, false_accepts: float) -> str:
@@ -177,29 +196,26 @@ def _calibration(model: TrainedModel, false_accepts: float) -> str:
     return f"{aim}. {why}, so this one comes from synthetic faces, and the real rate may differ."
 
 
-def _copies(first: SampledSequence, second: SampledSequence) -> bool:
-    with suppress(OSError):
-        return any(filecmp.cmp(a.frame.path, b.frame.path, shallow=False) for a in first.frames for b in second.frames)
-    return False
-
-
-def require_face(project: Project, excerpt: SampledSequence) -> SampledSequence:
-    if excerpt.frames:
-        return excerpt
-    failures = (outcome.failure for outcome in project.outcomes(excerpt.sequence).values() if outcome.failure)
-    lack = "its frames are left out of matching" if excerpt.left_out else "too few landmarks to match"
-    raise FaceGCNError(next(failures, f"{excerpt.sequence.label}: {lack}"))
+def require_face(project: Project, sampled: SampledSequence) -> SampledSequence:
+    if sampled.frames:
+        return sampled
+    failures = project.sets.failures(sampled.sequence)
+    causes = [f"{frame.path}: {failures[frame.id].reason}" for frame in sampled.faceless if frame.id in failures]
+    causes += [f"{frame.path}: the scan is missing" for frame in sampled.missing]
+    lack = "its frames are left out of matching" if sampled.left_out else "too few landmarks to match"
+    raise FaceGCNError(causes[0] if causes else f"{sampled.sequence.label}: {lack}")
 
 
 @contextmanager
 def _probe(
-    project: Project, probe: Probe, method: Method, job: Job
+    project: Project, probe: Probe, method: Method, sampling: Sampling, job: Job
 ) -> Iterator[tuple[Project, SampledSequence, Sample]]:
+    """The project that holds the probe, its sampled frames and their features."""
     with ExitStack() as stack:
         home, sequence = _find_probe(project, probe, stack)
-        excerpt = require_face(home, *excerpts(home, [sequence], job))
+        [sampled] = prepared_samples(home, [sequence], sampling if home is project else Sampling(), job)
         folder = None if home is project else home.path.parent / "cache/probe"
-        yield home, excerpt, samples_for(home, method, [excerpt], job, folder)[0]
+        yield home, require_face(home, sampled), samples_for(home, method, [sampled], job, folder)[0]
 
 
 def _find_probe(project: Project, probe: Probe, stack: ExitStack) -> tuple[Project, Sequence]:
@@ -207,13 +223,17 @@ def _find_probe(project: Project, probe: Probe, stack: ExitStack) -> tuple[Proje
     if isinstance(probe, Sequence):
         return project, probe
     is_path = Path(probe).exists() or Path(probe).is_absolute() or Path(probe).suffix.lower() in READERS
-    if not is_path or (isinstance(probe, str) and any(probe == one.label for one in project.sequences())):
-        return project, project.sequence(str(probe))
-    recordings = find_recordings(probe)
+    if not is_path or (isinstance(probe, str) and any(probe == one.label for one in project.catalogue.sequences())):
+        return project, project.catalogue.sequence(str(probe))
+    recordings = find_scans(probe).recordings
     if len(recordings) > 1:
         raise FaceGCNError(f"{probe}: a probe is one scan or sequence, and this folder holds {len(recordings)}")
-    home = project
-    if not project.holds(recordings[0]):
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
-        home = stack.enter_context(Project(Path(folder, "probe.facegcn"), create=True))
-    return home, home.add(recordings)[0]
+    paths = list(recordings[0].frames.values())
+    for frame in project.catalogue.frames_at(paths[0]):
+        sequence = project.catalogue.sequence(frame.sequence_id)
+        if {one.path for one in project.catalogue.frames(sequence)} == set(paths):
+            return project, sequence
+    folder = stack.enter_context(tempfile.TemporaryDirectory())
+    home = stack.enter_context(Project(Path(folder, "probe.facegcn"), create=True))
+    add_recordings(home, recordings)
+    return home, home.catalogue.sequences()[0]

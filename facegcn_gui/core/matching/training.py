@@ -16,10 +16,11 @@ from ..project.project import Project
 from ..project.records import DETECTED, Sequence
 from .extraction import samples
 from .features.describers import DESCRIBERS
+from .gallery import enrolled
 from .methods.matcher import Evidence, Model, Sample, Training
 from .methods.registry import DEFAULT_METHOD, Method, method_named
 from .methods.schedule import training_seconds
-from .sampling import FRAMES_PER_SEQUENCE, SampledSequence, excerpts
+from .sampling import SampledSequence, Sampling, prepared_samples
 from .trained_model import TrainedModel
 
 PROBES_PER_TASK = 40
@@ -41,27 +42,25 @@ def train(
     method: str | Method = DEFAULT_METHOD,
     *,
     gallery: list[Sequence] | None = None,
-    frames: int = FRAMES_PER_SEQUENCE,
+    sampling: Sampling | None = None,
     seed: int = 0,
     job: Job | None = None,
 ) -> TrainedModel:
     """Train on `gallery`, or on every enrolled sequence."""
     job = job or Job()
-    chosen = excerpts(project, enrolled(project) if gallery is None else gallery, job, frames)
+    chosen = prepared_samples(project, enrolled(project) if gallery is None else gallery, sampling or Sampling(), job)
     return fitted(project, method_named(method), [one for one in chosen if one.frames], None, seed, job)
 
 
-def enrolled(project: Project) -> list[Sequence]:
-    return [sequence for sequence in project.sequences() if sequence.enrolled]
-
-
-def estimate(project: Project, method: Method, frames: int) -> Estimate:
-    """Of training on the gallery. It reads no scan, so it can't tell what is in the cache already."""
-    tallies, describers = project.tallies(), [DESCRIBERS[name] for name in method.describers]
+def estimate(project: Project, method: Method, sampling: Sampling) -> Estimate:
+    """Estimate what training on the gallery takes. It reads no scan, so it can't tell what is in the cache already."""
+    tallies, describers = project.catalogue.tallies(), [DESCRIBERS[name] for name in method.describers]
     counts = [tallies[sequence.id] for sequence in enrolled(project)]
-    used = sum(min(one.frames, frames) for one in counts)
+    used = sum(min(one.frames, sampling.frames) for one in counts)
     undetected = sum(
-        min(one.frames - one.landmarked - one.failed, frames) for one in counts if project.landmark_set == DETECTED
+        min(one.frames - one.landmarked - one.failed, sampling.frames)
+        for one in counts
+        if sampling.landmark_set == DETECTED
     )
     seconds = (undetected * DETECTION_SECONDS + used * sum(one.seconds for one in describers)) / worker_count()
     return Estimate(
@@ -100,7 +99,7 @@ def fitted(
             arrays = _fit(*arguments, None, Training.report)
     if gallery is not None:
         arrays = _called(method, "enrol", job, arrays, samples_for(project, method, gallery, job), people)
-    scans = [scan for excerpt in (*training, *(gallery or ())) for scan in excerpt.fingerprints]
+    scans = [scan for sampled in (*training, *(gallery or ())) for scan in sampled.fingerprints]
     return TrainedModel(method.spelling, subjects, len(members), scans, arrays)
 
 
@@ -116,7 +115,7 @@ def samples_for(
     project: Project, method: Method, chosen: list[SampledSequence], job: Job, folder: Path | None = None
 ) -> list[Sample]:
     if method.name == "surface":  # it looks at no other frame
-        chosen = [excerpt.taking("neutral") for excerpt in chosen]
+        chosen = [sampled.taking("neutral") for sampled in chosen]
     return samples(chosen, method.describers, folder or cache_folder(project.path), job)
 
 
@@ -136,12 +135,12 @@ def evidence(model: TrainedModel, probe: Sample, first: str, second: str, job: J
 
 
 def _numbered(chosen: list[SampledSequence]) -> tuple[list[str], np.ndarray]:
-    subjects, people = np.unique([excerpt.sequence.subject for excerpt in chosen], return_inverse=True)
+    subjects, people = np.unique([sampled.sequence.subject for sampled in chosen], return_inverse=True)
     return subjects.tolist(), people
 
 
 def _called(method: Method, action: str, job: Job, *arguments: object) -> Any:
-    """Only workers import torch."""
+    """Call one of a matcher's methods. A network's runs in a worker, since only workers import torch."""
     return (
         in_worker(_call, method, action, *arguments, job=job)
         if method.is_network

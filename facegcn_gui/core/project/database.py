@@ -1,14 +1,16 @@
 """The SQLite file behind a project: its format version and its transactions."""
 
+import os
+import re
 import sqlite3
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
-from ..errors import ProjectError
+from ..errors import BusyError, ProjectError, ReadOnlyError
 from .tables import FORMATS, FRAME_TABLES
 
 SUFFIX = ".facegcn"
@@ -19,19 +21,31 @@ CAUSES = {
     "SQLITE_FULL": "the disk is full, so the last change wasn't made; everything before it is safe",
     "SQLITE_READONLY": "it is read-only; save the project elsewhere to edit it",
     "SQLITE_BUSY": "another program is writing to it; try again in a moment",
+    "SQLITE_CONSTRAINT": "that has since been changed elsewhere, so is left alone",
 }
 
 
+class ConflictError(ProjectError):
+    """Another window, a detection or a changed scan has altered what an edit or an undo applies to."""
+
+
 class Database:
-    """Safe to use from several threads. It keeps the rollback journal, because WAL is unsafe on network drives."""
+    """Safe to use from several threads. It keeps the rollback journal, because WAL is unsafe on network drives.
+
+    With `in_memory` it starts as a copy of the file, or empty if there is none, and the file is never written.
+    """
 
     def __init__(self, path: Path, *, create: bool, in_memory: bool = False) -> None:
         self.path, self._lock, self._writes = path, threading.RLock(), Counter[int | None]()
         if not create and not path.is_file():
             raise ProjectError(f"{path}: no such project")
-        with self._explained():
-            path.parent.mkdir(parents=True, exist_ok=True)
+        with _explained(path):
+            if not in_memory:
+                path.parent.mkdir(parents=True, exist_ok=True)
             self._connection = _connect(":memory:" if in_memory else path)
+            if in_memory and path.is_file():
+                with closing(_connect(path)) as file:
+                    file.backup(self._connection)
         try:
             self._prepare(create)
         except ProjectError:
@@ -45,7 +59,7 @@ class Database:
             raise ProjectError(f"{self.path}: not a FaceGCN Studio project")
         if version > FORMAT_VERSION:
             raise ProjectError(f"{self.path}: written by a newer FaceGCN Studio (format {version}); upgrade to open it")
-        with self._explained():
+        with _explained(self.path):
             writable = version == FORMAT_VERSION or self._upgrade(version)
             self._count_writes()
         self.rows(f"PRAGMA query_only = {not writable}")
@@ -85,40 +99,75 @@ class Database:
         return [(elsewhere, self._writes[id]) for id in sequence_ids]
 
     def rows(self, statement: str, values: Sequence[Any] = ()) -> list[sqlite3.Row]:
-        with self._lock, self._explained():
-            return self._connection.execute(statement, values).fetchall()
+        with self._lock, _explained(self.path):
+            return self._connection.execute(statement, [*map(storable, values)]).fetchall()
 
-    def insert(
-        self, table: str, row: dict[str, Any], on_clash: Literal["ABORT", "IGNORE", "REPLACE"] = "ABORT"
-    ) -> None:
-        marks = ", ".join("?" * len(row))
-        self.rows(f"INSERT OR {on_clash} INTO {table} ({', '.join(row)}) VALUES ({marks})", list(row.values()))
+    def insert(self, table: str, row: dict[str, Any], on_clash: Literal["ABORT", "IGNORE", "REPLACE"] = "ABORT") -> int:
+        """Returns the new row's id."""
+        statement = f"INSERT OR {on_clash} INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        with self._lock, _explained(self.path):
+            return self._connection.execute(statement, [*map(storable, row.values())]).lastrowid or 0
+
+    def update(self, table: str, key: dict[str, Any], values: dict[str, Any]) -> None:
+        settings = ", ".join(f"{column} = ?" for column in values)
+        self.rows(f"UPDATE {table} SET {settings} WHERE {matching(key)}", [*values.values(), *key.values()])
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """Its writes are all made or none is. One that is opened inside another is part of it."""
+        return self._begun("IMMEDIATE")
+
+    def reading(self) -> AbstractContextManager[None]:
+        """Its reads all see the project in one state."""
+        return self._begun("DEFERRED")
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """One that is opened inside another is part of it."""
-        with self._lock, self._explained():
+    def _begun(self, kind: str) -> Iterator[None]:
+        with self._lock, _explained(self.path):
             if self._connection.in_transaction:
                 yield
                 return
             with self._connection:
-                self._connection.execute("BEGIN IMMEDIATE")
+                self._connection.execute(f"BEGIN {kind}")
                 yield
 
     def copy_to(self, path: Path) -> None:
-        with self._lock, self._explained(), closing(sqlite3.connect(path)) as copy:
+        with self._lock, _explained(self.path), closing(sqlite3.connect(path)) as copy:
             self._connection.backup(copy)
 
     def close(self) -> None:
         with self._lock:
             self._connection.close()
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, OSError) as error:
-            raise ProjectError(f"{self.path}: {CAUSES.get(getattr(error, 'sqlite_errorname', ''), error)}") from error
+
+def matching(key: dict[str, Any]) -> str:
+    """The condition that picks the rows with these values."""
+    return " AND ".join(f"{column} = ?" for column in key)
+
+
+@contextmanager
+def reading_as_it_is(path: Path) -> Iterator[sqlite3.Connection]:
+    """A connection that only reads, to a project in any format. It neither upgrades the file nor waits long for it."""
+    with _explained(path), closing(sqlite3.connect(path, timeout=1)) as connection:
+        connection.execute("PRAGMA query_only = ON")
+        yield connection
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        name = getattr(error, "sqlite_errorname", "")
+        code = name if name.endswith("TRIGGER") else "_".join(name.split("_")[:2])  # a trigger gives its own words
+        kinds = {"SQLITE_READONLY": ReadOnlyError, "SQLITE_BUSY": BusyError, "SQLITE_CONSTRAINT": ConflictError}
+        raise kinds.get(code, ProjectError)(f"{path}: {CAUSES.get(code, error)}") from error
+
+
+def storable(value: object) -> object:
+    """A file name that isn't valid text is stored as its bytes, which `os.fsdecode` turns back."""
+    if isinstance(value, str) and not value.isascii() and re.search("[\udc80-\udcff]", value):
+        return os.fsencode(value)
+    return value
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:

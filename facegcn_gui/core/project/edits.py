@@ -13,11 +13,12 @@ from ..io.units import MM_PER_UNIT, UNKNOWN_UNIT
 from ..landmarks.face_model import face_model
 from ..landmarks.points import EVERY_FRAME, Correction, State
 from ..landmarks.schemes import BUILT_IN, Point, built_in_scheme
-from .history import Change, Edit
-from .project import Project, outcome_columns
-from .records import DETECTED, Frame, Outcome, Sequence
+from .history import Change, Edit, joined
+from .project import Project
+from .records import DETECTED, Frame, Sequence
 
 MIN_BREADTH_MM = 5.0
+MIN_FPS, MAX_FPS = 0.001, 100_000
 
 
 def current_author() -> str:
@@ -35,6 +36,7 @@ def move_point(
     reach: tuple[int, int] = EVERY_FRAME,
     *,
     locked: bool = False,
+    landmark_set: str = DETECTED,
 ) -> Edit:
     """`place` is in the scan's own units; None marks the point as missing. `reach` limits its propagation."""
     values = {
@@ -46,26 +48,28 @@ def move_point(
         "exempt": False,
     }
     title = f"mark {point.title} as missing" if place is None else f"move {point.title}"
-    return Edit(title, [Change("corrections", _key(frame, point), values)], frame.id)
+    return Edit(title, [Change("corrections", _key(frame, point, landmark_set), values)], frame.id)
 
 
-def exempt_point(frame: Frame, point: Point, author: str) -> Edit:
+def exempt_point(frame: Frame, point: Point, author: str, *, landmark_set: str = DETECTED) -> Edit:
     """Keep the detection on this frame, where a correction of another would move it."""
-    [change] = move_point(frame, point, None, author).changes
+    [change] = move_point(frame, point, None, author, landmark_set=landmark_set).changes
     return Edit(f"reset {point.title}", [replace(change, values={**(change.values or {}), "exempt": True})], frame.id)
 
 
-def toggle_lock(frame: Frame, point: Point, current: Correction, author: str) -> Edit:
+def toggle_lock(frame: Frame, point: Point, current: Correction, author: str, *, landmark_set: str = DETECTED) -> Edit:
     """A locked point stays where it is now. Locking one that nobody placed is a correction of this frame alone."""
     if current.state != State.CORRECTED:
         current = Correction(current.place, author, reach=(frame.number, frame.number))
     place = None if np.isnan(current.place[0]) else current.place
-    edit = move_point(frame, point, place, current.author, current.reach, locked=not current.locked)
+    edit = move_point(
+        frame, point, place, current.author, current.reach, locked=not current.locked, landmark_set=landmark_set
+    )
     return replace(edit, title=f"{'unlock' if current.locked else 'lock'} {point.title}")
 
 
-def accept(frames: Iterable[Frame], point: Point, author: str, seen_on: Frame) -> Edit:
-    changes = [Change("accepted", _key(frame, point), {"author": author}) for frame in frames]
+def accept(frames: Iterable[Frame], point: Point, author: str, seen_on: Frame, *, landmark_set: str = DETECTED) -> Edit:
+    changes = [Change("accepted", _key(frame, point, landmark_set), {"author": author}) for frame in frames]
     return Edit(f"accept {point.title}", changes, seen_on.id)
 
 
@@ -94,45 +98,33 @@ def set_rigid_points(points: Iterable[Point]) -> Edit:
     )
 
 
-def _key(frame: Frame, point: Point) -> dict[str, object]:
-    return {"frame_id": frame.id, "landmark_set": frame.landmark_set, "point": point.key}
+def _key(frame: Frame, point: Point, landmark_set: str) -> dict[str, object]:
+    return {"frame_id": frame.id, "landmark_set": landmark_set, "point": point.key}
 
 
 def _coordinates(place: np.ndarray | None) -> dict[str, float | None]:
     return dict.fromkeys("xyz") if place is None else dict(zip("xyz", map(float, place), strict=True))
 
 
-def reset_point(frame: Frame, point: Point) -> Edit:
-    change = Change("corrections", _key(frame, point), None)
+def reset_point(frame: Frame, point: Point, *, landmark_set: str = DETECTED) -> Edit:
+    change = Change("corrections", _key(frame, point, landmark_set), None)
     return Edit(f"reset {point.title}", [change], frame.id)
 
 
-def start_from_clicks(frame: Frame, outcome: Outcome) -> Edit:
-    change = Change("detections", {"frame_id": frame.id}, outcome_columns(outcome))
-    return Edit("detect from three clicks", [change], frame.id)
-
-
-def restore_detections(project: Project, frames: list[Frame]) -> Edit:
-    """What would put these frames' detections back as they are now."""
-    known = {
-        id: one
-        for owner in {frame.sequence_id for frame in frames}
-        for id, one in project.outcomes(project.sequence(owner)).items()
-    }
-    changes = [
-        Change("detections", {"frame_id": one.id}, outcome_columns(known[one.id])) for one in frames if one.id in known
-    ]
-    return Edit("detect again", changes)
+def check_rate_and_unit(fps: float | None, unit: str | None) -> None:
+    if fps is not None and not MIN_FPS <= fps <= MAX_FPS:
+        raise ProjectError(f"a frame rate must be a number from {MIN_FPS:g} to {MAX_FPS:,}")
+    if unit is not None and unit not in MM_PER_UNIT:
+        raise ProjectError(f"there is no unit '{unit}': choose from {', '.join(MM_PER_UNIT)}")
 
 
 def set_unit(sequence: Sequence, unit: str) -> Edit:
-    if unit not in MM_PER_UNIT:
-        raise ProjectError(f"there is no unit '{unit}': choose from {', '.join(MM_PER_UNIT)}")
+    check_rate_and_unit(None, unit)
     return Edit("set the unit", [Change("sequences", {"id": sequence.id}, {"unit": unit, "mm_per_unit": None})])
 
 
 def set_scale(sequence: Sequence, mm_per_unit: float) -> Edit:
-    """For scans that are in no usual unit."""
+    """Give the millimetres in one unit, for scans that are in no usual unit."""
     values = {"unit": UNKNOWN_UNIT, "mm_per_unit": mm_per_unit}
     return Edit("set the scale", [Change("sequences", {"id": sequence.id}, values)])
 
@@ -155,9 +147,34 @@ def leave_out(frames: Iterable[Frame], reason: str | None) -> Edit:
 
 
 def set_frame_rate(sequence: Sequence, fps: float) -> Edit:
-    if not fps > 0:
-        raise ProjectError("a frame rate must be above 0")
+    check_rate_and_unit(fps, None)
     return Edit("set the frame rate", [Change("sequences", {"id": sequence.id}, {"fps": fps})])
+
+
+def set_rate_and_unit(project: Project, sequences: list[Sequence], fps: float | None, unit: str | None) -> Edit:
+    """Give either or both to many sequences. If those are all that the project has, later ones get them too."""
+    parts = [set_frame_rate(one, fps) for one in sequences if fps is not None]
+    changes = [*joined("", parts + [set_unit(one, unit) for one in sequences if unit is not None]).changes]
+    if {one.id for one in sequences} >= {one.id for one in project.catalogue.sequences()}:
+        given = {name: value for name, value in (("fps", fps), ("unit", unit)) if value is not None}
+        changes += [Change("settings", {"name": name}, {"json": json.dumps(value)}) for name, value in given.items()]
+    return Edit("set the rate and unit", changes)
+
+
+def unset_rate_or_unit(sequence: Sequence, which: Literal["fps", "unit"]) -> Edit:
+    """Go back to what is assumed."""
+    columns = ("fps",) if which == "fps" else ("unit", "mm_per_unit")
+    return Edit("assume the rate or unit", [Change("sequences", {"id": sequence.id}, dict.fromkeys(columns))])
+
+
+def set_attributes(sequence: Sequence, attributes: dict[str, str]) -> Edit:
+    """Replace a sequence's further columns. Empty ones are dropped."""
+    kept = json.dumps({name: text for name, text in attributes.items() if text})
+    return Edit(f"describe {sequence.label}", [Change("sequences", {"id": sequence.id}, {"attributes": kept})])
+
+
+def confirm_grouping(sequence: Sequence) -> Edit:
+    return Edit(f"confirm {sequence.label}", [Change("sequences", {"id": sequence.id}, {"confirmed": True})])
 
 
 def relabel(project: Project, sequence: Sequence, **labels: str) -> Edit:
@@ -166,7 +183,7 @@ def relabel(project: Project, sequence: Sequence, **labels: str) -> Edit:
     new = replace(sequence, **values)
     if not new.subject or not new.name:
         raise ProjectError("a subject and a sequence each need a name")
-    if any(other.label == new.label and other.id != sequence.id for other in project.sequences()):
+    if any(other.label == new.label and other.id != sequence.id for other in project.catalogue.sequences()):
         raise ProjectError(f"there is already a sequence {new.label}")
     return Edit(f"relabel {sequence.label}", [Change("sequences", {"id": sequence.id}, values)])
 
@@ -174,7 +191,7 @@ def relabel(project: Project, sequence: Sequence, **labels: str) -> Edit:
 def add_custom_points(project: Project, points: Iterable[Point]) -> Edit:
     """Points that the project already has, exactly so, are passed over."""
     known = {point.name: point for name in BUILT_IN for point in built_in_scheme(name).points}
-    known |= {point.name: point for point in project.custom_points()}
+    known |= {point.name: point for point in project.settings.custom_points()}
     position = project.database.rows("SELECT coalesce(max(position), 0) FROM custom_points")[0][0]
     changes = []
     for point in points:
@@ -182,7 +199,7 @@ def add_custom_points(project: Project, points: Iterable[Point]) -> Edit:
             raise ProjectError("a landmark needs a name")
         if known.get(point.name, point) != point:
             raise ProjectError(f"there is already a different landmark called '{point.name}'")
-        if point not in project.custom_points():
+        if point not in project.settings.custom_points():
             position += 1
             values = {"position": position, "fields": json.dumps(point.as_json())}
             changes.append(Change("custom_points", {"name": point.name}, values))

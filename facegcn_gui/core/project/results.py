@@ -4,66 +4,61 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from ..errors import ProjectError
+from ..errors import ReadOnlyError
 from .cache import digest
-from .project import Project
+from .database import Database
+from .settings import Settings
 
-FIRST_SEEN = "handwork_at_first_result"
+FIRST_SEEN = "handwork_at_first_result"  # the name of a setting in stored projects
 LABEL = "label"
 
 
-def keep_evaluation(project: Project, record: dict[str, Any]) -> int | None:
-    """Its number; None if the project can't be written."""
-    with suppress(ProjectError):
-        [[number]] = project.database.rows(
-            "INSERT INTO evaluations (json) VALUES (?) RETURNING id", [json.dumps(record)]
-        )
-        return number
-    return None
+class Results:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database, self._settings = database, settings
 
+    def keep(self, record: dict[str, Any]) -> int:
+        """Store an evaluation, and return its number."""
+        return self._database.insert("evaluations", {"json": json.dumps(record)})
 
-def kept_evaluations(project: Project) -> dict[int, dict[str, Any]]:
-    return {id: json.loads(text) for id, text in project.database.rows("SELECT id, json FROM evaluations ORDER BY id")}
+    def records(self) -> dict[int, dict[str, Any]]:
+        """The stored evaluations, by number."""
+        rows = self._database.rows("SELECT id, json FROM evaluations ORDER BY id")
+        return {id: json.loads(text) for id, text in rows}
 
+    def note_seen(self) -> None:
+        """Remember how the project stood when its user first saw a match's result."""
+        if self._settings.value(FIRST_SEEN) is None:
+            with suppress(ReadOnlyError):  # nobody can edit a read-only project either
+                self._database.insert(
+                    "settings", {"name": FIRST_SEEN, "json": json.dumps(self._manual_edits())}, "IGNORE"
+                )
 
-def note_result_seen(project: Project) -> None:
-    if _first_seen(project) is None:
-        with suppress(ProjectError):  # nobody can edit a read-only project either
-            values = [FIRST_SEEN, json.dumps(_manual_edits(project))]
-            project.database.rows("INSERT OR IGNORE INTO settings VALUES (?, ?)", values)
+    def count_edits(self) -> tuple[int, int]:
+        """The points, frames and settings that people have changed: in all, and since the first result was seen."""
+        now, then = self._manual_edits(), self._settings.value(FIRST_SEEN)
+        made = {key for key in now if not key.startswith(LABEL)}
+        if then is None:
+            return len(made), 0
+        compared = made | {key for key in then if not key.startswith(LABEL)} | (now.keys() & then.keys())
+        return len(made), sum(now.get(key) != then.get(key) for key in compared)
 
+    def edit_revision(self) -> str:
+        """A digest that changes with every edit that a matcher would see."""
+        return digest(self._manual_edits())[:12]
 
-def count_edits(project: Project) -> tuple[int, int]:
-    """The points, frames and settings that people have changed: in all, and since the first result was seen."""
-    now, then = _manual_edits(project), _first_seen(project)
-    made = {key for key in now if not key.startswith(LABEL)}
-    if then is None:
-        return len(made), 0
-    compared = made | {key for key in then if not key.startswith(LABEL)} | (now.keys() & then.keys())
-    return len(made), sum(now.get(key) != then.get(key) for key in compared)
-
-
-def manual_edit_revision(project: Project) -> str:
-    """Changes with every edit that a matcher would see."""
-    return digest(_manual_edits(project))[:12]
-
-
-def _first_seen(project: Project) -> dict[str, str] | None:
-    rows = project.database.rows("SELECT json FROM settings WHERE name = ?", [FIRST_SEEN])
-    return json.loads(rows[0][0]) if rows else None
-
-
-def _manual_edits(project: Project) -> dict[str, str]:
-    """A short digest of each thing that a person has set and a matcher sees."""
-    read = project.database.rows
-    values: dict[str, tuple] = {f"frame {row[0]}": () for row in read("SELECT frame_id FROM left_out")}
-    for row in read("SELECT frame_id, landmark_set, point, x, y, z, first_frame, last_frame, exempt FROM corrections"):
-        values[f"point {digest(*row[:3])[:12]}"] = row[3:]
-    for row in read("SELECT * FROM sequences"):
-        values[f"{LABEL} {row['id']}"] = row["subject"], row["session"], row["name"]
-        if row["unit"]:
-            values[f"unit {row['id']}"] = row["unit"], row["mm_per_unit"]
-        if row["neutral_frame"] is not None:
-            values[f"neutral {row['id']}"] = (row["neutral_frame"],)
-        values |= {f"{flag} {row['id']}": () for flag in ("mirrored", "colour_ignored") if row[flag]}
-    return {key: digest(*value)[:6] for key, value in values.items()}
+    def _manual_edits(self) -> dict[str, str]:
+        """A short digest of each thing that a person has set and a matcher sees."""
+        read, in_use = self._database.rows, "WHERE NOT (SELECT set_aside FROM frames WHERE id = frame_id)"
+        values: dict[str, tuple] = {f"frame {row[0]}": () for row in read(f"SELECT frame_id FROM left_out {in_use}")}
+        columns = "frame_id, landmark_set, point, x, y, z, first_frame, last_frame, exempt"
+        for row in read(f"SELECT {columns} FROM corrections {in_use}"):
+            values[f"point {digest(*row[:3])[:12]}"] = row[3:]
+        for row in read("SELECT * FROM sequences"):
+            values[f"{LABEL} {row['id']}"] = row["subject"], row["session"], row["name"]
+            if row["unit"]:
+                values[f"unit {row['id']}"] = row["unit"], row["mm_per_unit"]
+            if row["neutral_frame"] is not None:
+                values[f"neutral {row['id']}"] = (row["neutral_frame"],)
+            values |= {f"{flag} {row['id']}": () for flag in ("mirrored", "colour_ignored") if row[flag]}
+        return {key: digest(*value)[:6] for key, value in values.items()}

@@ -1,53 +1,147 @@
-"""Imported landmark sets, which lie beside the detected one and are corrected in the same way."""
+"""Landmark sets. Each has a name, a scheme, and points on frames, with people's corrections of them."""
 
 import json
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
+from sqlite3 import Row
+from typing import Any
 
 import numpy as np
 
 from ..errors import ProjectError
-from ..landmarks.schemes import Scheme, scheme_from_json
+from ..landmarks import ibug
+from ..landmarks.face_model import has_shape, head_pose
+from ..landmarks.points import Correction, Findings, State
+from ..landmarks.schemes import BUILT_IN, Scheme, built_in_scheme, scheme_from_json
 from .database import Database
 from .history import Change
-from .records import DETECTED, Frame, Sequence
+from .records import DETECTED, Failure, Frame, FramePoints, Producer, Provenance, Sequence
+
+ACCEPTED_WITHIN_MM = 1.0  # a point that is replaced by one further away than this must be looked at again
+OF_SEQUENCE = "JOIN frames ON frame_id = id WHERE sequence_id = ? AND set_aside = 0"
 
 
 class LandmarkSets:
+    """Methods that take a sequence give their answers by frame id."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def names(self) -> list[str]:
-        return [DETECTED, *(row[0] for row in self._database.rows("SELECT name FROM landmark_sets ORDER BY rowid"))]
+        rows = self._database.rows("SELECT name FROM landmark_sets ORDER BY name != ?, rowid", [DETECTED])
+        return [row[0] for row in rows]
 
     def scheme(self, name: str) -> Scheme:
         rows = self._database.rows("SELECT scheme FROM landmark_sets WHERE name = ?", [name])
         if not rows:
             raise ProjectError(f"{self._database.path}: no landmark set '{name}'; it has {', '.join(self.names())}")
-        return _parsed(rows[0][0])
+        return parsed_scheme(rows[0][0])
 
-    def points(self, name: str, sequence: Sequence) -> dict[int, np.ndarray]:
-        """By frame id: (points, 3) in the order of the set's scheme."""
-        query = (
-            "SELECT id, points FROM imported JOIN frames ON frame_id = id WHERE landmark_set = ? AND sequence_id = ?"
-        )
-        return {
-            id: np.frombuffer(blob, "<f8").reshape(-1, 3)
-            for id, blob in self._database.rows(query, [name, sequence.id])
-        }
+    def points(self, sequence: Sequence, name: str = DETECTED) -> dict[int, FramePoints]:
+        query, count = f"SELECT points.* FROM points {OF_SEQUENCE} AND landmark_set = ?", len(self.scheme(name).points)
+        return {row["frame_id"]: frame_points(row, count) for row in self._database.rows(query, [sequence.id, name])}
 
-    def storing(self, name: str, scheme: Scheme, points: dict[Frame, np.ndarray]) -> list[Change]:
-        """The changes that put these frames' points into a set, which is made if it is new."""
+    def provenances(self, sequence: Sequence, name: str = DETECTED) -> dict[int, Provenance]:
+        """As `points`, without reading the points themselves."""
+        query = f"SELECT frame_id, producer, version, points.content FROM points {OF_SEQUENCE} AND landmark_set = ?"
+        return {row["frame_id"]: _provenance(row) for row in self._database.rows(query, [sequence.id, name])}
+
+    def failures(self, sequence: Sequence) -> dict[int, Failure]:
+        """The frames on which the last attempt at detection failed. Some may have points from an earlier one."""
+        rows = self._database.rows(f"SELECT failures.* FROM failures {OF_SEQUENCE}", [sequence.id])
+        return {row["frame_id"]: Failure(row["reason"], _provenance(row)) for row in rows}
+
+    def corrections(self, sequence: Sequence, name: str = DETECTED) -> dict[tuple[int, str], Correction]:
+        """By frame id and point key."""
+        query = f"SELECT corrections.* FROM corrections {OF_SEQUENCE} AND landmark_set = ?"
+        return {(row[0], row["point"]): _correction(row) for row in self._database.rows(query, [sequence.id, name])}
+
+    def accepted(self, sequence: Sequence, name: str = DETECTED) -> dict[int, frozenset[str]]:
+        """The keys of the points that someone has looked at and left."""
+        keys = defaultdict[int, frozenset[str]](frozenset)
+        query = f"SELECT frame_id, point FROM accepted {OF_SEQUENCE} AND landmark_set = ?"
+        for frame_id, key in self._database.rows(query, [sequence.id, name]):
+            keys[frame_id] |= {key}
+        return keys
+
+    def audit_clicks(self) -> dict[int, np.ndarray]:
+        """By frame id, for the whole project: (68, 3), NaN where no blind click was made."""
+        clicks = defaultdict[int, np.ndarray](lambda: np.full((ibug.COUNT, 3), np.nan))
+        for frame_id, index, *place in self._database.rows("SELECT frame_id, ibug, x, y, z FROM audit_clicks"):
+            clicks[frame_id][index] = place
+        return clicks
+
+    def creating(self, name: str, scheme: Scheme) -> Change:
+        """The change that makes a set for imported points, unless it is there with the same points."""
         if not name.strip() or name == DETECTED:
             raise ProjectError(f"an imported set needs a name, and not '{DETECTED}'")
         if name in self.names() and self.scheme(name).index_of != scheme.index_of:
             raise ProjectError(f"the set '{name}' holds other points; import these under another name")
-        changes = [Change("landmark_sets", {"name": name}, {"scheme": scheme.as_text()})]
-        for frame, own in points.items():
-            key = {"frame_id": frame.id, "landmark_set": name}
-            changes.append(Change("imported", key, {"points": own.astype("<f8").tobytes()}))
-        return changes
+        return Change("landmark_sets", {"name": name}, {"scheme": scheme.as_text()})
+
+    def storing(self, frame: Frame, name: str, scheme: Scheme, new: FramePoints) -> Iterator[Change]:
+        """The changes that give a frame these points. A point that moves is no longer counted as accepted."""
+        key, columns = {"frame_id": frame.id, "landmark_set": name}, point_columns(new, scheme)
+        query = "SELECT point, points FROM accepted JOIN points USING (frame_id, landmark_set)"
+        for point, old in self._database.rows(f"{query} WHERE frame_id = ? AND landmark_set = ?", [*key.values()]):
+            if (index := scheme.index_of_key.get(point)) is not None:
+                before = np.frombuffer(old, "<f8").reshape(len(scheme.points), -1)[index, :3]
+                tolerance = ACCEPTED_WITHIN_MM / (columns["face_scale"] or np.inf)
+                if not np.allclose(before, new.findings.points[index], 0, tolerance / 3**0.5, equal_nan=True):
+                    yield Change("accepted", key | {"point": point}, None)
+        yield Change("points", key, columns)
+        if name == DETECTED:
+            yield Change("failures", {"frame_id": frame.id}, None)
+
+    def failing(self, frame: Frame, failure: Failure) -> Change:
+        reason = failure.reason.encode(errors="replace").decode()
+        return Change("failures", {"frame_id": frame.id}, {**vars(failure.provenance), "reason": reason})
+
+    def restoring_detections(self, sequence: Sequence) -> list[Change]:
+        """The changes that would put a sequence's detections back as they are now."""
+        changes, in_set = [], f"AND landmark_set = '{DETECTED}'"
+        for table, condition in (("points", in_set), ("accepted", in_set), ("failures", "")):
+            query = f"SELECT {table}.* FROM {table} {OF_SEQUENCE} {condition}"
+            changes += [Change.restoring(table, row) for row in self._database.rows(query, [sequence.id])]
+        failed = self.failures(sequence).keys() - self.provenances(sequence).keys()
+        changes += [Change("points", {"frame_id": id, "landmark_set": DETECTED}, None) for id in failed]
+        sound = self.provenances(sequence).keys() - self.failures(sequence).keys()
+        return changes + [Change("failures", {"frame_id": id}, None) for id in sound]
 
 
 @lru_cache(8)
-def _parsed(text: str) -> Scheme:
-    return scheme_from_json(json.loads(text))
+def parsed_scheme(text: str) -> Scheme:
+    """A set's scheme is stored as a built-in name or as the text of a scheme file."""
+    return built_in_scheme(text) if text in BUILT_IN else scheme_from_json(json.loads(text))
+
+
+def point_columns(stored: FramePoints, scheme: Scheme) -> dict[str, Any]:
+    found, core = stored.findings, scheme.core_of(stored.findings.points)
+    columns: list[np.ndarray] = [found.points]
+    if stored.provenance.producer != Producer.IMPORT:
+        columns += [found.expected_error_mm, found.disagreement_mm, found.at_rim]
+    return {
+        **vars(stored.provenance),
+        "face_scale": float(f"{head_pose(core).scale:.3g}") if has_shape(core) else None,
+        "points": np.column_stack(columns).astype("<f8").tobytes(),
+    }
+
+
+def frame_points(row: Row | dict[str, Any], count: int) -> FramePoints:
+    table = np.frombuffer(row["points"], "<f8").reshape(count, -1)
+    if table.shape[1] == 3:
+        return FramePoints(Findings.of_points(table), _provenance(row))
+    return FramePoints(Findings(table[:, :3], table[:, 3], table[:, 4], table[:, 5] > 0), _provenance(row))
+
+
+def _provenance(row: Row | dict[str, Any]) -> Provenance:
+    return Provenance(Producer(row["producer"]), row["version"], row["content"])
+
+
+def _correction(row: Row) -> Correction:
+    place = np.array([row[axis] for axis in "xyz"], float)
+    state = State.DETECTED if row["exempt"] else State.CORRECTED
+    return Correction(
+        place, row["author"], state, reach=(row["first_frame"], row["last_frame"]), locked=bool(row["locked"])
+    )

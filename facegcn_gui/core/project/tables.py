@@ -60,13 +60,87 @@ CREATE TABLE evaluations (id INTEGER PRIMARY KEY AUTOINCREMENT, json TEXT NOT NU
 CREATE TRIGGER evaluations_stand BEFORE UPDATE ON evaluations
 BEGIN SELECT RAISE(ABORT, 'an evaluation is a record, and can not be changed'); END;
 """
-FORMATS = (FORMAT_1, FORMAT_2)  # each turns the one before into itself, so a released one is never edited
+FORMAT_3 = """
+CREATE TABLE new_sequences (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, subject TEXT NOT NULL, session TEXT NOT NULL, name TEXT NOT NULL,
+    attributes TEXT NOT NULL DEFAULT '{}',  -- the user's further columns, such as group, as JSON
+    confirmed INTEGER NOT NULL DEFAULT 1,  -- 0: file names proposed it, and the faces have yet to confirm it
+    fps REAL, unit TEXT, mm_per_unit REAL,  -- NULL until the user gives them; the last is for scans in no usual unit
+    face_scale REAL,  -- the median of that column in its frames' points
+    neutral_frame INTEGER, apex_frame INTEGER,  -- frame numbers; NULL to estimate them
+    enrolled INTEGER NOT NULL DEFAULT 1, mirrored INTEGER NOT NULL DEFAULT 0, colour_ignored INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (subject, session, name)
+);
+CREATE TABLE new_frames (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, sequence_id INTEGER NOT NULL REFERENCES sequences,
+    number INTEGER NOT NULL, path TEXT NOT NULL,
+    set_aside INTEGER NOT NULL DEFAULT 0,  -- 1: its file now holds another surface, which is another frame's
+    -- What the files held when they were last looked at; see scan_version.py.
+    stamp TEXT NOT NULL DEFAULT '', companions TEXT NOT NULL DEFAULT '',
+    file_digest TEXT NOT NULL DEFAULT '', content TEXT NOT NULL DEFAULT ''
+);
+CREATE TABLE surfaces (
+    frame_id INTEGER PRIMARY KEY REFERENCES frames,
+    fingerprint BLOB NOT NULL,  -- rows of x, y, z as little-endian float32; see geometry/fingerprint.py
+    face BLOB,  -- little-endian float16; see detection/same_face.py
+    second_face INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE points (
+    frame_id INTEGER NOT NULL REFERENCES frames, landmark_set TEXT NOT NULL REFERENCES landmark_sets,
+    producer TEXT NOT NULL, version INTEGER NOT NULL,  -- what made them
+    content TEXT NOT NULL,  -- the frame's content then; empty if that wasn't known
+    face_scale REAL,  -- the millimetres that one unit would be, were the face of average size
+    -- For each of the scheme's points, as little-endian float64: x, y, z (NaN if missing) and, from a detector,
+    -- expected error, disagreement and 1 if at a rim.
+    points BLOB NOT NULL,
+    PRIMARY KEY (frame_id, landmark_set)
+);
+CREATE TABLE failures (  -- the last attempt at detection, if it failed
+    frame_id INTEGER PRIMARY KEY REFERENCES frames,
+    producer TEXT NOT NULL, version INTEGER NOT NULL, content TEXT NOT NULL, reason TEXT NOT NULL
+);
+CREATE TABLE removed_scans (digest TEXT PRIMARY KEY, size INTEGER NOT NULL);  -- of files and paths not to add again
+
+INSERT INTO new_sequences SELECT id, subject, session, name, '{}', 1, fps, unit, mm_per_unit, found_mm_per_unit,
+    neutral_frame, apex_frame, enrolled, mirrored, colour_ignored FROM sequences;
+INSERT INTO new_frames (id, sequence_id, number, path, stamp)
+    SELECT id, sequence_id, number, path, coalesce(scan_stamp, '') FROM frames LEFT JOIN detections ON frame_id = id;
+INSERT INTO landmark_sets VALUES ('detected', 'ibug68');
+-- Only the photograph's route gives a disagreement of exactly 0.
+INSERT INTO points SELECT frame_id, 'detected',
+    CASE substr(findings, 33, 8) WHEN zeroblob(8) THEN 'photograph' ELSE 'detector' END, 1, '', found_mm_per_unit,
+    findings FROM detections JOIN frames ON frame_id = frames.id JOIN sequences ON sequence_id = sequences.id
+    WHERE findings IS NOT NULL;
+INSERT INTO points SELECT frame_id, landmark_set, 'import', 1, '', found_mm_per_unit, points
+    FROM imported JOIN frames ON frame_id = frames.id JOIN sequences ON sequence_id = sequences.id;
+-- A reason used to start with the scan's path.
+INSERT INTO failures SELECT frame_id, 'detector', 1, '',
+    CASE instr(failure, ': ') WHEN 0 THEN failure ELSE substr(failure, instr(failure, ': ') + 2) END
+    FROM detections WHERE failure IS NOT NULL;
+-- Ids that were once used stay used.
+DELETE FROM sqlite_sequence WHERE name IN ('new_sequences', 'new_frames');
+UPDATE sqlite_sequence SET name = 'new_' || name WHERE name IN ('sequences', 'frames');
+DROP TABLE detections; DROP TABLE imported; DROP TABLE frames; DROP TABLE sequences;
+ALTER TABLE new_sequences RENAME TO sequences; ALTER TABLE new_frames RENAME TO frames;
+CREATE INDEX frames_in_order ON frames (sequence_id, set_aside, number);
+CREATE INDEX frames_by_path ON frames (path);
+CREATE INDEX frames_by_digest ON frames (file_digest);
+CREATE INDEX point_facts ON points (frame_id, landmark_set, face_scale, producer, version, content);
+"""
+FORMATS = (FORMAT_1, FORMAT_2, FORMAT_3)  # each turns the one before into itself, so a released one is never edited
+
 # The tables with rows for frames, and their keys.
 FRAME_TABLES = {
-    "detections": ("frame_id",),
-    "imported": ("frame_id", "landmark_set"),
+    "surfaces": ("frame_id",),
+    "points": ("frame_id", "landmark_set"),
+    "failures": ("frame_id",),
     "corrections": ("frame_id", "landmark_set", "point"),
     "accepted": ("frame_id", "landmark_set", "point"),
     "audit_clicks": ("frame_id", "ibug"),
     "left_out": ("frame_id",),
 }
+# The ids of the frames that hold something which a person made.
+FRAMES_WITH_WORK = """
+SELECT frame_id FROM corrections UNION SELECT frame_id FROM accepted UNION SELECT frame_id FROM audit_clicks
+UNION SELECT frame_id FROM left_out UNION SELECT frame_id FROM points WHERE producer IN ('three clicks', 'import')
+"""

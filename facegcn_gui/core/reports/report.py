@@ -38,7 +38,11 @@ def write_report(project: Project, what: Case | Evaluation, path: Path, privacy:
 
     require_suffix(path, ".html")
     recorded = [subject for subject, _ in what.sequences.values()] if isinstance(what, Evaluation) else []
-    names = Pseudonyms([*recorded, *(one.subject for one in project.sequences())]) if privacy.pseudonyms else REAL_NAMES
+    names = (
+        Pseudonyms([*recorded, *(one.subject for one in project.catalogue.sequences())])
+        if privacy.pseudonyms
+        else REAL_NAMES
+    )
     if isinstance(what, Case):
         content = {"cases": [_case(project, what, names, privacy, job)]}
     else:
@@ -104,12 +108,14 @@ def _case(project: Project, case: Case, names: DisplayNames, privacy: Privacy, j
 
 def _pictures(explanation: Explanation, names: DisplayNames) -> list[tuple[str, str]]:
     run = explanation.rerun
-    first, *others = (shots[calmest(shots)] for shots in (compared_frames(run, one) for one in (None, *run.pair[::-1])))
+    first, *others = (
+        frames[calmest(frames)] for frames in (compared_frames(run, one) for one in (None, *run.pair[::-1]))
+    )
     probe = aligned_face(first)
-    faces = [aligned_face(shot, probe) for shot in others]
+    faces = [aligned_face(compared, probe) for compared in others]
     meshes = [
-        (f"{names(shot.excerpt.sequence)}, frame {shot.number}", face.mesh)
-        for shot, face in zip([first, *others], [probe, *faces], strict=True)
+        (f"{names(compared.sampled.sequence)}, frame {compared.number}", face.mesh)
+        for compared, face in zip([first, *others], [probe, *faces], strict=True)
     ]
     if explanation.evidence:
         meshes.append(
@@ -118,8 +124,8 @@ def _pictures(explanation: Explanation, names: DisplayNames) -> list[tuple[str, 
                 evidence_map(probe, explanation.evidence),
             )
         )
-    for shot, face in zip(others, faces, strict=True):
-        meshes.append((f"{names(shot.excerpt.sequence.subject)} less the probe", distance_map(face, probe)))
+    for compared, face in zip(others, faces, strict=True):
+        meshes.append((f"{names(compared.sampled.sequence.subject)} less the probe", distance_map(face, probe)))
     return [(caption, _drawn(mesh)) for caption, mesh in meshes]
 
 

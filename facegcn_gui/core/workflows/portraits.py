@@ -6,26 +6,28 @@ from PIL import Image, ImageDraw
 from ..detection.pose_search import WIDE_CAMERA, wide_poses
 from ..geometry.alignment import Similarity
 from ..geometry.render import Camera, render
-from ..io.scans.formats import read_scan
 from ..landmarks.face_model import has_shape, head_pose
+from ..landmarks.schemes import built_in_scheme
 from ..project.annotations import FrameAnnotations
+from ..project.placement import load_scan, place_frame
 
 PORTRAIT_SPAN_MM = 230.0
 DOT = "#56b4e9"
 
 
 def portrait_pose(frame: FrameAnnotations) -> Similarity:
-    """From the scan's own units to a view of its face, which must have been found."""
-    return head_pose(frame.core_points())
+    """From the scan's millimetres to a view of its face, which must have been found."""
+    return head_pose(frame.core_points() * (frame.mm_per_unit or 1))
 
 
 def portrait(
     frame: FrameAnnotations, pixels: int, *, with_landmarks: bool = False, pose: Similarity | None = None
 ) -> Image.Image:
-    """From `pose`; else from the front where the face has been found; else the whole scan."""
-    mesh, points, camera = read_scan(frame.frame.path), frame.core_points(), Camera(2 * pixels, PORTRAIT_SPAN_MM)
+    """Draw a frame from `pose`, else from the front if its face has been found, else as a whole. Raises `ScanError`."""
+    placed = place_frame(frame, built_in_scheme("ibug68"), load_scan(frame))
+    mesh, points, camera = placed.scan.require_surface().mesh, placed.core, Camera(2 * pixels, PORTRAIT_SPAN_MM)
     if pose is None and has_shape(points):
-        pose = portrait_pose(frame)
+        pose = head_pose(points)
     elif pose is None:
         pose, camera = next(wide_poses(mesh)), Camera(2 * pixels, WIDE_CAMERA.span)
     picture = Image.fromarray(render(mesh, pose, camera).picture())

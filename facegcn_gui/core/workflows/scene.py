@@ -8,7 +8,6 @@ from enum import Enum
 import numpy as np
 
 from ..descriptors.lengths import Measure, contours, distances
-from ..errors import FaceGCNError
 from ..geometry.geodesics import Geodesic
 from ..geometry.rings import rings
 from ..geometry.surface import Surface
@@ -17,7 +16,9 @@ from ..landmarks.face_model import completed
 from ..landmarks.points import Landmarks
 from ..landmarks.schemes import Scheme
 from ..project.annotations import FrameAnnotations, SequenceAnnotations
-from ..project.records import scan_stamp
+from ..project.placement import Scan, load_scan, place_frame
+from ..project.records import Frame
+from ..project.scan_version import stamp_of
 from ..registration.deformation import deformation_mm
 from .measuring import Measurement, Reading, read
 
@@ -58,7 +59,7 @@ class SceneRequest:
     measurements: tuple[Measurement, ...]
 
     def is_like(self, other: "SceneRequest") -> bool:
-        """Whether one scene answers both."""
+        """Whether the same scene answers both requests."""
         return (
             self.annotations is other.annotations
             and self.scheme is other.scheme
@@ -79,6 +80,7 @@ class Scene:
     surface: Surface | None = None
     mm_per_unit: float = 1.0
     problem: str = ""  # why there is no surface
+    has_moved: bool = False  # the scan has changed, and the project has yet to catch up with it
     paths: list[Geodesic] = field(default_factory=list)
     graph: np.ndarray = field(default_factory=lambda: np.empty((0, 2, 3)))
     patches: dict[int, np.ndarray] = field(default_factory=dict)  # by landmark: (k, 3)
@@ -91,8 +93,8 @@ class Scene:
 
 @dataclass
 class _Kept:
-    surface: Surface
-    mm_per_unit: float
+    scan: Scan
+    stamp: str  # of the scan's files when they were read
     scene: Scene | None = None
 
 
@@ -108,7 +110,7 @@ class SceneBuilder:
 
     def has_room_for(self, frames: int, beside: SceneRequest) -> bool:
         kept = self._recall(_key(beside.annotations))
-        return kept is not None and (frames + 2) * _bytes(kept.surface) < KEPT_MB * 1e6
+        return kept is not None and (frames + 2) * _bytes(kept.scan) < KEPT_MB * 1e6
 
     def build(self, request: SceneRequest, fuller: SceneRequest | None = None) -> Scene:
         """Gives the scene for `fuller`, on the same frame, if that is already known."""
@@ -120,16 +122,10 @@ class SceneBuilder:
 
     def _build(self, request: SceneRequest) -> Scene:
         frame, layers = request.annotations, request.layers
-        surface, mm_per_unit, problem = None, frame.mm_per_unit or 1.0, ""
-        try:
-            surface, mm_per_unit = self._load(frame)
-        except FaceGCNError as error:
-            problem = str(error)
-        frame = frame.settled_on(surface, mm_per_unit)
-        core = frame.core_points() * mm_per_unit
-        landmarks = frame.landmarks_mm(request.scheme, None if frame.is_empty else surface, mm_per_unit)
+        placed = place_frame(frame, request.scheme, scan := self._load(frame))
+        surface, landmarks, core = scan.surface, placed.landmarks, placed.core
         places = np.where(np.isnan(landmarks.points), request.scheme.locate(completed(core)), landmarks.points)
-        scene = Scene(request, landmarks, places, core, surface, mm_per_unit, problem)
+        scene = Scene(request, landmarks, places, core, surface, scan.mm_per_unit, scan.problem, scan.has_moved)
         if surface is None or frame.is_empty:
             return scene
 
@@ -150,41 +146,43 @@ class SceneBuilder:
         if Layer.RINGS in layers and selected and np.isfinite(scene.landmarks.points[request.selected, 0]):
             scene.rings = rings(surface, scene.landmarks.points[request.selected], RING_RADII_MM)
         if Layer.DEFORMATION in layers:
-            scene.deformation_mm = self._deformation(request, surface, mm_per_unit)
-        scene.readings = [read(measurement, frame, surface, mm_per_unit) for measurement in request.measurements]
+            scene.deformation_mm = self._deformation(request, surface)
+        scene.readings = [read(measurement, frame, scan) for measurement in request.measurements]
         return scene
 
-    def _deformation(self, request: SceneRequest, surface: Surface, mm_per_unit: float) -> np.ndarray | None:
+    def _deformation(self, request: SceneRequest, surface: Surface) -> np.ndarray | None:
         sequence, position = request.sequence, request.position
-        points, neutral_points = sequence.whole_faces[[position, sequence.motion.neutral]] * mm_per_unit
-        try:
-            neutral, _ = self._load(sequence.frames[sequence.motion.neutral])
-        except FaceGCNError:
+        points, neutral_points = sequence.whole_faces_mm[[position, sequence.motion.neutral]]
+        neutral = self._load(sequence.frames[sequence.motion.neutral]).surface
+        if neutral is None or np.isnan(points + neutral_points).any():
             return None
-        if np.isnan(points + neutral_points).any():
-            return None
-        return deformation_mm(surface, points, neutral, neutral_points, sequence.to_neutral_mm(position))
+        return deformation_mm(surface, points, neutral, neutral_points, sequence.motion.to_neutral[position])
 
-    def _recall(self, key: tuple) -> _Kept | None:
+    def _recall(self, key: tuple[Frame, float | None]) -> _Kept | None:
+        """None also if its files have changed."""
         with self._lock:
-            if key in self._kept:
-                self._kept.move_to_end(key)
-            return self._kept.get(key)
+            if (kept := self._kept.get(key)) is None:
+                return None
+            self._kept.move_to_end(key)
+        return kept if kept.stamp == stamp_of(key[0].path, kept.scan.require_surface().mesh.companions) else None
 
-    def _load(self, frame: FrameAnnotations) -> tuple[Surface, float]:
-        kept = self._recall(key := _key(frame)) or _Kept(*frame.load())
+    def _load(self, frame: FrameAnnotations) -> Scan:
+        if kept := self._recall(_key(frame)):
+            return kept.scan
+        if (scan := load_scan(frame)).surface is None:
+            return scan
         with self._lock:
-            self._kept[key] = kept
-            while len(self._kept) > 1 and sum(_bytes(one.surface) for one in self._kept.values()) > KEPT_MB * 1e6:
+            self._kept[_key(frame)] = _Kept(scan, stamp_of(frame.frame.path, scan.surface.mesh.companions))
+            while len(self._kept) > 1 and sum(_bytes(one.scan) for one in self._kept.values()) > KEPT_MB * 1e6:
                 self._kept.popitem(last=False)
-        return kept.surface, kept.mm_per_unit
+        return scan
 
 
-def _key(frame: FrameAnnotations) -> tuple:
-    return frame.frame.path, scan_stamp(frame.frame.path), frame.mm_per_unit
+def _key(frame: FrameAnnotations) -> tuple[Frame, float | None]:
+    return frame.frame, frame.mm_per_unit
 
 
-def _bytes(surface: Surface) -> int:
-    """Roughly, with the search structures and what the window makes of it."""
-    texture = surface.mesh.texture
-    return 350 * len(surface.mesh.vertices) + (texture.image.nbytes if texture else 0)
+def _bytes(scan: Scan) -> int:
+    """Roughly the memory that it takes, with its search structures and what the window makes of it."""
+    mesh = scan.require_surface().mesh
+    return 350 * len(mesh.vertices) + (mesh.texture.image.nbytes if mesh.texture else 0)

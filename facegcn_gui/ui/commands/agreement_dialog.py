@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QPushButton, QTreeWidget, QT
 
 from ...core.colour_scale import coloured
 from ...core.workflows.agreement import Agreement
+from ...core.workflows.measuring import length_text
 from ..panels.locator import Locator, sketched_face
 from ..widgets import plain_label, styled
 
-HEADINGS = ("No.", "Landmark", "Points", "Mean (mm)", "Median", "Largest")
+HEADINGS = ("No.", "Landmark", "Points", "Mean ({})", "Median", "Largest")
 FACE_PIXELS = 380
 
 
@@ -25,7 +26,7 @@ class AgreementDialog(QDialog):
             plain_label(summary, bold=True),
             styled(QTreeWidget(), rootIsDecorated=False, minimumWidth=560),
         )
-        self.table.setHeaderLabels(HEADINGS)
+        self.table.setHeaderLabels([one.format(agreement.unit) for one in HEADINGS])
         for row in rows:
             item = QTreeWidgetItem(self.table)
             for column, value in enumerate(row):
@@ -36,14 +37,18 @@ class AgreementDialog(QDialog):
             self.table.resizeColumnToContents(column)
 
         indices, means = [row[0] for row in rows], np.array([row[3] for row in rows])
-        face, largest = Locator(FACE_PIXELS), max(means.max(), 0.01)
-        face.show_points(sketched_face()[indices], coloured(means / largest), 3 + 6 * means / largest)
+        face, largest = Locator(FACE_PIXELS), means.max() or 1
+        face.show_points(
+            agreement.scheme.locate(sketched_face())[indices], coloured(means / largest), 3 + 6 * means / largest
+        )
         save = QPushButton("Export CSV…")
         save.clicked.connect(lambda: export())
         side, middle, layout = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
         for widget in (
             face,
-            plain_label(f"Mean error: small and dark for 0, large and yellow for {largest:.1f} mm."),
+            plain_label(
+                f"Mean error: small and dark for 0, large and yellow for {length_text(largest, agreement.unit)}."
+            ),
             save,
         ):
             side.addWidget(widget)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PIL.ImageQt import fromqpixmap
@@ -20,12 +21,13 @@ from ...core.landmarks.schemes import read_scheme
 from ...core.matching.export import export_descriptors, export_patches
 from ...core.project.database import SUFFIX
 from ...core.project.edits import add_custom_points
+from ...core.project.history import Edit
 from ...core.project.project import Project
-from ...core.project.relinking import relink
+from ...core.wording import counted
+from ...core.workflows.adding import relink
 from ...core.workflows.agreement import Agreement
 from ...core.workflows.detect import detect_frames
-from ...core.workflows.measuring import export_series
-from ..panels.plot import Series
+from ...core.workflows.measuring import Series
 from ..state.background import Task, TaskKind
 from ..state.session import Session
 
@@ -65,8 +67,10 @@ class FileCommands:
     def export(self, *, augmented: bool = False, still_head: bool = False) -> None:
         """Export the landmark set and scheme that are on screen, with the custom points."""
         kinds = CSV | {suffix: format.title for suffix, format in FORMATS.items() if format.write}
-        choice = Choice(self._session.document.scheme, augmented, still_head)
-        self._export("Export landmarks", kinds, lambda project, path, job: export_landmarks(project, path, choice, job))
+        choice = Choice(self._session.document.scheme, self._session.document.landmark_set, augmented, still_head)
+        self._export(
+            "Export landmarks", kinds, lambda project, path, _, job: export_landmarks(project, path, choice, job)
+        )
 
     def export_patches(self) -> None:
         self._export("Export Face-GCN's tensors", {".npz": "NumPy arrays"}, export_patches)
@@ -80,18 +84,18 @@ class FileCommands:
         self._export(
             "Export an animation",
             {".gif": "GIF"},
-            lambda project, path, job: export_animation(project, sequence, path, job),
+            lambda project, path, landmark_set, job: export_animation(project, sequence, path, landmark_set, job),
         )
 
-    def _export(self, title: str, kinds: dict[str, str], write: Callable[[Project, Path, Job], Path]) -> None:
+    def _export(self, title: str, kinds: dict[str, str], write: Callable[[Project, Path, str, Job], Path]) -> None:
         path, project = self.ask_to_save(title, kinds), self._project
-        detecting = self._session.tasks.has(TaskKind.DETECTION)
+        detecting, landmark_set = self._session.tasks.has(TaskKind.DETECTION), self._session.document.landmark_set
 
         def work(job: Job) -> str:
             assert path
             if detecting:
                 detect_frames(project, job=job)
-            return f"Wrote {write(project, path, job)} from the landmark set '{project.landmark_set}'"
+            return f"Wrote {write(project, path, landmark_set, job)} from the landmark set '{landmark_set}'"
 
         if path:
             self._session.tasks.start(Task("Exporting", work, self.announce))
@@ -99,7 +103,7 @@ class FileCommands:
     def save_screenshot(self, viewport: QWidget) -> None:
         picture = fromqpixmap(viewport.grab())
         if path := self.ask_to_save("Save a screenshot", {".png": "PNG"}):
-            if path.parent.resolve() in {self._project.frames(one)[0].path.parent for one in self._project.sequences()}:
+            if path.parent.resolve() in {frame.path.parent for frame in self._project.catalogue.frames()}:
                 raise FaceGCNError(f"{path}: beside the scans it could replace a texture; choose another folder")
             with replacing(path) as temporary:
                 picture.save(temporary)
@@ -131,11 +135,13 @@ class FileCommands:
         return Source(path, otherwise=shown.frame if shown else None) if path else None
 
     def relink(self) -> None:
-        if folder := self.ask_for_folder("Choose the folder that the scans are in now"):
-            edit, found = relink(self._project, folder)
-            self._session.document.apply(edit)
-            self.announce(f"{found} sequences found again")
+        def apply(relinked: tuple[Edit, int]) -> None:
+            self._session.document.apply(relinked[0])
+            self.announce(f"{counted(relinked[1], 'sequence')} found again")
             self._session.intake.detect()
+
+        if folder := self.ask_for_folder("Choose the folder that the scans are in now"):
+            self._session.tasks.start(Task("Looking for the scans", partial(relink, self._project, folder), apply))
 
     def remove_subject(self) -> None:
         session = self._session
@@ -149,7 +155,7 @@ class FileCommands:
 
     def export_series(self, series: Series | None) -> None:
         if series and (path := self.ask_to_save("Export the measurements", CSV)):
-            export_series(path, series.annotated, list(series.measurements), series.values)
+            series.export(path)
 
     def export_agreement(self, agreement: Agreement) -> None:
         if path := self.ask_to_save("Export the table", CSV):

@@ -7,6 +7,7 @@ from ...core.errors import FaceGCNError, ProjectError
 from ...core.project import edits
 from ...core.project.history import Edit
 from ...core.project.records import Sequence
+from ...core.workflows.scan_table import scan_rows
 from ..state.session import Session
 from ..widgets import plain_label, styled
 
@@ -20,7 +21,7 @@ class GroupingDialog(QDialog):
         super().__init__(parent)
         assert session.project
         styled(self, windowTitle="Scans", modal=True).setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._session, self._project, self._sequences = session, session.project, session.project.sequences()
+        self._session, self._project, self._sequences = session, session.project, session.project.catalogue.sequences()
         self.table, self.failures = QTableWidget(len(self._sequences), len(HEADINGS)), QListWidget()
         self.problem, self._failed = plain_label(bold=True), plain_label()
         self.table.setHorizontalHeaderLabels(HEADINGS)
@@ -38,13 +39,19 @@ class GroupingDialog(QDialog):
 
     def _fill(self) -> None:
         for row, sequence in enumerate(self._sequences):
-            frames = self._project.frames(sequence)
+            frames = self._project.catalogue.frames(sequence)
             for column, text in enumerate((*_editable(sequence), str(len(frames)), str(frames[0].path))):
                 item = QTableWidgetItem(text)
                 if column > NEUTRAL_COLUMN:
                     item.setFlags(Qt.ItemFlag.ItemIsEnabled)
                 self.table.setItem(row, column, item)
-        self.failures.addItems([outcome.failure for outcome in self._project.attempts().values() if outcome.failure])
+        self.failures.addItems(
+            [
+                f"{row['file']}: {row['status']}"
+                for row in scan_rows(self._project)
+                if row["status"] not in ("landmarked", "not detected")
+            ]
+        )
         self._failed.setText(f"Frames so far that couldn't be read or show no face: {self.failures.count()}")
         self.failures.setVisible(self.failures.count() > 0)
 
@@ -55,7 +62,7 @@ class GroupingDialog(QDialog):
             self.problem.clear()
         except FaceGCNError as error:
             self.problem.setText(str(error))
-        self._sequences[row] = self._project.sequence(self._sequences[row].id)
+        self._sequences[row] = self._project.catalogue.sequence(self._sequences[row].id)
         self.table.blockSignals(True)
         item.setText(_editable(self._sequences[row])[item.column()])
         self.table.blockSignals(False)
@@ -63,7 +70,7 @@ class GroupingDialog(QDialog):
     def _as_edit(self, sequence: Sequence, column: int, text: str) -> Edit:
         if column != NEUTRAL_COLUMN:
             return edits.relabel(self._project, sequence, **{LABELS[column]: text})
-        frames = self._project.frames(sequence)
+        frames = self._project.catalogue.frames(sequence)
         chosen = [frame for frame in frames if text.isdecimal() and frame.number == int(text)]
         if text and not chosen:
             raise ProjectError(f"{sequence.label} has no frame {text}")

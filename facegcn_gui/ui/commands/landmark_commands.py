@@ -17,6 +17,7 @@ from ..state.background import Task
 from ..state.session import Session
 from ..widgets import plain_label, styled
 
+PLACED_BY_HAND = "Placed by hand"  # a definition that names nobody, as people can be removed
 THREE_CLICKS = ("Click the middle of one eye.", "Click the middle of the other eye.", "Click the tip of the nose.")
 
 
@@ -61,10 +62,7 @@ class LandmarkCommands:
         def add(clicks_mm: np.ndarray) -> None:
             project, scene = session.project, session.display.scene
             assert project and scene and session.playback.sequence
-            origin = (
-                f"First placed on {session.playback.sequence.label}, frame {scene.request.annotations.frame.number}"
-            )
-            point = anchor_point("", origin, clicks_mm[0], scene.core)
+            point = anchor_point("", PLACED_BY_HAND, clicks_mm[0], scene.core)
             name, accepted = QInputDialog.getText(self._window, "New landmark", "Name")
             if accepted:
                 session.document.apply(edits.add_custom_points(project, [replace(point, name=name.strip())]))

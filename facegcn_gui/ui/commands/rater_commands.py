@@ -42,10 +42,10 @@ class RaterCommands:
     def compare_with_project(self) -> None:
         path = self._files.ask_to_open("Compare with another rater's project", f"Projects (*{SUFFIX})")
 
-        def compare(project: Project) -> Agreement:
+        def compare(project: Project, landmark_set: str) -> Agreement:
             assert path
-            with Project(path) as other:
-                return agreement.compare_projects(project, other)
+            with Project(path, in_memory=True) as other:
+                return agreement.compare_projects(project, other, landmark_set)
 
         if path:
             self._show(compare)
@@ -62,7 +62,7 @@ class RaterCommands:
     def ask_next(self) -> None:
         session = self._session
         self._audit_points = [
-            one for one in self._audit_points if session.project and session.project.has_frame(one[0].id)
+            one for one in self._audit_points if session.project and session.project.catalogue.frame(one[0].id)
         ]
         if not self._audit_points:
             self._pointer.use(None)
@@ -91,15 +91,15 @@ class RaterCommands:
         with self._session.batch:
             self._session.options.blind = False
             self._session.selection.select(None)
-        if self._session.project and self._session.project.audit_clicks():
+        if self._session.project and self._session.project.sets.audit_clicks():
             self.show_audit()
 
-    def _show(self, compare: Callable[[Project], Agreement], with_intervals: bool = False) -> None:
-        project = self._session.project
+    def _show(self, compare: Callable[[Project, str], Agreement], with_intervals: bool = False) -> None:
+        project, landmark_set = self._session.project, self._session.document.landmark_set
         assert project
 
         def work(_: object) -> tuple[Agreement, str]:
-            found = compare(project)
+            found = compare(project, landmark_set)
             return found, found.summary(with_intervals=with_intervals)
 
         def show(answer: tuple[Agreement, str]) -> None:

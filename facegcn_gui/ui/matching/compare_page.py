@@ -104,7 +104,7 @@ class ComparePage(QWidget):
             own = [
                 at
                 for at, frame in enumerate(frames)
-                if frame.excerpt.sequence.id == cause.sequence.id and frame.number in cause.frames
+                if frame.sampled.sequence.id == cause.sequence.id and frame.number in cause.frames
             ]
             if own and view.slider.value() not in own:
                 view.slider.setValue(own[len(own) // 2])
@@ -134,7 +134,7 @@ class ComparePage(QWidget):
                 self.panes[0].mesh if request.mode == Mode.OVERLAY and pane is not self.panes[0] else None
             )
             view.marks.show_marks(pane.marks)
-            view.caption.setText(f"{role}: {frame.excerpt.sequence.label}, frame {frame.number}")
+            view.caption.setText(f"{role}: {frame.sampled.sequence.label}, frame {frame.number}")
         self._shows_probe = False
         if request.mode == Mode.FLICKER:
             self._flicker.start()

@@ -55,7 +55,7 @@ class Comparer:
     def __call__(self, request: Request) -> tuple[Request, list[Pane]]:
         known, self._faces, faces = self._faces, {}, list[Face]()
         for frame in request.frames:
-            key = tuple(one.excerpt.keys[one.position] for one in (request.frames[0], frame))
+            key = tuple(one.sampled.keys[one.position] for one in (request.frames[0], frame))
             self._faces[key] = known.get(key) or aligned_face(frame, faces[0] if faces else None)
             faces.append(self._faces[key])
         return request, [

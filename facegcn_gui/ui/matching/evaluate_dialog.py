@@ -10,6 +10,7 @@ from ...core.evaluation.protocols import Options
 from ...core.evaluation.result import Evaluation
 from ...core.matching.expressions import NEUTRAL
 from ...core.matching.methods.registry import Method
+from ...core.matching.sampling import Sampling
 from ...core.project.project import Project
 from ..widgets import plain_label, styled
 from .method_chooser import MethodChooser
@@ -45,7 +46,7 @@ class EvaluateDialog(QDialog):
         self.protocol.currentTextChanged.connect(self._show_options)
         self._show_options(self.protocol.currentText())
 
-    def work(self, project: Project) -> Callable[..., Evaluation]:
+    def work(self, project: Project, landmark_set: str) -> Callable[..., Evaluation]:
         """The evaluation that was chosen, as a function that takes `job=`."""
         train, source, target = (
             one.text().strip() if self._form.isRowVisible(one) else ""
@@ -59,6 +60,7 @@ class EvaluateDialog(QDialog):
             self.chooser.method,
             self.protocol.currentText(),
             options,
+            sampling=Sampling(landmark_set),
             false_accepts=self.chooser.false_accepts,
         )
 

@@ -7,7 +7,6 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from ...core.evaluation.result import Evaluation, evaluations, percent
-from ...core.project.results import manual_edit_revision
 from ..state.session import Session
 from ..widgets import button_for, plain_label, row_of, split, styled
 from .failure_list import FailureList
@@ -94,7 +93,7 @@ class EvaluationPage(QWidget):
 
     def _mark_stale(self) -> None:
         project, evaluation = self._session.project, self.evaluation
-        stale = bool(project and evaluation and evaluation.edit_revision != manual_edit_revision(project))
+        stale = bool(project and evaluation and evaluation.edit_revision != project.results.edit_revision())
         styled(
             self.caution,
             text="The project has been edited since. Refresh makes a new record beside this one.",

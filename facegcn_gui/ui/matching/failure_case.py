@@ -78,8 +78,9 @@ class FailureCase(QObject):
         if case and by_hand:
             gone = (
                 project is not self._project
+                or case.sampling.landmark_set != self._session.document.landmark_set
                 or not project
-                or case.probe.sequence not in {one.id for one in project.sequences()}
+                or case.probe.sequence not in {one.id for one in project.catalogue.sequences()}
             )
             if gone:
                 self.close()

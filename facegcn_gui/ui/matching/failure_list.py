@@ -111,10 +111,10 @@ class FailureList(QWidget):
         for row in (row for row in range(len(cases)) if row not in self.causes):
             job.report("Looking for causes", row, len(cases))
             try:
-                view, case = project.using(evaluation.landmark_set), case_of(evaluation, cases[row])
-                if needs_training(view, case, quiet):
+                case = case_of(evaluation, cases[row])
+                if needs_training(project, case, quiet):
                     return
-                causes = with_causes(view, weigh(view, case, quiet), quiet, try_mends=False).causes
+                causes = with_causes(project, weigh(project, case, quiet), quiet, try_mends=False).causes
             except CancelledError:
                 raise
             except FaceGCNError:  # opening the case says why

@@ -66,7 +66,7 @@ class GalleryDialog(QDialog):
             edits.set_for_matching(chosen, "mirrored", False),
             edits.set_for_matching(chosen, "colour_ignored", False),
         ]
-        parts += [edits.leave_out(project.frames(one), None) for one in chosen]
+        parts += [edits.leave_out(project.catalogue.frames(one), None) for one in chosen]
         self._session.document.apply(joined("match as scanned", parts))
 
     def _refresh(self, _: object, by_hand: bool) -> None:
@@ -75,7 +75,7 @@ class GalleryDialog(QDialog):
             self.close()
             return
         listed = (
-            [(one, _treatment(one, len(project.left_out(one)))) for one in project.sequences()]
+            [(one, _treatment(one, len(project.catalogue.left_out(one)))) for one in project.catalogue.sequences()]
             if by_hand
             else self._listed
         )

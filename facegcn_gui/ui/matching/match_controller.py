@@ -66,7 +66,7 @@ class MatchController(QTabWidget):
     def evaluate(self, method: Method) -> None:
         dialog, project = EvaluateDialog(self, method), self._session.project
         assert project
-        dialog.accepted.connect(lambda: self._evaluate(dialog.work(project)))
+        dialog.accepted.connect(lambda: self._evaluate(dialog.work(project, self._session.document.landmark_set)))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
@@ -78,12 +78,12 @@ class MatchController(QTabWidget):
         """Show the middle one of the cause's frames, and turn the camera to its landmark if it has only one."""
         project = self._session.project
         assert project
-        frames = project.frames(cause.sequence)
+        frames = project.catalogue.frames(cause.sequence)
         own = [frame for frame in frames if frame.number in cause.frames] or frames[:1]
         self.setCurrentIndex(0)
         self._stage.visit(
             own[len(own) // 2],
-            project.scheme("ibug68").points[cause.landmarks[0]] if len(cause.landmarks) == 1 else None,
+            project.settings.scheme("ibug68").points[cause.landmarks[0]] if len(cause.landmarks) == 1 else None,
         )
 
     def export_json(self) -> None:
@@ -94,11 +94,10 @@ class MatchController(QTabWidget):
     def export_report(self, what: Case | Evaluation | None) -> None:
         project = self._session.project
         assert project and what
-        view = project.using(what.landmark_set) if isinstance(what, Evaluation) else project
         if (privacy := self.ask_about_privacy()) and (
             path := self._files.ask_to_save("Export the report", {".html": "Web pages"})
         ):
-            work = partial(write_report, view, what, path, privacy)
+            work = partial(write_report, project, what, path, privacy)
             self._session.tasks.start(Task("Writing the report", work, lambda _: self._files.announce(f"Wrote {path}")))
 
     def ask_about_privacy(self) -> Privacy | None:
@@ -123,7 +122,7 @@ class MatchController(QTabWidget):
 
     def _open_failure(self, case: Case) -> None:
         assert self._session.project and self.evaluation
-        if self._session.project.landmark_set != self.evaluation.landmark_set:
+        if self._session.document.landmark_set != self.evaluation.landmark_set:
             self._session.document.choose_set(self.evaluation.landmark_set)
         self.failure_case.open(case)
 

@@ -13,11 +13,12 @@ from PySide6.QtWidgets import QInputDialog, QListWidget, QListWidgetItem, QPushB
 
 from ...core.diagnosis.explain import Case
 from ...core.errors import NoFaceError, ScanError
+from ...core.matching.gallery import enrolled
 from ...core.matching.identify import Identification, Verification, identify, verify
 from ...core.matching.methods.registry import Method, method_named
-from ...core.matching.sampling import FRAMES_PER_SEQUENCE, FrameSelection
+from ...core.matching.sampling import FrameSelection, Sampling
 from ...core.matching.trained_model import TrainedModel
-from ...core.matching.training import enrolled, estimate, train
+from ...core.matching.training import estimate, train
 from ...core.project.annotations import annotations
 from ...core.project.project import Project
 from ...core.project.records import Sequence
@@ -83,12 +84,17 @@ class MatchPanel(QWidget):
         )
 
     @property
+    def _sampling(self) -> Sampling:
+        return Sampling(self._session.document.landmark_set)
+
+    @property
     def case(self) -> Case:
         """The current sequence under the chosen method."""
         assert self._session.playback.sequence
         return Case(
             self.chooser.method,
             FrameSelection(self._session.playback.sequence.id),
+            sampling=self._sampling,
             false_accepts=self.chooser.false_accepts,
         )
 
@@ -105,19 +111,23 @@ class MatchPanel(QWidget):
             self._again = partial(self._identify, probe, method, false_accepts)
 
         self._show_training_time(project, method)
-        work = partial(identify, project, probe, method, false_accepts=false_accepts)
+        work = partial(
+            identify, project, probe, method, false_accepts=false_accepts, landmark_set=self._sampling.landmark_set
+        )
         self._session.tasks.start(Task("Identifying", lambda job: work(job=job), show))
 
     def train(self) -> None:
-        project, method = self._session.project, self.chooser.method
+        project, method, sampling = self._session.project, self.chooser.method, self._sampling
         assert project
         self._show_training_time(project, method)
-        self._session.tasks.start(Task("Training", lambda job: train(project, method, job=job), self._trained))
+        self._session.tasks.start(
+            Task("Training", lambda job: train(project, method, sampling=sampling, job=job), self._trained)
+        )
 
     def verify(self) -> None:
         project, sequence, chooser = self._session.project, self._session.playback.sequence, self.chooser
         assert project and sequence
-        others = {one.label: one for one in project.sequences() if one.id != sequence.id}
+        others = {one.label: one for one in project.catalogue.sequences() if one.id != sequence.id}
         label, chosen = QInputDialog.getItem(
             self, "Verify", "Is this sequence the same person as:", list(others), editable=False
         )
@@ -133,7 +143,15 @@ class MatchPanel(QWidget):
 
         if chosen and others:
             method = chooser.method if chooser.method.family.says_unknown else Method()
-            work = partial(verify, project, sequence, others[label], method, false_accepts=chooser.false_accepts)
+            work = partial(
+                verify,
+                project,
+                sequence,
+                others[label],
+                method,
+                false_accepts=chooser.false_accepts,
+                landmark_set=self._sampling.landmark_set,
+            )
             self._session.tasks.start(Task("Verifying", lambda job: work(job=job), show))
 
     def show_result(self, result: Identification | None, revision: int | None = None) -> None:
@@ -165,7 +183,7 @@ class MatchPanel(QWidget):
         if method.is_network:
             self.show_result(None)
             self.basis.setText(
-                f"Training takes {estimate(project, method, FRAMES_PER_SEQUENCE)}. If cancelled, it resumes next time."
+                f"Training takes {estimate(project, method, self._sampling)}. If cancelled, it resumes next time."
             )
 
     def _trained(self, model: TrainedModel) -> None:

@@ -98,7 +98,9 @@ def landmarks_menu(parts: Parts) -> Menu:
 
     def is_custom() -> object:
         return (
-            session.project and session.selection.point and session.selection.point in session.project.custom_points()
+            session.project
+            and session.selection.point
+            and session.selection.point in session.project.settings.custom_points()
         )
 
     return [

@@ -116,15 +116,20 @@ class LandmarkPanel(QWidget):
         if names != [self.sets.itemText(row) for row in range(self.sets.count())]:
             self.sets.clear()
             self.sets.addItems(names)
-        self.sets.setCurrentText(project.landmark_set if project else "")
+        self.sets.setCurrentText(self._session.document.landmark_set if project else "")
         self._set_row.setVisible(len(names) > 1)
 
     def _show_notice(self, scene: Scene | None) -> None:
-        outcome = scene.request.annotations.outcome if scene else None
-        detected = scene is not None and scene.request.annotations.frame.landmark_set == DETECTED
-        waiting = scene is not None and scene.surface is not None and outcome is None and detected
+        frame = scene.request.annotations if scene else None
+        detected = scene is not None and scene.request.annotations.landmark_set == DETECTED
+        waiting = (
+            scene is not None
+            and scene.surface is not None
+            and detected
+            and not (frame and (frame.stored or frame.failure))
+        )
         self._relink.setVisible(bool(scene and scene.problem and not scene.request.annotations.frame.path.exists()))
-        failed = scene is not None and scene.surface is not None and outcome is not None and bool(outcome.failure)
+        failed = scene is not None and scene.surface is not None and bool(frame and frame.failure)
         working = self._session.tasks.current is not None
         notice = scene.surface.mesh.warning if scene and scene.surface else ""
         if waiting:
@@ -143,7 +148,7 @@ class LandmarkPanel(QWidget):
         rows: list[tuple[str, State | None]] = (
             list(zip(scene.landmarks.names, scene.landmarks.states, strict=True)) if scene else []
         )
-        if scene and scene.request.annotations.outcome is None and scene.request.annotations.is_empty:
+        if scene and not scene.request.annotations.failure and scene.request.annotations.is_empty:
             rows = [(name, None) for name, _ in rows]  # not yet looked for, which isn't the same as missing
         if [name for name, _ in rows] != [name for name, _ in self._listed]:
             self.points.clear()

@@ -45,12 +45,11 @@ class MeasurePanel(QWidget):
 
     def _refresh(self) -> None:
         measurements, scene = self._session.options.measurements, self._session.display.scene
-        values = {reading.measurement: reading.value for reading in scene.readings} if scene else {}
+        texts = {one.measurement: one.text for one in scene.readings if np.isfinite(one.value)} if scene else {}
         if self.readings.count() != len(measurements):
             self.readings.clear()
             self.readings.addItems([""] * len(measurements))
         for row, measurement in enumerate(measurements):
-            value = values.get(measurement, np.nan)
-            reading = "not on this frame" if np.isnan(value) else f"{value:.1f} {measurement.unit}"
+            reading = texts.get(measurement, "not on this frame")
             self.readings.item(row).setText(f"{measurement.title}\n{reading}")
         self.remove.setEnabled(bool(measurements))

@@ -1,7 +1,6 @@
 """Measurements over time, under the timeline."""
 
 import html
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...core.jobs.job import Job
 from ...core.project.annotations import SequenceAnnotations
-from ...core.workflows.measuring import Measurement, over_time
+from ...core.workflows.measuring import Measurement, Series, over_time
 from ..stage.markers import GREEN, ORANGE, PINK, SKY, YELLOW
 from ..stage.viewport import BACKGROUND
 from ..state.background import Latest
@@ -18,13 +17,6 @@ from ..state.session import Session
 
 HEIGHT = 150
 COLOURS = (SKY, ORANGE, GREEN, PINK, YELLOW)
-
-
-@dataclass(frozen=True)
-class Series:
-    annotated: SequenceAnnotations
-    measurements: tuple[Measurement, ...]
-    values: np.ndarray  # (frames, measurements)
 
 
 class Plot(QWidget):
@@ -75,8 +67,8 @@ class Plot(QWidget):
         if (series.annotated, series.measurements) != self._asked:
             return
         self.series, numbers = series, [one.frame.number for one in series.annotated.frames]
-        for place, (measurement, values) in enumerate(zip(series.measurements, series.values.T, strict=True)):
-            name = html.escape(f"{measurement.title} ({measurement.unit})")
+        for place, (title, values) in enumerate(zip(series.titles, series.values.T, strict=True)):
+            name = html.escape(title)
             self.chart.plot(
                 numbers, values, pen={"color": COLOURS[place % len(COLOURS)], "width": 2}, name=name, connect="finite"
             )
@@ -92,4 +84,4 @@ class Plot(QWidget):
 
 def _measure(request: tuple[SequenceAnnotations, tuple[Measurement, ...], Job]) -> Series:
     annotated, measurements, job = request
-    return Series(annotated, measurements, over_time(annotated, list(measurements), job))
+    return over_time(annotated, measurements, job)

@@ -17,6 +17,10 @@ FILTERS = {
     "Views disagree": Reason.VIEWS,
     "Hard to place": Reason.UNSURE,
     "No face": Reason.NO_FACE,
+    "Work set aside": Reason.SET_ASIDE,
+    "Someone else": Reason.SOMEONE_ELSE,
+    "Wrong size for its unit": Reason.UNIT,
+    "A second face": Reason.SECOND_FACE,
 }
 ROWS_AHEAD = 200
 KEYS = "Shift+arrows move the point, Del marks it missing, and Alt+arrows turn the face."

@@ -40,7 +40,7 @@ class ScanTree(QTreeWidget):
 
     def _refresh(self) -> None:
         project, current = self._session.project, self._session.playback.sequence
-        sequences = project.sequences() if project else []
+        sequences = project.catalogue.sequences() if project else []
         self.blockSignals(True)
         if (listed := [(sequence.id, sequence.label) for sequence in sequences]) != self._listed:
             self._listed = listed
@@ -55,9 +55,11 @@ class ScanTree(QTreeWidget):
 
     def _count(self, project: Project) -> None:
         """Recounts only the sequences that have changed, because a project may have tens of thousands of frames."""
-        revisions = zip(self.items, project.database.revisions(self.items), strict=True)
+        revisions = zip(self.items, project.catalogue.revisions(self.items), strict=True)
         states = {id: (revision, len(self._queue.flags(id))) for id, revision in revisions}
-        for id, tally in project.tallies(id for id, state in states.items() if state != self._counted.get(id)).items():
+        for id, tally in project.catalogue.tallies(
+            id for id, state in states.items() if state != self._counted.get(id)
+        ).items():
             self.items[id].setText(1, _progress(tally, states[id][1]))
             counts = f"{tally.landmarked} of {tally.frames} frames have landmarks, {tally.failed} failed"
             self.items[id].setToolTip(1, f"{counts}; {states[id][1]} open flags")
@@ -79,7 +81,7 @@ class ScanTree(QTreeWidget):
     def _choose(self, item: QTreeWidgetItem | None) -> None:
         project = self._session.project
         if project and item and item.data(0, SEQUENCE) is not None:
-            self._session.playback.show(project.sequence(item.data(0, SEQUENCE)))
+            self._session.playback.show(project.catalogue.sequence(item.data(0, SEQUENCE)))
 
 
 def _progress(tally: Tally, flags: int) -> str:

@@ -116,10 +116,8 @@ class Track(QWidget):
         flagged = {frame.id for entry in flags for frame in entry.frames}
         painter.fillRect(self._cells(0, len(session.playback.frames) - 1, BAR_TOP, 6), self.palette().mid())
         for position, one in enumerate(session.playback.frames):
-            if one.outcome:
-                painter.fillRect(
-                    self._cells(position, position, BAR_TOP, 6), QColor(VERMILION if one.outcome.failure else SKY)
-                )
+            if one.stored or one.failure:
+                painter.fillRect(self._cells(position, position, BAR_TOP, 6), QColor(VERMILION if one.failure else SKY))
             if one.frame.id in flagged:
                 painter.fillRect(self._cells(position, position, FLAG_TOP, 3), QColor(VERMILION))
 

@@ -11,6 +11,7 @@ from ...core.geometry.alignment import Similarity
 from ...core.geometry.mesh import Mesh
 from ...core.geometry.render import Camera, render
 from ...core.landmarks.points import State
+from ...core.workflows.measuring import as_length, length_text
 from ...core.workflows.scene import Scene
 from .markers import ORANGE, PINK, draw_marker
 
@@ -31,7 +32,7 @@ def draw_label(painter: QPainter, text: str, x: float, y: float, colour: str = "
 def draw_values(painter: QPainter, scene: Scene) -> None:
     rows = [(measure, ORANGE) for measure in scene.distances] + [(measure, PINK) for measure in scene.contours]
     for row, (measure, colour) in enumerate(rows):
-        draw_label(painter, _described(measure), MARGIN, MARGIN + row * painter.fontMetrics().height(), colour)
+        draw_label(painter, _described(measure, scene), MARGIN, MARGIN + row * painter.fontMetrics().height(), colour)
 
 
 def draw_legend(painter: QPainter, area: QRectF, states: list[State]) -> None:
@@ -68,8 +69,9 @@ def draw_close_up(painter: QPainter, area: QRectF, picture: QImage) -> None:
     draw_label(painter, f"{CLOSE_UP.span:g} mm", box.left() + 1, box.top() + 1)
 
 
-def _described(measure: Measure) -> str:
+def _described(measure: Measure, scene: Scene) -> str:
     name = f"{measure.name} {measure.title}".strip()
     if np.isnan(measure.value_mm):
         return f"{name}: a point is missing"
-    return f"{name}: {measure.value_mm:.1f} mm" + (" (bridged)" if any(path.flag for path in measure.paths) else "")
+    length = length_text(*as_length(measure.value_mm, scene.request.annotations, scene.mm_per_unit))
+    return f"{name}: {length}" + (" (bridged)" if any(path.flag for path in measure.paths) else "")

@@ -113,8 +113,8 @@ class Overlay(QWidget):
         sequence = scene.request.sequence
         moves, here = sequence.motion.to_neutral, sequence.motion.to_neutral[scene.request.position].inverse()
         for point in self._session.selection.points:
-            places = point.locate(sequence.whole_faces)
-            trail = here(np.array([move(place) for move, place in zip(moves, places, strict=True)])) * scene.mm_per_unit
+            places = point.locate(sequence.whole_faces_mm)
+            trail = here(np.array([move(place) for move, place in zip(moves, places, strict=True)]))
             self._segments(painter, np.stack([trail[:-1], trail[1:]], 1), QPen(QColor(ORANGE), 2), CHORD_HIDDEN_MM)
 
     def _paths(self, painter: QPainter, paths: list[Geodesic], pen: QPen) -> None:
@@ -156,11 +156,11 @@ class Overlay(QWidget):
         for reading in scene.readings:
             if len(reading.path.points) and np.isfinite(reading.value):
                 x, y, _ = self._viewport.view.project(reading.path.midpoint)
-                draw_label(painter, f"{reading.value:.1f} {reading.measurement.unit}", x - 25, y + 8, YELLOW)
+                draw_label(painter, reading.text, x - 25, y + 8, YELLOW)
 
     def _captions(self, painter: QPainter, scene: Scene) -> None:
         session, area = self._session, QRectF(self.rect())
-        unused = State.IMPORTED if scene.request.annotations.frame.landmark_set == DETECTED else State.DETECTED
+        unused = State.IMPORTED if scene.request.annotations.landmark_set == DETECTED else State.DETECTED
         draw_values(painter, scene)
         draw_legend(
             painter, area, [state for state in State if LAYER_OF[state] in session.options.layers and state != unused]

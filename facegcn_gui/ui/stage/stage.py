@@ -99,7 +99,7 @@ class Stage:
         """Moves the camera with the head, so that the scan and its landmarks keep their own coordinates."""
         sequence, view = scene.request.sequence, self.viewport.view
         if before != scene.request.position and before < len(sequence.frames):
-            move = sequence.to_neutral_mm(before).then(sequence.to_neutral_mm(scene.request.position).inverse())
+            move = sequence.motion.to_neutral[before].then(sequence.motion.to_neutral[scene.request.position].inverse())
             self.viewport.look(replace(view, rotation=view.rotation @ move.rotation.T, centre=move(view.centre)))
 
     def _turn_to(self, scene: Scene, index: int | None) -> None:

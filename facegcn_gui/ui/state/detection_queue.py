@@ -4,10 +4,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ...core.project.edits import restore_detections
 from ...core.project.history import Edit
-from ...core.project.records import Frame
-from ...core.workflows.detect import detect_frames
+from ...core.project.records import Frame, Producer
+from ...core.workflows.detect import detect_frames, undoing_detection
 from .background import Task, TaskKind, Tasks
 from .document import Document
 from .playback import Playback
@@ -37,13 +36,14 @@ class DetectionQueue(QObject):
     def detect_again(self, *, on_photograph: bool = False) -> None:
         """Replace the detections of the current sequence. This can be undone."""
         document, frames = self._document, [one.frame for one in self._playback.frames]
-        assert document.project
-        document.project.history.note(restore_detections(document.project, frames))
-        detect = partial(detect_frames, document.project, frames, again=True, on_photograph=on_photograph)
+        assert document.project and self._playback.sequence
+        document.project.history.note(undoing_detection(document.project, self._playback.sequence))
+        route = Producer.PHOTOGRAPH if on_photograph else Producer.DETECTOR
+        detect = partial(detect_frames, document.project, frames, again=True, route=route)
         self._tasks.start(
             Task(
                 "Detecting again",
-                lambda job: detect(job=job, wanted=self.wanted, on_frame=self.on_frame),
+                lambda job: job.warn_of(detect(job=job, wanted=self.wanted, on_frame=self.on_frame).warnings),
                 lambda _: document.edited(None),
                 TaskKind.REDETECTION,
             )
@@ -63,7 +63,7 @@ class DetectionQueue(QObject):
         if document.project is None:
             return
         document.note_detected(frame)
-        if playback.frame and playback.frame.frame == frame:
+        if playback.frame and playback.frame.frame.path == frame.path:
             document.reload()
         elif playback.sequence and frame.sequence_id == playback.sequence.id and not self._catch_up.isActive():
             self._catch_up.start()
@@ -72,7 +72,7 @@ class DetectionQueue(QObject):
         """Stops tasks that could overwrite what an undo or redo puts back, or write to frames that it removes."""
         tasks = self._tasks
         may_write = (tasks.current and tasks.current.preemptible) or tasks.has(TaskKind.REDETECTION)
-        if may_write and any(change.table in ("detections", "frames") for change in edit.changes):
+        if may_write and edit.clashes_with_detection:
             self._paused = tasks.has(TaskKind.DETECTION)
             tasks.stop()
 

@@ -8,7 +8,7 @@ from ...core.landmarks.schemes import Scheme, built_in_scheme
 from ...core.project.history import Edit
 from ...core.project.project import Project
 from ...core.project.records import DETECTED, Frame, Sequence
-from ...core.workflows.removal import remove_subject
+from ...core.project.removal import remove_subject
 from .background import Tasks
 from .part import Batch, Part
 
@@ -31,13 +31,14 @@ class Document(Part):
         self._tasks = tasks
         self._scheme_name: str | None = None  # None means the landmark set's own scheme.
         self.project: Project | None = None
+        self.landmark_set = DETECTED
         self.scheme = built_in_scheme("ibug68")  # with the project's custom points
         self.revision = 0  # counts edits
         tasks.changed.connect(self.reload)
 
     def open(self, project: Project, first: Sequence) -> None:
         self.close()
-        self.project, self._scheme_name = project, None
+        self.project, self.landmark_set, self._scheme_name = project, DETECTED, None
         self.opened.emit(first)
 
     def close(self) -> None:
@@ -58,8 +59,7 @@ class Document(Part):
             self.reload()
 
     def choose_set(self, name: str) -> None:
-        assert self.project
-        self.project = self.project.using(name)
+        self.landmark_set = name
         self.choose_scheme(None)
         self.touch()
 
@@ -86,7 +86,11 @@ class Document(Part):
     def edited(self, edit: Edit | None, go_there: bool = True) -> None:
         """Catch up with an edit that the project already holds. With `go_there`, show the edit's frame."""
         self.revision += 1
-        frame_id = edit.frame_id if edit else None
+        frame_id = (
+            edit.frame_id
+            if edit and edit.frame_id and self.project and self.project.catalogue.frame(edit.frame_id)
+            else None
+        )
         with self._batch:
             self.revised.emit()
             if frame_id is not None and go_there:
@@ -99,23 +103,26 @@ class Document(Part):
         """Announce that a person has changed that frame's sequence, or by default every sequence."""
         project, sequences = self.project, []
         if project:
-            sequences = project.sequences() if frame_id is None else [project.sequence_of(frame_id)]
+            own = frame_id and project.catalogue.sequence_of(frame_id)
+            sequences = [own] if own else project.catalogue.sequences()
         self.touched.emit({sequence.id for sequence in sequences}, True)
 
     def note_detected(self, frame: Frame) -> None:
         self.touched.emit({frame.sequence_id}, False)
 
     def reload(self) -> None:
-        if self.project and self.project.landmark_set not in self.project.sets.names():  # Its import was undone.
-            self.project = self.project.using(DETECTED)
+        if self.project and self.landmark_set not in self.project.sets.names():  # Its import was undone.
+            self.landmark_set = DETECTED
         with self._batch:
             if self.project:
                 self._read_scheme(self.project)
             self._announce()
 
     def _read_scheme(self, project: Project) -> None:
-        base = project.scheme(self._scheme_name)
-        points = base.points + tuple(one for one in project.custom_points() if one.name not in base.index_of)
+        base = (
+            project.settings.scheme(self._scheme_name) if self._scheme_name else project.sets.scheme(self.landmark_set)
+        )
+        points = base.points + tuple(one for one in project.settings.custom_points() if one.name not in base.index_of)
         if (self.scheme.name, self.scheme.points) != (base.name, points):
             self.scheme = Scheme(base.name, points)
             self.scheme_changed.emit()

@@ -52,6 +52,10 @@ class Editor(Part):
             and not session.options.blind
         )
 
+    @property
+    def _landmark_set(self) -> str:
+        return self._session.document.landmark_set
+
     def choose_reach(self, reach: Reach) -> None:
         self.reach = reach
 
@@ -62,7 +66,12 @@ class Editor(Part):
             place = place_mm / session.display.scene.mm_per_unit
             session.document.apply(
                 edits.move_point(
-                    session.playback.frame.frame, session.selection.point, place, self.author, self._reached_numbers()
+                    session.playback.frame.frame,
+                    session.selection.point,
+                    place,
+                    self.author,
+                    self._reached_numbers(),
+                    landmark_set=self._landmark_set,
                 )
             )
             if advance and self.walks_through:
@@ -82,7 +91,7 @@ class Editor(Part):
             if first <= one.frame.number <= last and not one.is_placed(session.selection.point.key)
         ]
         parts = [
-            edits.move_point(one.frame, session.selection.point, None, self.author)
+            edits.move_point(one.frame, session.selection.point, None, self.author, landmark_set=self._landmark_set)
             for one in (session.playback.frame, *others)
         ]
         session.document.apply(joined(parts[0].title, parts, parts[0].frame_id))
@@ -96,9 +105,9 @@ class Editor(Part):
         frame, point, scene = session.playback.frame, session.selection.point, session.display.scene
         assert frame and point and scene
         if frame.is_placed(point.key):
-            session.document.apply(edits.reset_point(frame.frame, point))
+            session.document.apply(edits.reset_point(frame.frame, point, landmark_set=self._landmark_set))
         else:
-            session.document.apply(edits.exempt_point(frame.frame, point, self.author))
+            session.document.apply(edits.exempt_point(frame.frame, point, self.author, landmark_set=self._landmark_set))
 
     def toggle_lock(self) -> None:
         session = self._session
@@ -107,7 +116,9 @@ class Editor(Part):
         assert frame and point and scene and session.selection.index is not None
         shown = scene.landmarks.entry(session.selection.index).scaled(1 / scene.mm_per_unit)
         current = frame.corrections[point.key] if frame.is_placed(point.key) else replace(shown, state=State.DETECTED)
-        session.document.apply(edits.toggle_lock(frame.frame, point, current, self.author))
+        session.document.apply(
+            edits.toggle_lock(frame.frame, point, current, self.author, landmark_set=self._landmark_set)
+        )
 
     def select_next(self, step: int) -> None:
         session = self._session

@@ -52,7 +52,7 @@ class Navigation:
         """The id of the frame that was edited last, among those still in the project."""
         project = self._session.project
         ids = (edit.frame_id for edit in reversed(project.history.done if project else []))
-        return next((id for id in ids if id and project and project.has_frame(id)), None)
+        return next((id for id in ids if id and project and project.catalogue.frame(id)), None)
 
     def loop_from_here(self) -> None:
         session = self._session

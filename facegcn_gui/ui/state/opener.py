@@ -2,19 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import compress
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from ...core.exchange.importing import import_bnd_files
-from ...core.io.layouts import find_recordings
+from ...core.io.layouts.grouping import find_scans
 from ...core.jobs.job import Job
 from ...core.matching.methods.registry import DEFAULT_METHOD
-from ...core.project.history import Edit
+from ...core.project.adding import undoing_addition
 from ...core.project.project import Project
 from ...core.project.records import Sequence
-from ...core.project.removal import Removal
+from ...core.workflows.adding import add_scans
 from ...core.workflows.opening import open_paths
 from ...demo.run import fill_demo, start_demo
 from ..preferences import note_recent
@@ -40,10 +39,10 @@ class Opener(QObject):
         def start_work(project: Project) -> None:
             note_recent(paths[0])
             self._detection.detect()
-            look = partial(_import_landmark_files, project, project.sequences())
+            look = partial(_import_landmark_files, project, project.catalogue.sequences())
             self._tasks.start(Task("Looking for landmark files", look, kind=TaskKind.BACKGROUND))
 
-        self._open(f"Opening {paths[0].name}", lambda _: open_paths(*paths), start_work)
+        self._open(f"Opening {paths[0].name}", partial(open_paths, paths), start_work)
 
     def open_demo(self, folder: Path) -> None:
         def fill(project: Project) -> None:
@@ -62,13 +61,11 @@ class Opener(QObject):
         project = self._document.project
         assert project
 
-        def work(_: Job) -> Sequence:
-            recordings = find_recordings(path)
-            new = [not project.holds(recording) for recording in recordings]
-            added = project.add(recordings)
-            if any(new):
-                project.history.note(Edit(f"add {path.name}", Removal(project, list(compress(added, new)))))
-            return added[0]
+        def work(job: Job) -> Sequence:
+            added = add_scans(project, find_scans(path), job, readmit=True)
+            if added.new:
+                project.history.note(undoing_addition(project, added.new, f"add {path.name}"))
+            return project.catalogue.sequence(added.frames[0].sequence_id)
 
         def show(first: Sequence) -> None:
             self._playback.show(first)

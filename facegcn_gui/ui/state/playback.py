@@ -61,8 +61,8 @@ class Playback(Part):
     def show_frame(self, frame_id: int) -> None:
         project = self._document.project
         assert project
-        sequence = project.sequence_of(frame_id)
-        self.show(sequence, [frame.id for frame in project.frames(sequence)].index(frame_id))
+        if sequence := project.catalogue.sequence_of(frame_id):  # Its scan may have changed meanwhile.
+            self.show(sequence, [frame.id for frame in project.catalogue.frames(sequence)].index(frame_id))
 
     def seek(self, position: int) -> None:
         with self._batch:
@@ -82,13 +82,15 @@ class Playback(Part):
 
     def _reload(self) -> None:
         project = self._document.project
-        if self.sequence and not (project and project.has(self.sequence)):
+        if self.sequence and not (project and project.catalogue.has(self.sequence.id)):
             self.sequence = self.annotated = None
             self.playing, self.position, self.loop = False, 0, None
             self.sequence_removed.emit()
-        if project and (sequence := self.sequence or next(iter(project.sequences()), None)):
-            self.annotated = SequenceAnnotations(project, sequence)
-            self.sequence = self.annotated.sequence
+        if project and (sequence := self.sequence or next(iter(project.catalogue.sequences()), None)):
+            self.annotated = SequenceAnnotations(project, sequence, self._document.landmark_set)
+            self.sequence, last = self.annotated.sequence, len(self.frames) - 1
+            if self.position > last or (self.loop and self.loop[1] > last):  # The sequence has been split.
+                self.position, self.loop = min(self.position, last), None
             self._announce()
 
     def _run_clock(self) -> None:

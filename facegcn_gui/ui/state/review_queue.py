@@ -20,6 +20,7 @@ WHILE_DETECTING_MS = 1500
 @dataclass(frozen=True)
 class _Reviewed:
     project: Project
+    landmark_set: str
     entries: dict[int, list[Entry]]  # by sequence id
     failures: dict[int, Exception]
 
@@ -30,7 +31,7 @@ class ReviewQueue(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._session, self._project = session, session.project
+        self._session, self._project, self._landmark_set = session, session.project, session.document.landmark_set
         self.by_sequence: dict[int, list[Entry]] = {}  # each worst first
         self.entries: list[Entry] = []  # filtered, worst first
         self.reason: Reason | None = None
@@ -72,7 +73,9 @@ class ReviewQueue(QObject):
     def accept(self, author: str) -> None:
         """Accept the current entry, unless a correction has already cleared it, and go to the next."""
         if entry := self.current:
-            self._session.document.apply(accept(entry.frames, entry.point, author, entry.frame))
+            self._session.document.apply(
+                accept(entry.frames, entry.point, author, entry.frame, landmark_set=self._landmark_set)
+            )
             self.by_sequence[entry.sequence.id].remove(entry)
             self._list()
         self.step(1)
@@ -82,11 +85,12 @@ class ReviewQueue(QObject):
         self._worker.close()
 
     def _touch(self, sequence_ids: set[int], urgent: bool) -> None:
-        if self._session.project is not self._project:
+        if (self._session.project, self._session.document.landmark_set) != (self._project, self._landmark_set):
+            self._landmark_set = self._session.document.landmark_set
             self._project, self._stale, self.by_sequence = self._session.project, set(), {}
             self.filter(self.reason)
         if urgent and self._project:
-            present = {sequence.id for sequence in self._project.sequences()}
+            present = {sequence.id for sequence in self._project.catalogue.sequences()}
             self.by_sequence = {id: entries for id, entries in self.by_sequence.items() if id in present}
             self._stale &= present
             self._list()
@@ -99,15 +103,15 @@ class ReviewQueue(QObject):
             shown = self._session.playback.sequence and self._session.playback.sequence.id
             batch = sorted(self._stale, key=lambda id: (id != shown, id))[:SEQUENCES_AT_ONCE]
             self._stale -= set(batch)
-            self._worker.request((self._project, batch))
+            self._worker.request((self._project, self._landmark_set, batch))
 
     def _take(self, answer: _Reviewed) -> None:
         project = answer.project
-        if project is self._project:
+        if project is self._project and answer.landmark_set == self._landmark_set:
             self.by_sequence |= answer.entries | {id: [] for id in answer.failures}
             self._list()
             # A sequence that was removed while it was being reviewed is no fault.
-            for sequence in project.sequences() if answer.failures else ():
+            for sequence in project.catalogue.sequences() if answer.failures else ():
                 if sequence.id in answer.failures:
                     self._session.errors.report(answer.failures[sequence.id], f"{sequence.label} can't be reviewed")
         if not self._soon.isActive():
@@ -126,12 +130,14 @@ def _same(entry: Entry, other: Entry) -> bool:
     return entry.point == other.point and entry.frame == other.frame
 
 
-def _review(request: tuple[Project, list[int]]) -> _Reviewed:
-    project, ids = request
-    reviewed = _Reviewed(project, {}, {})
+def _review(request: tuple[Project, str, list[int]]) -> _Reviewed:
+    project, landmark_set, ids = request
+    reviewed = _Reviewed(project, landmark_set, {}, {})
     for id in ids:
         try:
-            reviewed.entries[id] = review_sequence(SequenceAnnotations(project, project.sequence(id)))
+            reviewed.entries[id] = review_sequence(
+                SequenceAnnotations(project, project.catalogue.sequence(id), landmark_set)
+            )
         except Exception as error:  # The other sequences go on, and `_take` reports this one.
             reviewed.failures[id] = error
     return reviewed

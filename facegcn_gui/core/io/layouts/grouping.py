@@ -6,7 +6,7 @@ from ...errors import ScanError
 from .files import Listing, describe_left_out, list_files
 from .labels import label_by_names
 from .patterns import Pattern, label_by_pattern
-from .recordings import FoundScans, Recording, finish
+from .recordings import FoundScans, finish
 
 
 def find_scans(path: str | Path, layout: str | None = None) -> FoundScans:
@@ -18,10 +18,6 @@ def find_scans(path: str | Path, layout: str | None = None) -> FoundScans:
     if not found.recordings:
         raise ScanError(f"{path}: no scan fits the layout {layout}. {describe_left_out(found.left_out, listing.root)}")
     return found
-
-
-def find_recordings(path: str | Path) -> list[Recording]:
-    return find_scans(path).recordings
 
 
 def group_files(listing: Listing, layout: str | None = None) -> FoundScans:

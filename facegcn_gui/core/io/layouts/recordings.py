@@ -5,10 +5,18 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from natsort import natsort_keygen
 
-Labels = tuple[str, str, str]  # subject, session and name
+
+class Labels(NamedTuple):
+    subject: str
+    session: str
+    name: str
+
+    def __str__(self) -> str:
+        return "/".join(filter(None, self))
 
 
 @dataclass(frozen=True)
@@ -24,7 +32,7 @@ class Recording:
 
     @property
     def labels(self) -> Labels:
-        return self.subject, self.session, self.name
+        return Labels(self.subject, self.session, self.name)
 
 
 @dataclass(frozen=True)
@@ -48,7 +56,7 @@ def unique_labels(labels: list[Labels]) -> list[Labels]:
     for wanted in labels:
         label = wanted
         while wanted in numbers and label in taken:
-            label = (*wanted[:2], f"{wanted[2]} ({next(numbers[wanted])})")
+            label = wanted._replace(name=f"{wanted.name} ({next(numbers[wanted])})")
         numbers.setdefault(wanted, count(2))
         taken.add(label)
         unique.append(label)

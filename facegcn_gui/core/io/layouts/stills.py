@@ -17,7 +17,7 @@ def name_stills(paths: list[Path], subject: str, session: str, name: str, people
     if len(set(stems)) < len(stems):  # each file has a folder of its own
         stems = [f"{path.parent.name}_{path.stem}" for path in paths]
     if len(set(people)) < 2:
-        return unique_labels([(subject, session, as_label(stem)) for stem in stems])
+        return unique_labels([Labels(subject, session, as_label(stem)) for stem in stems])
     firsts = {person: at for at, person in reversed(list(enumerate(people)))}
     subjects = {person: _person(stems[at], paths[at].parent.name) for person, at in firsts.items()}
     if len(set(subjects.values())) < len(subjects):
@@ -26,7 +26,9 @@ def name_stills(paths: list[Path], subject: str, session: str, name: str, people
     is_expression = read_name(name).role is Role.TAKE
     return unique_labels(
         [
-            (as_label(subjects[person]), session, name if is_expression and files[person] == 1 else as_label(stem))
+            Labels(
+                as_label(subjects[person]), session, name if is_expression and files[person] == 1 else as_label(stem)
+            )
             for stem, person in zip(stems, people, strict=True)
         ]
     )

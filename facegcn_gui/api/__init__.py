@@ -1,0 +1,37 @@
+"""The commands as functions. Each takes a project as a path or as an open `Project`."""
+
+from .annotation import compare, export, export_animation, import_corrections, import_landmarks, landmarks, review
+from .application import doctor, open_window, run_demo
+from .evaluation import evaluate, evaluations, explain, report, reproduce
+from .matching import estimate_training, export_descriptors, export_patches, gallery, identify, train, verify
+from .study import detect, relink, remove_subject, restore, scans
+
+__all__ = [
+    "compare",
+    "detect",
+    "doctor",
+    "estimate_training",
+    "evaluate",
+    "evaluations",
+    "explain",
+    "export",
+    "export_animation",
+    "export_descriptors",
+    "export_patches",
+    "gallery",
+    "identify",
+    "import_corrections",
+    "import_landmarks",
+    "landmarks",
+    "open_window",
+    "relink",
+    "remove_subject",
+    "report",
+    "reproduce",
+    "restore",
+    "review",
+    "run_demo",
+    "scans",
+    "train",
+    "verify",
+]

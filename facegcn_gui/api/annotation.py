@@ -1,0 +1,242 @@
+"""Read, review, compare, import and export landmarks."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ..core.exchange import animation, importing
+from ..core.exchange.export import Choice, export_landmarks, sequence_landmarks
+from ..core.exchange.incoming import Source
+from ..core.jobs.job import Job
+from ..core.landmarks.points import Landmarks
+from ..core.project.project import Project
+from ..core.project.records import DETECTED
+from ..core.workflows.agreement import Agreement, compare_projects, compare_with_detector
+from ..core.workflows.review import Entry, review_project
+from .projects import AnyPath, opened
+
+
+def landmarks(
+    project: AnyPath | Project,
+    sequence: str,
+    *,
+    scheme: AnyPath | None = None,
+    landmark_set: str | None = None,
+    augmented: bool = False,
+    still_head: bool = False,
+    job: Job | None = None,
+) -> dict[int, Landmarks]:
+    """Get one sequence's landmarks, corrections included, in the scans' own units and axes.
+
+    Parameters
+    ----------
+    project
+        The `.facegcn` file, or an open `Project`.
+    sequence
+        SUBJECT/SEQUENCE or SUBJECT/SESSION/SEQUENCE.
+    scheme
+        `ibug68`, `bu83`, `farkas`, `mediapipe468`, `custom` or a scheme file. By default the set's own.
+    landmark_set
+        The name of an imported set to use in place of the detected landmarks.
+    augmented
+        Add Face-GCN's 37 augmented points after the scheme's.
+    still_head
+        Move each frame's points as if the head had stayed as it is on the neutral frame.
+    job
+        Follows the work, receives its warnings, and can cancel it.
+
+    Returns
+    -------
+    dict of Landmarks
+        By frame number. Each has `points` (points, 3), which are NaN where missing, and for each point its entry in
+        `names`, `states`, `confidence` and `authors`.
+
+    Examples
+    --------
+    >>> nose_tip = landmarks("study.facegcn", "P01/smile")[0].points[30]
+    """
+    with opened(project) as own:
+        job, problems, choice = job or Job(), list[str](), _choice(own, scheme, landmark_set, augmented, still_head)
+        found = sequence_landmarks(own, own.catalogue.sequence(sequence), choice, job, problems)
+        by_number = {annotated.frame.number: points for annotated, points in found}
+        job.warn_of(problems)
+        return by_number
+
+
+def export(
+    project: AnyPath | Project,
+    out: AnyPath,
+    *,
+    scheme: AnyPath | None = None,
+    landmark_set: str | None = None,
+    augmented: bool = False,
+    still_head: bool = False,
+    ras: bool = False,
+    job: Job | None = None,
+) -> Path:
+    """Write every frame's landmarks, and return the file or the folder of files.
+
+    Parameters
+    ----------
+    project
+        The `.facegcn` file, or an open `Project`.
+    out
+        The file to write. Its suffix gives the format.
+    scheme
+        `ibug68`, `bu83`, `farkas`, `mediapipe468`, `custom` or a scheme file. By default the set's own.
+    landmark_set
+        The name of an imported set to use in place of the detected landmarks.
+    augmented
+        Add Face-GCN's 37 augmented points after the scheme's.
+    still_head
+        Move each frame's points as if the head had stayed as it is on the neutral frame.
+    ras
+        Write 3D Slicer's formats as RAS, and not as LPS.
+    job
+        Follows the work, receives its warnings, and can cancel it.
+    """
+    with opened(project) as own:
+        return export_landmarks(
+            own, out, replace(_choice(own, scheme, landmark_set, augmented, still_head), ras=ras), job
+        )
+
+
+def export_animation(
+    project: AnyPath | Project, out: AnyPath, sequence: str, *, landmark_set: str | None = None, job: Job | None = None
+) -> Path:
+    """Write a sequence with its landmarks as an animation, and return the file.
+
+    Parameters
+    ----------
+    project
+        The `.facegcn` file, or an open `Project`.
+    out
+        The .gif file to write.
+    sequence
+        SUBJECT/SEQUENCE or SUBJECT/SESSION/SEQUENCE.
+    landmark_set
+        The name of an imported set to use in place of the detected landmarks.
+    job
+        Follows the work, receives its warnings, and can cancel it.
+    """
+    with opened(project) as own:
+        chosen = own.catalogue.sequence(sequence)
+        return animation.export_animation(own, chosen, Path(out), landmark_set or DETECTED, job or Job())
+
+
+def import_landmarks(
+    project: AnyPath | Project,
+    file: AnyPath,
+    *,
+    name: str = "",
+    scheme: AnyPath | None = None,
+    frame: str = "",
+    scan_is_ras: bool = False,
+    job: Job | None = None,
+) -> tuple[str, int]:
+    """Take landmarks in as a set beside the detected one. Returns the set's name and how many frames it got.
+
+    Parameters
+    ----------
+    project
+        The `.facegcn` file, or an open `Project`.
+    file
+        A landmark file, or a folder of them.
+    name
+        The set's name. By default the file's.
+    scheme
+        Which points the file holds. By default that is told from their names or their number.
+    frame
+        SUBJECT/SEQUENCE/FRAME, where the file's name doesn't say which frame it is for.
+    scan_is_ras
+        For 3D Slicer's files: the scan is in RAS, and not in LPS.
+    job
+        Follows the work, receives its warnings, and can cancel it.
+    """
+    with opened(project) as own:
+        source = Source(Path(file), own.settings.scheme(scheme) if scheme else None, frame, scan_is_ras)
+        return importing.import_set(own, source, name, job)
+
+
+def import_corrections(
+    project: AnyPath | Project,
+    file: AnyPath,
+    *,
+    scheme: AnyPath | None = None,
+    frame: str = "",
+    scan_is_ras: bool = False,
+    job: Job | None = None,
+) -> int:
+    """Take a file's points as corrections of the detected landmarks. Returns how many there were.
+
+    Parameters
+    ----------
+    project
+        The `.facegcn` file, or an open `Project`.
+    file
+        A landmark file, or a folder of them.
+    scheme
+        Which points the file holds. By default that is told from their names or their number.
+    frame
+        SUBJECT/SEQUENCE/FRAME, where the file's name doesn't say which frame it is for.
+    scan_is_ras
+        For 3D Slicer's files: the scan is in RAS, and not in LPS.
+    job
+        Follows the work, receives its warnings, and can cancel it.
+    """
+    with opened(project) as own:
+        source = Source(Path(file), own.settings.scheme(scheme) if scheme else None, frame, scan_is_ras)
+        return importing.import_corrections(own, source, job)
+
+
+def review(project: AnyPath | Project, *, landmark_set: str | None = None, job: Job | None = None) -> list[Entry]:
+    """List the points and frames that are most likely to be wrong.
+
+    Parameters
+    ----------
+    project
+        The `.facegcn` file, or an open `Project`.
+    landmark_set
+        The name of an imported set to use in place of the detected landmarks.
+    job
+        Follows the work, receives its warnings, and can cancel it.
+
+    Returns
+    -------
+    list of Entry
+        Worst first. Each has a `sequence`, a `frame`, a `point`, a `reason` and a `score_mm`.
+    """
+    with opened(project) as own:
+        return review_project(own, landmark_set or DETECTED, job)
+
+
+def compare(
+    project: AnyPath | Project, other: AnyPath | Project | None = None, *, landmark_set: str | None = None
+) -> Agreement:
+    """Measure how far a project's corrections are from another rater's, or from the detector's points.
+
+    Parameters
+    ----------
+    project
+        The `.facegcn` file, or an open `Project`.
+    other
+        The other rater's project, which is left as it is. By default the detector.
+    landmark_set
+        The name of an imported set to use in place of the detected landmarks.
+
+    Returns
+    -------
+    Agreement
+        Its `rows()` give the errors by landmark, and its `summary()` one line for all.
+    """
+    with opened(project) as own:
+        if other is None:
+            return compare_with_detector(own, landmark_set or DETECTED)
+        with opened(other, in_memory=not isinstance(other, Project)) as theirs:
+            return compare_projects(own, theirs, landmark_set or DETECTED)
+
+
+def _choice(
+    project: Project, scheme: AnyPath | None, landmark_set: str | None, augmented: bool, still_head: bool
+) -> Choice:
+    own = project.sets.scheme(landmark_set or DETECTED)
+    return Choice(project.settings.scheme(scheme) if scheme else own, landmark_set or DETECTED, augmented, still_head)
