@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-TILES = 24  # across a texture; coordinates in different ones are never merged
+TILES = 24  # Coarsening cuts a texture into this many tiles a side, and never merges coordinates across them.
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,16 @@ class Mesh:
     def without_colour(self) -> "Mesh":
         return Mesh(self.vertices, self.triangles)
 
+    def without_loose_vertices(self) -> "Mesh":
+        """The same surface without the vertices that no triangle uses."""
+        used = np.zeros(len(self.vertices), bool)
+        used[self.triangles.ravel()] = True
+        numbers = np.cumsum(used, dtype=np.int32) - 1
+        colours = None if self.colours is None else self.colours[used]
+        return replace(self, vertices=self.vertices[used], triangles=numbers[self.triangles], colours=colours)
+
     def coarsened(self, cell: float) -> "Mesh":
-        """With the vertices in each cube of that size merged."""
+        """A lighter mesh, in which the vertices in each cube of that size are merged."""
         cells = ((self.vertices - self.vertices.min(0)) / cell).astype(np.int64)
         merged = _groups(np.ravel_multi_index(cells.T, cells.max(0) + 1))
         triangles = merged[self.triangles]
@@ -59,7 +67,7 @@ class Mesh:
         return Mesh(_means(middles, owners), self.triangles)
 
     def vertex_colours(self) -> np.ndarray | None:
-        """(vertices, 3) uint8, from the texture where there is one."""
+        """Each vertex's colour (vertices, 3) as uint8, read from the texture where there is one."""
         if self.texture is None:
             return self.colours
         uv = np.zeros((len(self.vertices), 2), np.float32)

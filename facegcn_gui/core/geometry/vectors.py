@@ -50,3 +50,14 @@ def closest_on_triangle(point: Vector, a: Vector, b: Vector, c: Vector) -> Vecto
         if apart(point, candidate) < apart(point, best):
             best = candidate
     return best
+
+
+@compiled
+def cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@compiled
+def unit(a: Vector) -> Vector:
+    length = np.sqrt(dot(a, a)) + 1e-300
+    return a[0] / length, a[1] / length, a[2] / length

@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import ScanError
+from ...geometry.range_images import grid_triangles
+from .limits import CUT_SHORT
 from .parts import Part
 from .textures import load_image
 
@@ -18,11 +20,10 @@ def read_bnt(path: Path) -> list[Part]:
     rows, columns, background, name_length = HEADER.unpack_from(data)
     start = HEADER.size + name_length + 4
     if len(data) < start + 5 * 8 * rows * columns:
-        raise ScanError("it ends before the data that its header announces")
+        raise ScanError(CUT_SHORT)
     x, y, z, u, v = np.frombuffer(data, "<f8", 5 * rows * columns, start).reshape(5, -1)
     vertices = np.column_stack([x, y, z])
-    corner = (np.arange(rows - 1)[:, None] * columns + np.arange(columns - 1)).reshape(-1, 1)
-    triangles = np.concatenate([corner + np.array([0, 1, columns]), corner + np.array([1, columns + 1, columns])])
+    triangles = grid_triangles(rows, columns)
     triangles = triangles[(z[triangles] != background).all(1)]
     if not len(triangles):
         return []
@@ -30,6 +31,6 @@ def read_bnt(path: Path) -> list[Part]:
     used, corners = np.unique(triangles[edges <= MAX_EDGE * np.median(edges)], return_inverse=True)
     # The photograph is upright, so whichever way v runs in the file, it must rise with the face.
     rises = np.cov(y[used], v[used])[0, 1] >= 0
-    uv = np.column_stack([u, v if rises else 1 - v])[used]
+    uv = np.column_stack([u, v if rises else 1 - v])[used].clip(0, 1)
     image = load_image(path, data[HEADER.size : start - 4].decode(errors="surrogateescape").strip("\0"))
-    return [Part(vertices[used], corners.reshape(-1, 3), uv=uv, images=[image])]
+    return [Part(vertices[used], corners.reshape(-1, 3), uv=uv, materials=[image])]

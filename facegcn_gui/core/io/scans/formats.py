@@ -8,18 +8,34 @@ import numpy as np
 
 from ...errors import ScanError
 from ...geometry.mesh import Mesh
+from .archives import scan_in_zip, unpacked
 from .bosphorus import read_bnt
 from .companions import listing_companions
-from .library_readers import read_gltf, read_ply, read_stl
+from .depth_folders import is_depth_image
+from .depth_images import read_depth_image
+from .gltf import read_gltf
 from .limits import MAX_FILE_MB
 from .obj import read_obj
+from .off import read_off
 from .parts import Part, assemble
+from .pcd import read_pcd
+from .ply import read_ply
 from .space import scan_space
-from .unsupported import UNSUPPORTED, why_unsupported
+from .stl import read_stl
+from .suffixes import POINT_LISTS, why_unsupported
+from .usdz import read_usdz
 from .vrml import read_vrml
 from .vtk_files import read_vtk
+from .xyz import read_xyz
 
-# Where one scan is there in several formats, the first in this table is used.
+
+def _read_zip(path: Path) -> list[Part]:
+    name = scan_in_zip(path)
+    with unpacked(path) as files:
+        return _parts(files[name])
+
+
+# A new format needs a line here and a place in `suffixes.SCAN_SUFFIXES`.
 READERS: dict[str, Callable[[Path], list[Part]]] = {
     ".obj": read_obj,
     ".wrl": read_vrml,
@@ -30,6 +46,12 @@ READERS: dict[str, Callable[[Path], list[Part]]] = {
     ".vtp": read_vtk,
     ".vtk": read_vtk,
     ".stl": read_stl,
+    ".vtu": read_vtk,
+    ".off": read_off,
+    ".usdz": read_usdz,
+    ".pcd": read_pcd,
+    **dict.fromkeys(POINT_LISTS, read_xyz),
+    ".zip": _read_zip,
 }
 
 
@@ -41,24 +63,24 @@ def read_scan(path: str | Path) -> Mesh:
         with np.errstate(all="ignore"), listing_companions() as companions:
             mesh = assemble(_parts(path))
     except ScanError as error:
-        raise ScanError(f"{path}: {error}") from None
+        raise ScanError(" ".join(f"{path}: {error}".splitlines())) from None
     except OSError as error:
         raise ScanError(f"{path}: {error.strerror or error}") from error
     except Exception as error:  # libraries meet a broken file with errors of every kind
-        cause = " ".join(str(error).split())[:150]
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        cause = " ".join(cause.split())[:150]
         raise ScanError(f"{path}: not a valid {path.suffix} file ({cause})") from error
     warning = mesh.warning and f"{path}: {mesh.warning}"
     return replace(mesh, warning=warning, companions=tuple(companions), space=scan_space(path))
 
 
 def _parts(path: Path) -> list[Part]:
-    size = path.stat().st_size
-    if path.suffix.lower() not in READERS:
-        if path.suffix.lower() in UNSUPPORTED:
-            raise ScanError(why_unsupported(path.suffix.lower()))
-        raise ScanError(f"not a scan format that can be read ({', '.join(READERS)})")
+    size, suffix = path.stat().st_size, path.suffix.lower()
+    read = read_depth_image if is_depth_image(path) else READERS.get(suffix)
+    if not read:
+        raise ScanError(why_unsupported(suffix))
     if not size:
         raise ScanError("the file is empty")
     if size > MAX_FILE_MB * 1e6:
         raise ScanError(f"the file is larger than the limit of {MAX_FILE_MB} MB")
-    return READERS[path.suffix.lower()](path)
+    return read(path)

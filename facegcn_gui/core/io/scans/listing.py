@@ -7,15 +7,14 @@ import os
 import re
 from pathlib import Path
 
+from ...errors import ScanError
+from .archives import scan_in_zip
 from .depth_folders import DEPTH_SUFFIXES, NO_INTRINSICS, find_intrinsics, is_depth_folder
-from .formats import READERS
-from .unsupported import UNSUPPORTED, why_unsupported
+from .limits import MIN_CLOUD_POINTS
+from .suffixes import LANDMARK_NAME, POINT_LISTS, SCAN_SUFFIXES, UNSUPPORTED, why_unsupported
 
-MIN_CLOUD_POINTS = 1000  # fewer points with no faces are landmarks
 MAX_LANDMARK_BYTES = 200_000
-POINT_LISTS = (".xyz", ".xyzn", ".xyzrgb")
 SHARED_SUFFIXES = (".vtk", ".vtp", *POINT_LISTS)  # landmark tools write these too
-LANDMARK_NAME = re.compile(r"landmark|ldmk|lmk|points|(?<![a-z])lms?(?![a-z])", re.I)
 ANNOUNCED_POINTS = re.compile(rb'(?:^POINTS |NumberOfPoints="|^element vertex )(\d+)', re.M)
 HAS_FACES = re.compile(
     rb'^(?:POLYGONS|TRIANGLE_STRIPS|CELLS|element (?:face|tristrips)) [1-9]|NumberOf(?:Polys|Strips)="[1-9]|^f\s', re.M
@@ -28,7 +27,7 @@ def list_scans(folder: Path, names: list[str]) -> tuple[list[Path], list[tuple[P
 
     Hidden files, images, materials and documents are in neither list, because nobody takes them for scans.
     """
-    ranks = {suffix: rank for rank, suffix in enumerate(READERS)}
+    ranks = {suffix: rank for rank, suffix in enumerate(SCAN_SUFFIXES)}
     by_stem: dict[str, list[tuple[int, str]]] = {}
     reasons: dict[str, str] = {}
     depth_images = []
@@ -71,8 +70,12 @@ def is_scan(path: str | Path) -> bool:
 
 def _why_not_a_scan(folder: Path, name: str, suffix: str) -> str:
     try:
+        if suffix == ".zip":
+            scan_in_zip(folder / name)
         if suffix in SHARED_SUFFIXES or (suffix in (".ply", ".obj") and LANDMARK_NAME.search(name)):
             return LANDMARKS if _holds_landmarks(folder / name, suffix) else ""
+    except ScanError as error:
+        return str(error)
     except OSError:
         pass  # reading it will tell the user why it can't be opened
     return ""
@@ -83,7 +86,7 @@ def _holds_landmarks(path: Path, suffix: str) -> bool:
         return False
     data = path.read_bytes()
     if suffix in (*POINT_LISTS, ".obj"):
-        points = len(data.splitlines())
+        points = len([line for line in data.splitlines() if line.strip()])
     else:
         points = int(announced[1]) if (announced := ANNOUNCED_POINTS.search(data)) else 0
     return 0 < points < MIN_CLOUD_POINTS and not HAS_FACES.search(data)

@@ -1,78 +1,61 @@
-"""Wavefront OBJ, with its MTL files."""
+"""Wavefront OBJ."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ...errors import ScanError
 from ...geometry.compiled import compiled_in_place
-from .companions import find_beside
+from .colours import full_range
 from .limits import MAX_FACES, check_size
-from .numbers import HASH, NEWLINE, RETURN, SLASH, SPACE, as_codes, end_of_line, read_number
+from .mtl import statement, with_materials
+from .numbers import HASH, NEWLINE, RETURN, SLASH, SPACE, as_codes, end_of_line, line_at, read_number
 from .parts import Part
-from .textures import load_image
 
-F, M, T, U, V = b"fmtuv"
-MAP_OPTIONS = re.compile(r"^(?:-[a-z]+(?:\s+(?:on|off|[-+.\d]+)(?=\s))+\s+)*")
+C, F, M, T, U, V = b"cfmtuv"
+CONTINUED_LINE = re.compile(rb"\\[ \t]*(?:\r\n|\n|\r)(?=[ \t]*[-+.\d])")
+POLYPAINT = re.compile(rb"^#MRGB ([0-9a-fA-F]+)", re.M)
+UNREAD_STATEMENTS = {"cstype": "its free-form curves and surfaces", "call": "the files that it calls"}
 
 
 def read_obj(path: Path) -> list[Part]:
     data = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    if b"\\" in data:
+        data = CONTINUED_LINE.sub(b" ", data)
     text = as_codes(data)
     vertices, coordinates, faces, others, words = _room(text)
     check_size(vertices, faces)
     rows, uv = np.empty((vertices, 6), np.float32), np.empty((coordinates, 2), np.float32)
-    corners, statements = np.empty((min(words, MAX_FACES) + 1, 3, 2), np.int32), np.empty((others, 2), np.int64)
-    vertices, coordinates, triangles, others, fault = _parse(text, rows, uv, corners, statements)
+    corners, places = np.empty((min(words, MAX_FACES) + 1, 3, 2), np.int32), np.empty((others, 2), np.int64)
+    vertices, coordinates, triangles, others, fault = _parse(text, rows, uv, corners, places)
     check_size(vertices, triangles)
-    rows, uv, corners, statements = rows[:vertices], uv[:coordinates], corners[:triangles], statements[:others]
+    rows, uv, corners = rows[:vertices], uv[:coordinates], corners[:triangles]
     if fault >= 0:
-        line = data[fault : end_of_line(text, fault)][:60].decode(errors="replace")
-        raise ScanError(f"line {len(data[: fault + 1].splitlines())} is incomplete or not valid OBJ: {line!r}")
-    colours = rows[:, 3:] if len(rows) and np.isfinite(rows[:, 5]).all() else None
-    if colours is not None and colours.max() <= 1.001:
-        colours = colours * 255
-    mapped = corners[:, 0, 1] != -1
-    if not mapped.any():
-        return [Part(rows[:, :3], corners[..., 0], colours)]
-
-    image_of_material: dict[str, str] = {}
-    changes = []
-    for start, triangle in statements.tolist():
-        keyword, name = _statement(data[start : end_of_line(text, start)].decode(errors="surrogateescape"))
-        if keyword == "mtllib":
-            image_of_material |= _read_materials(path, name)
-        elif keyword == "usemtl":
-            changes.append((triangle, name))
-    default = next(iter(image_of_material.values()), "")
-    runs = [(0, default)] + [(triangle, image_of_material.get(name, default)) for triangle, name in changes]
-    names, image_of_run = np.unique([name for _, name in runs], return_inverse=True)
-    lengths = np.diff([*(triangle for triangle, _ in runs), len(corners)])
-    used, image_of_triangle = np.unique(np.repeat(image_of_run, lengths), return_inverse=True)
-    images = [load_image(path, str(name)) for name in names[used]]
-    if not mapped.all():
-        image_of_triangle[~mapped], corners[~mapped, :, 1] = len(images), 0
-        images.append((None, ""))
-    return [Part(rows[:, :3], corners[..., 0], colours, uv, corners[..., 1], images, image_of_triangle)]
+        number, line = line_at(data, fault)
+        raise ScanError(f"line {number} is incomplete or not valid OBJ: {line!r}")
+    statements = [
+        (*statement(data[start : end_of_line(text, start)].decode(errors="surrogateescape")), triangle)
+        for start, triangle in places[:others].tolist()
+    ]
+    left_out = [UNREAD_STATEMENTS[keyword] for keyword, _, _ in statements if keyword in UNREAD_STATEMENTS]
+    if not triangles and (left_out or coordinates):  # control points, or a mesh that was cut short
+        raise ScanError(f"it holds no triangles, only {left_out[0] if left_out else 'vertices and their mapping'}")
+    part = Part(rows[:, :3], corners[..., 0], _colours(rows, data), left_out=left_out)
+    if not triangles:
+        return [part]
+    return [with_materials(replace(part, uv=uv, uv_triangles=corners[..., 1]), path, statements)]
 
 
-def _statement(line: str) -> tuple[str, str]:
-    keyword, *rest = line.split(maxsplit=1) or [""]
-    return keyword.lower(), "".join(rest).strip()
-
-
-def _read_materials(scan: Path, name: str) -> dict[str, str]:
-    """The image of each material that has one."""
-    path = find_beside(scan, [name, f"{scan.stem}.mtl", f"{scan.name}.mtl"])
-    images, material = {}, ""
-    for line in path.read_text("utf-8-sig", errors="surrogateescape").splitlines() if path else []:
-        keyword, value = _statement(line)
-        if keyword == "newmtl":
-            material = value
-        elif keyword == "map_kd":
-            images[material] = MAP_OPTIONS.sub("", value)
-    return images
+def _colours(rows: np.ndarray, data: bytes) -> np.ndarray | None:
+    if len(rows) and np.isfinite(rows[:, 5]).all():
+        return full_range(rows[:, 3:])
+    if b"ZBrush" in data[:500]:  # it writes a mask and a colour for each vertex in comments
+        painted = np.frombuffer(bytes.fromhex(b"".join(POLYPAINT.findall(data)).decode()), np.uint8)
+        if len(painted) == 4 * len(rows):
+            return painted.reshape(-1, 4)[:, 1:]
+    return None
 
 
 @compiled_in_place
@@ -84,21 +67,21 @@ def _skip_blanks(text: np.ndarray, place: int) -> int:
 
 @compiled_in_place
 def _index(number: float, count: int) -> int:
-    """From 1-based or counted back from the end to 0-based; -2 is out of every range."""
+    """The 0-based index for one that is 1-based or counts back from the end. A bad one becomes -2."""
     index = number - 1 if number > 0 else count + number
     return int(index) if number != 0 and 0 <= index < 2**31 else -2
 
 
 @compiled_in_place
 def _room(text: np.ndarray) -> tuple[int, int, int, int, int]:
-    """The most vertices, texture coordinates, faces, lines that name materials, and words that the text can have."""
+    """The most vertices, texture coordinates, faces, other statements and words that the text can have."""
     vertices = coordinates = faces = others = words = 0
     for place in range(len(text) - 1):  # without a branch, so that many bytes are looked at together
         code, following = text[place], text[place + 1]
         vertices += (code == V) & (following <= SPACE)
         coordinates += (code == V) & (following == T)
         faces += (code == F) & (following <= SPACE)
-        others += (code == U) | (code == M)
+        others += (code == U) | (code == M) | (code == C)
         words += (code <= SPACE) & (following > SPACE)
     return vertices, coordinates, faces, others, words
 
@@ -150,7 +133,7 @@ def _parse(
                 corner = min(count, 2)
                 corners[triangle_count, corner, 0], corners[triangle_count, corner, 1] = vertex, coordinate
                 place, count, triangle_count = _skip_blanks(text, after), count + 1, triangle_count + (count >= 2)
-        elif text[start] == U or text[start] == M:
+        elif text[start] == U or text[start] == M or text[start] == C:
             statements[statement_count, 0], statements[statement_count, 1] = start, triangle_count
             statement_count += 1
         if needed and (count < needed or (text[place] > SPACE and text[place] != HASH)):

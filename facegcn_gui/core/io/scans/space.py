@@ -3,24 +3,33 @@
 import re
 from pathlib import Path
 
+from ...errors import ScanError
+from .archives import zipped_header
+from .vtk_files import read_vtk_field
+
 HEADER_BYTES = 4096
-SUFFIXES = (".obj", ".ply", ".stl", ".vtk", ".vtp")
+SUFFIXES = (".obj", ".ply", ".stl", ".vtk", ".vtp", ".vtu")
 COMMENT = re.compile(rb"\bSPACE=(RAS|LPS)")
-# In a .vtp file it is an array of field data, which Slicer writes as the codes of its letters.
-VTP_FIELD = re.compile(rb'Name="SPACE"[^>]*format="ascii"[^>]*>\s*(82 65 83|76 80 83)\b')
 
 
 def scan_space(path: str | Path) -> str:
     """Returns "RAS" or "LPS" where the scan's header says so, and "" where it doesn't or can't be read."""
     path = Path(path)
-    if path.suffix.lower() not in SUFFIXES:
-        return ""
+    suffix = path.suffix.lower()
     try:
+        if suffix == ".zip":
+            return _space(zipped_header(path, HEADER_BYTES))
+        if suffix not in SUFFIXES:
+            return ""
         with path.open("rb") as file:
             header = file.read(HEADER_BYTES)
-    except OSError:
+        if suffix in (".vtp", ".vtu") and b'Name="SPACE"' in header:  # the value itself may be compressed
+            return _space(f"SPACE={read_vtk_field(path, 'SPACE')}".encode())
+    except (OSError, ValueError, ScanError):
         return ""
-    if field := VTP_FIELD.search(header):
-        return bytes(map(int, field[1].split())).decode()
+    return _space(header)
+
+
+def _space(header: bytes) -> str:
     comment = COMMENT.search(header)
     return comment[1].decode() if comment else ""

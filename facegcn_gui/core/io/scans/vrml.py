@@ -1,7 +1,8 @@
-"""VRML 2, as BU-4DFE and BU-3DFE use it: face sets inside groups and transforms."""
+"""VRML 2, as BU-4DFE and BU-3DFE use it: face sets and point sets inside groups and transforms."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,17 @@ import numpy as np
 import scipy
 
 from ...errors import ScanError
+from .colours import on_vertices
+from .limits import check_nodes, check_size
 from .numbers import as_codes, read_numbers
-from .parts import Part, fan_corners
-from .textures import load_image
+from .parts import Part, check_indices, nothing_but
+from .polygons import fan_corners, for_each_triangle, runs_between
+from .textures import BLANK, Material, load_image, moved_uv, wrapped_uv
 
 TOKEN = re.compile(rb'(?:[\s,]++|#[^\r\n]*+)*+("(?:[^"\\]|\\.)*+"|[\[\]{}]|[^\s,#"\[\]{}]++)?', re.DOTALL)
-MAX_NODES = 10_000  # USE can make a small file describe billions
+GROUPS = ("Group", "Transform", "Anchor", "Billboard", "Collision", "Switch", "LOD", "Shape")
+# These nodes draw no surface and move none, so nothing is lost without them.
+HARMLESS = re.compile(r"\w*(Light|Sensor|Info|LineSet)|Viewpoint|Background|Fog|Sound|Text|Material|Appearance")
 Node = dict[str, Any]
 
 
@@ -22,13 +28,16 @@ def read_vrml(path: Path) -> list[Part]:
     data = path.read_bytes()
     if b"#VRML V2.0" not in data[:100]:
         raise ScanError("it doesn't start with '#VRML V2.0' (VRML 1 and compressed files must be converted)")
-    parts = []
+    parts, left_out, vertices, image = [], [], 0, cache(partial(load_image, path))
     for count, (node, matrix) in enumerate(_walk(_Parser(data).values_until(b""), np.eye(4))):
-        if count > MAX_NODES:
-            raise ScanError(f"it has more than {MAX_NODES} nodes")
-        if _child(node, "geometry").get("type") == "IndexedFaceSet":
-            parts.append(_part(path, node, matrix))
-    return parts
+        check_nodes(count)
+        kind = (_child(node, "geometry") or node).get("type", "Group")
+        if kind in ("IndexedFaceSet", "PointSet") and "geometry" in node:
+            parts.append(_part(node, matrix, image))
+            check_size(vertices := vertices + len(parts[-1].vertices))
+        elif kind not in GROUPS and not HARMLESS.fullmatch(kind):
+            left_out.append(f"its {kind[:40]} node")
+    return [*parts, nothing_but(left_out)]
 
 
 class _Parser:
@@ -70,7 +79,15 @@ class _Parser:
             self.defined[name] = self.value()
             return self.defined[name]
         if token == b"USE":
-            return self.defined.get(self.token(), {})
+            name = self.token()
+            if name not in self.defined:
+                raise ScanError(f"it uses the node {name[:40].decode(errors='replace')!r}, which it doesn't define")
+            return self.defined[name]
+        if token == b"PROTO":  # only its uses are part of the scene, and they are named as left out
+            self.token()
+            self.value()
+            self.token()
+            return self.values_until(b"}")
         if token.startswith(b'"'):
             return token[1:-1]
         if self.peek()[1] != b"{":
@@ -91,7 +108,7 @@ def _child(node: Node, field: str) -> Node:
 
 
 def _numbers(node: Node, field: str, width: int, default: tuple[float, ...] = ()) -> np.ndarray:
-    """(rows, width)."""
+    """A field's numbers as (rows, width)."""
     runs = _items(node, field) or [np.array(default, float)]
     if len(runs) > 1 or not isinstance(runs[0], np.ndarray) or len(runs[0]) % width:
         raise ScanError(f"its '{field}' field isn't a list of numbers in groups of {width}")
@@ -103,7 +120,17 @@ def _walk(nodes: list[Any], matrix: np.ndarray) -> Iterator[tuple[Node, np.ndarr
         if isinstance(node, dict):
             yield node, matrix
             inner = matrix @ _transform(node) if node.get("type") == "Transform" else matrix
-            yield from _walk(_items(node, "children"), inner)
+            yield from _walk(_shown_children(node), inner)
+
+
+def _shown_children(node: Node) -> list[Any]:
+    if node.get("type") == "LOD":  # the first level is the finest
+        return (_items(node, "level") or _items(node, "children"))[:1]
+    if node.get("type") == "Switch":
+        chosen = int(_numbers(node, "whichChoice", 1, (-1,))[0, 0])
+        choices = _items(node, "choice") or _items(node, "children")
+        return choices[chosen : chosen + 1] if chosen >= 0 else []
+    return _items(node, "children")
 
 
 def _transform(node: Node) -> np.ndarray:
@@ -120,28 +147,57 @@ def _transform(node: Node) -> np.ndarray:
     return matrix
 
 
-def _part(path: Path, shape: Node, matrix: np.ndarray) -> Part:
-    faces = _child(shape, "geometry")
+def _part(shape: Node, matrix: np.ndarray, image: Callable[[str], Material]) -> Part:
+    faces, appearance = _child(shape, "geometry"), _child(shape, "appearance")
     vertices = _numbers(_child(faces, "coord"), "point", 3) @ matrix[:3, :3].T + matrix[:3, 3]
+    palette = _numbers(_child(faces, "color"), "color", 3) * 255
+    if faces["type"] == "PointSet":
+        return Part(vertices, colours=palette[: len(vertices)] if len(palette) >= len(vertices) else None)
     indices = _numbers(faces, "coordIndex", 1).ravel()
-    ends = np.append(np.flatnonzero(indices == -1), len(indices))
-    starts = np.append(0, ends[:-1] + 1)
-    corners = fan_corners(starts, ends - starts)
+    starts, sizes = runs_between(indices)
+    corners = fan_corners(starts, sizes)
 
-    def triangles(field: str) -> np.ndarray:
+    def corner_indices(field: str) -> np.ndarray:
         own = _numbers(faces, field, 1).ravel()
         if len(own) and len(own) <= corners.max(initial=0):
             raise ScanError(f"its '{field}' is shorter than its 'coordIndex'")
         return (own if len(own) else indices)[corners].clip(-1, 2**31 - 1).astype(np.int32)
 
-    vertex_triangles, colours = triangles("coordIndex"), None
-    palette = _numbers(_child(faces, "color"), "color", 3) * 255
-    if len(palette) and faces.get("colorPerVertex") != "FALSE":
-        colours = np.zeros_like(vertices)
-        colours[vertex_triangles] = palette[triangles("colorIndex")]
-    uv = _numbers(_child(faces, "texCoord"), "point", 2)
-    if not len(uv):
-        return Part(vertices, vertex_triangles, colours)
-    urls = [url for url in _items(_child(_child(shape, "appearance"), "texture"), "url") if isinstance(url, bytes)]
-    image = load_image(path, urls[0].decode(errors="surrogateescape") if urls else "")
-    return Part(vertices, vertex_triangles, colours, uv, triangles("texCoordIndex"), [image])
+    triangles, colours = corner_indices("coordIndex"), None
+    if len(palette) and len(triangles):
+        if faces.get("colorPerVertex") == "FALSE":
+            chosen, own = for_each_triangle(np.arange(len(sizes)), sizes), _numbers(faces, "colorIndex", 1).ravel()
+            chosen = own[chosen].astype(int) if len(own) else chosen
+        else:
+            chosen = corner_indices("colorIndex")
+        check_indices(chosen, len(palette), "colour")
+        if chosen.shape == triangles.shape and len(palette) == len(vertices) and (chosen == triangles).all():
+            colours = palette
+        else:
+            colours = on_vertices(palette[chosen], triangles, len(vertices))
+    uv = _mapped(_numbers(_child(faces, "texCoord"), "point", 2), appearance)
+    uv_triangles = corner_indices("texCoordIndex") if len(uv) else None
+    return Part(vertices, triangles, colours, uv, uv_triangles, [_material(appearance, len(uv) > 0, image)])
+
+
+def _mapped(uv: np.ndarray, appearance: Node) -> np.ndarray:
+    if change := _child(appearance, "textureTransform"):
+        # Unlike a Transform, it shifts first, then turns, then scales.
+        centre, shift = (_numbers(change, field, 2, (0, 0))[0] for field in ("center", "translation"))
+        turned = moved_uv(uv + shift + centre, (1, 1), _numbers(change, "rotation", 1, (0,))[0, 0], (0, 0))
+        uv = turned * _numbers(change, "scale", 2, (1, 1))[0] - centre
+    texture = _child(appearance, "texture")
+    return wrapped_uv(uv, ["clamp" if texture.get(field) == "FALSE" else "" for field in ("repeatS", "repeatT")])
+
+
+def _material(appearance: Node, is_mapped: bool, image: Callable[[str], Material]) -> Material:
+    texture = _child(appearance, "texture")
+    if texture and texture["type"] != "ImageTexture":
+        return Material(warning=f"its {texture['type'][:40]} can't be read")
+    urls = [url.decode(errors="surrogateescape") for url in _items(texture, "url") if isinstance(url, bytes)]
+    if not is_mapped and urls:
+        return Material(warning=f"the texture {urls[0]} has no texture coordinates")
+    if is_mapped and (found := image(urls[0] if urls else "")) is not BLANK:
+        return found
+    colour = _numbers(_child(appearance, "material"), "diffuseColor", 3)
+    return Material(colour=255 * colour[0]) if len(colour) else BLANK

@@ -1,4 +1,14 @@
-"""3D formats and archives that can't be read, so that they are named and never passed over in silence."""
+"""What a file's name says about it: a scan, perhaps landmarks, or a 3D format that can't be read."""
+
+import re
+
+POINT_LISTS = (".xyzrgb", ".xyzn", ".xyz", ".asc", ".pts")  # a short one holds landmarks, and a long one a cloud
+# Where one scan is there in several formats, the first of these is used.
+SCAN_SUFFIXES = (
+    *(".obj", ".wrl", ".ply", ".bnt", ".glb", ".gltf", ".vtp", ".vtk", ".stl"),
+    *(".vtu", ".off", ".usdz", ".pcd", *POINT_LISTS, ".zip"),
+)
+LANDMARK_NAME = re.compile(r"landmark|ldmk|lmk|points|(?<![a-z])lms?(?![a-z])", re.I)
 
 _MESHES = {
     ".3dm": "Rhino",
@@ -18,9 +28,10 @@ _MESHES = {
     ".igs": "IGES",
     ".las": "LAS",
     ".laz": "LAZ",
-    ".off": "OFF",
-    ".pcd": "PCD",
     ".ptx": "PTX",
+    ".reality": "Reality",
+    ".splat": "Gaussian splat",
+    ".spz": "Gaussian splat",
     ".step": "STEP",
     ".stp": "STEP",
     ".tom": "Vectra",
@@ -29,19 +40,20 @@ _MESHES = {
     ".usd": "USD",
     ".usda": "USD",
     ".usdc": "USD",
-    ".usdz": "USDZ",
-    ".vtu": "VTK grid",
     ".wrz": "compressed VRML",
     ".x3d": "X3D",
     ".x3db": "X3D",
     ".x3dv": "X3D",
 }
-_ARCHIVES = (".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz", ".zip", ".zst")
+_ARCHIVES = (".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz", ".zst")
 _RECORDINGS = (".bag", ".oni", ".r3d", ".svo", ".xef")
 UNSUPPORTED = frozenset((*_MESHES, *_ARCHIVES, *_RECORDINGS))
 
 
 def why_unsupported(suffix: str) -> str:
+    """Why a file with this suffix, in lower case, can't be read as a scan, and what to do."""
+    if suffix not in UNSUPPORTED:
+        return f"not a scan format that can be read ({', '.join(SCAN_SUFFIXES)})"
     if suffix in _ARCHIVES:
         return f"a {suffix} archive can't be read; unpack it first"
     if suffix in _RECORDINGS:
