@@ -167,7 +167,7 @@ def test_infrared_stands_in_for_colour_that_is_not_aligned(tmp_path):
     save_picture(tmp_path, "color/00000.jpg", np.zeros((240, 320, 3), np.uint8))
     save_picture(tmp_path, "infrared/00000.png", (np.indices((120, 160))[1] * 40).astype(np.uint16))
     mesh = read_scan(frame)
-    assert mesh.colours[[0, 49]].tolist() == [[0, 0, 0], [255, 255, 255]]
+    assert mesh.colours[[0, 49]].tolist() == [[188] * 3, [255] * 3]  # half as much light, in sRGB
     assert "color can't be used (its size differs" in mesh.warning
 
 

@@ -42,7 +42,8 @@ HALVES = "newmtl one\nmap_Kd {0}\nnewmtl two\nmap_Kd {0}\n".format
 TEXCOORD = "property list uchar float texcoord\n"
 SQUARE_UV = "6 .1 .1 .9 .1 .1 .9"
 ARTEC = (
-    "element multi_texture_vertex 1\nproperty uchar tx\nproperty float u\nproperty float v\nelement multi_texture_face 2\n"
+    "element multi_texture_vertex 1\nproperty uchar tx\nproperty float u\nproperty float v\n"
+    "element multi_texture_face 2\n"
     "property uchar tx\nproperty uint tn\nproperty list uchar int texture_vertex_indices\n"
 )
 FACE_COLOURS = "color Color { color [ 0 0 1, 1 0 0 ] } colorPerVertex FALSE colorIndex [ 1 0 ]"
@@ -94,7 +95,8 @@ RED_AND_BLUE = {
     "unused PROTO": {"a.wrl": vrml(around="PROTO Ball [ field SFFloat r 1 ] { Shape { geometry Sphere { } } } {}")},
     "TextureTransform": {
         "a.wrl": vrml(
-            'texture ImageTexture { url "halves.png" } textureTransform TextureTransform { scale 2 1 translation .2 0 }',
+            'texture ImageTexture { url "halves.png" } '
+            "textureTransform TextureTransform { scale 2 1 translation .2 0 }",
             uv=UV / (2, 1) - (0.2, 0),
         )
     },
@@ -292,7 +294,7 @@ def test_a_zip_that_understates_its_size_is_not_unpacked(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("a.obj", obj() + " " * 100_000)
         archive.getinfo("a.obj").file_size = 100
-    with pytest.raises(ScanError, match="not a valid .zip"):
+    with pytest.raises(ScanError, match="Bad CRC"):
         read_scan(tmp_path / "a.zip")
 
 

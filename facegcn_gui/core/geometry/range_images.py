@@ -14,6 +14,7 @@ SAMPLES = 1000
 SHEAR = 0.01  # splits every square of a regular grid along the same diagonal
 # Limits that tell a single view from other clouds. Lengths are in pixel widths.
 MAX_USUAL_EDGE, MIN_EDGE, MIN_AREA = 3.0, 0.3, 0.01
+GRID_EDGE = 1.45  # the diagonal of a pixel, so that no view can be more even
 MAX_HIDDEN_SHARE, MAX_JUMP_SHARE = 0.001, 0.25
 MAX_SPREAD = 50  # the picture's width, as a multiple of the width of the middle half of its points
 
@@ -77,13 +78,15 @@ def single_view_triangles(points: np.ndarray) -> np.ndarray | None:
     views = [(x, y, z)]
     if z.min() > 0 or z.max() < 0:
         views.insert(0, (x / z, y / z, np.log(abs(z))))  # the logarithm measures depth in the same angle as x and y
-    for view in views:
-        if (triangles := _seen_along_z(*view)) is not None:
-            return triangles
-    return None
+    best, least = None, np.inf
+    for view in views:  # the true one is where the points lie most evenly
+        if least > GRID_EDGE and (seen := _seen_along_z(*view)) and seen[1] < least:
+            best, least = seen
+    return best
 
 
-def _seen_along_z(x: np.ndarray, y: np.ndarray, z: np.ndarray) -> np.ndarray | None:
+def _seen_along_z(x: np.ndarray, y: np.ndarray, z: np.ndarray) -> tuple[np.ndarray, float] | None:
+    """The triangles, and how long their usual longest edge is in pixel widths."""
     every = len(x) // SAMPLES + 1
     first_quarter, last_quarter = np.percentile([x[::every], y[::every]], [25, 75], axis=1)
     if max(np.ptp(x), np.ptp(y)) >= MAX_SPREAD * (last_quarter - first_quarter).min():
@@ -98,7 +101,7 @@ def _seen_along_z(x: np.ndarray, y: np.ndarray, z: np.ndarray) -> np.ndarray | N
     hidden = (shortest < MIN_EDGE * pixel) & (steps > MAX_SLOPE / 2 * pixel)
     if usual > MAX_USUAL_EDGE * pixel or hidden.mean() > MAX_HIDDEN_SHARE or jumps.mean() > MAX_JUMP_SHARE:
         return None
-    return triangles[~jumps & (longest < 1.5 * usual) & (areas > MIN_AREA * pixel**2)]
+    return triangles[~jumps & (longest < 1.5 * usual) & (areas > MIN_AREA * pixel**2)], usual / pixel
 
 
 @compiled

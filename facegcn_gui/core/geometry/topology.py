@@ -44,7 +44,7 @@ def rim_vertices(topology: Topology) -> np.ndarray:
 
 def piece_sizes(topology: Topology) -> np.ndarray:
     """Return for each vertex the number of vertices in its connected piece."""
-    pieces = _pieces(len(topology.vertices), topology.triangles)
+    pieces = piece_numbers(len(topology.vertices), topology.triangles)
     return np.bincount(pieces)[pieces]
 
 
@@ -55,7 +55,7 @@ def fill_holes(topology: Topology, widest: float) -> Topology:
         return topology
     rim, ends = np.unique(edges, return_inverse=True)
     ends = ends.reshape(-1, 2)
-    hole = np.unique(_pieces(len(rim), ends.astype(np.int32)), return_inverse=True)[1]
+    hole = np.unique(piece_numbers(len(rim), ends.astype(np.int32)), return_inverse=True)[1]
     points = topology.vertices[rim]
     centres = np.stack([np.bincount(hole, axis) for axis in points.T], 1) / np.bincount(hole)[:, None]
     radius = np.zeros(len(centres))
@@ -76,8 +76,8 @@ def _topology(vertices: np.ndarray, triangles: np.ndarray) -> Topology:
 
 
 @compiled
-def _pieces(count: int, groups: np.ndarray) -> np.ndarray:
-    """Return the lowest vertex that each is joined to by rows of `groups`. scipy takes longer just to make a graph."""
+def piece_numbers(count: int, groups: np.ndarray) -> np.ndarray:
+    """Return the lowest vertex that each is joined to by rows of `groups`. scipy is slower."""
     leaders = np.arange(count)
     for row in range(len(groups)):
         for column in range(1, groups.shape[1]):
