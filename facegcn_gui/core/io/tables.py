@@ -154,20 +154,21 @@ def _cell(value: object) -> object:
 
 
 def read_point(cells: Iterable[object]) -> tuple[float, ...]:
-    """Numbers as people and spreadsheets write them; all NaN for a missing point. Raises ValueError."""
-    point = tuple(_number(str(cell).strip()) for cell in cells)
+    """Reads x, y and z, which are all NaN for a missing point. Raises ValueError."""
+    point = tuple(read_number(str(cell).strip(), "coordinate") for cell in cells)
     if len(set(map(math.isnan, point))) > 1:
         raise ValueError("give all of x, y and z, or none for a missing point")
     return point
 
 
-def _number(text: str) -> float:
+def read_number(text: str, what: str) -> float:
+    """Reads a number as people and spreadsheets write it, or NaN for none. Raises ValueError."""
     if text.lower() in NO_VALUE:
         return math.nan
     with suppress(ValueError):
         if abs(value := float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))) < MAX_COORDINATE:
             return value
-    raise ValueError(f"'{text[:30]}' isn't a coordinate")
+    raise ValueError(f"'{text[:30]}' isn't a {what}")
 
 
 def _unguarded(cell: str) -> str:

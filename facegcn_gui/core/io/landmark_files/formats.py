@@ -1,110 +1,149 @@
-"""Read and write landmark files, by their suffix."""
+"""The table of landmark formats. A file is read by its suffix and its content, and written by a format's name."""
 
-import csv
-import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from ...errors import FaceGCNError
-from ..atomic import replacing
+from ..atomic import replacing, require_suffix
+from ..tables import TABLE_SUFFIXES, explained, find_table, table_text
+from .arrays import read_npy, read_npz, write_npy, write_npz
 from .ljson import read_ljson, write_ljson
 from .meshlab import read_picked, write_picked
-from .plain import read_bnd, read_lm3, read_tps, read_xyz, write_bnd, write_tps, write_xyz
+from .morphometrics import (
+    is_morphologika,
+    read_morphologika,
+    read_nts,
+    read_pts,
+    read_tps,
+    write_morphologika,
+    write_nts,
+    write_pts,
+    write_tps,
+)
+from .plain import read_bare, read_bnd, read_lm3, write_bare, write_bnd
+from .point_tables import axis_columns, read_point_table, write_slicer_table
 from .slicer import read_fcsv, read_markups, write_fcsv, write_markups
-from .specimen import Specimen, as_points
+from .specimen import Specimen
+from .specimen_tables import point_columns, read_specimen_table, write_specimen_table
 
 MAX_FILE_MB = 500
+LANDMARK_TABLE = "table"  # the project's own, which `landmark_csv.py` reads and writes
+
+Reader = Callable[[Path], list[Specimen]]
+Writer = Callable[[Path, list[Specimen]], None]
 
 
 @dataclass(frozen=True)
 class Format:
     title: str
-    read: Callable[[Path], list[Specimen]]
-    write: Callable[[Path, list[Specimen]], None] | None
+    suffixes: tuple[str, ...]
+    read: Reader
+    write: Writer | None = None
     holds_many: bool = False  # frames in one file
     has_space: bool = False  # says whether it is LPS or RAS
+    sides_vary: bool = False  # sources disagree on whose left it means, so the points themselves decide
 
 
-def _text(
-    title: str, read: Callable[[str], list[Specimen]], write: Callable[[list[Specimen]], str] | None, **traits: bool
-) -> Format:
-    def save(path: Path, specimens: list[Specimen]) -> None:
-        assert write
-        path.write_text(write(specimens), "utf-8")
-
-    return Format(title, lambda path: read(path.read_text("utf-8-sig")), save if write else None, **traits)
+def _reading(parse: Callable[[str], list[Specimen]]) -> Reader:
+    return lambda path: parse(landmark_text(path))
 
 
-def _read_npz(path: Path) -> list[Specimen]:
-    with zipfile.ZipFile(path) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > 4 * MAX_FILE_MB * 1e6:
-            raise ValueError(f"it unpacks to more than {4 * MAX_FILE_MB} MB")
-    with np.load(path, allow_pickle=False) as arrays:
-        points = arrays["points"].reshape(-1, *arrays["points"].shape[-2:])
-        names = tuple(map(str, arrays.get("names", ())))
-        labels = arrays.get("labels", [""] * len(points))
-        return [Specimen(as_points(own.tolist()), names, str(label)) for own, label in zip(points, labels, strict=True)]
+def _writing(compose: Callable[[list[Specimen]], str]) -> Writer:
+    def write(path: Path, specimens: list[Specimen]) -> None:
+        path.write_text(compose(specimens), "utf-8", errors="replace")
+
+    return write
 
 
-def _write_npz(path: Path, specimens: list[Specimen]) -> None:
-    labels, points = [one.label for one in specimens], [one.points for one in specimens]
-    np.savez(path, points=points, names=specimens[0].names, labels=labels)
+def landmark_text(path: Path) -> str:
+    """Returns a file's text or, for a workbook, the sheet whose header names coordinates."""
+    return table_text(
+        path, lambda text: bool(find_table(text, lambda row: bool(axis_columns(row) or point_columns(row))))
+    )
 
 
+@_reading
+def _read_any_table(text: str) -> list[Specimen]:
+    """Several formats share .csv, .txt and .xlsx, so the content decides."""
+    if is_morphologika(text):
+        return read_morphologika(text)
+    return read_point_table(text) or read_specimen_table(text) or read_bare(text)
+
+
+# Where formats share a suffix, the first is the one that is written by default.
 FORMATS = {
-    ".npz": Format("NumPy arrays", _read_npz, _write_npz, holds_many=True),
-    ".mrk.json": _text("3D Slicer markups", read_markups, write_markups, has_space=True),
-    ".fcsv": _text("3D Slicer fiducials", read_fcsv, write_fcsv, has_space=True),
-    ".pp": _text("MeshLab picked points", read_picked, write_picked),
-    ".ljson": _text("landmarker.io", read_ljson, write_ljson),
-    ".tps": _text("TPS", read_tps, write_tps, holds_many=True),
-    ".bnd": _text("BU-3DFE and BU-4DFE", read_bnd, write_bnd),
-    ".txt": _text("Plain x y z", read_xyz, write_xyz),
-    ".xyz": _text("Plain x y z", read_xyz, write_xyz),
-    ".lm3": _text("Bosphorus", read_lm3, None),
+    LANDMARK_TABLE: Format("Landmark table", TABLE_SUFFIXES, _read_any_table, holds_many=True),
+    "xyz": Format("Plain x y z", (".txt", ".xyz"), _read_any_table, _writing(write_bare)),
+    "wide": Format(
+        "A row for each specimen, for MorphoJ and geomorph",
+        TABLE_SUFFIXES,
+        _read_any_table,
+        write_specimen_table,
+        holds_many=True,
+    ),
+    "tps": Format("TPS", (".tps",), _reading(read_tps), _writing(write_tps), holds_many=True),
+    "nts": Format("NTS", (".nts", ".dta"), _reading(read_nts), _writing(write_nts), holds_many=True),
+    "morphologika": Format("Morphologika", (".txt",), _read_any_table, _writing(write_morphologika), holds_many=True),
+    "pts": Format("IDAV Landmark and Checkpoint", (".pts",), _reading(read_pts), _writing(write_pts)),
+    "markups": Format(
+        "3D Slicer markups", (".mrk.json",), _reading(read_markups), _writing(write_markups), has_space=True
+    ),
+    "fcsv": Format("3D Slicer fiducials", (".fcsv",), _reading(read_fcsv), _writing(write_fcsv), has_space=True),
+    "slicer-table": Format(
+        "3D Slicer control-point table", (".csv",), _read_any_table, write_slicer_table, has_space=True
+    ),
+    "pp": Format("MeshLab picked points", (".pp",), _reading(read_picked), _writing(write_picked)),
+    "ljson": Format("landmarker.io", (".ljson",), _reading(read_ljson), _writing(write_ljson)),
+    "npz": Format("NumPy arrays", (".npz",), read_npz, write_npz, holds_many=True),
+    "npy": Format("NumPy array", (".npy",), read_npy, write_npy),
+    "bnd": Format("BU-3DFE and BU-4DFE", (".bnd",), _reading(read_bnd), _writing(write_bnd), sides_vary=True),
+    "lm3": Format("Bosphorus", (".lm3",), _reading(read_lm3), sides_vary=True),
+    "tsv": Format("Tab-separated table", (".tsv",), _read_any_table),
 }
-BARE_CSV = _text("Plain x y z", read_xyz, None)
+WRITABLE = {name: format for name, format in FORMATS.items() if format.write or name == LANDMARK_TABLE}
+FORMAT_OF_SUFFIX = {suffix: format for format in reversed(FORMATS.values()) for suffix in format.suffixes}
+SUFFIXES = tuple(sorted(FORMAT_OF_SUFFIX))
 
 
 def suffix_of(path: Path) -> str:
-    """Empty for a name that is no landmark file's."""
-    return next((suffix for suffix in (*FORMATS, ".csv") if path.name.lower().endswith(suffix)), "")
+    """Returns the suffix in lower case, or nothing if it isn't a landmark file's."""
+    return next((suffix for suffix in SUFFIXES if path.name.lower().endswith(suffix)), "")
+
+
+def stem_of(path: Path) -> str:
+    return path.name[: len(path.name) - len(suffix_of(path))]
+
+
+def format_to_write(path: Path, name: str = "") -> Format:
+    """Returns the format with this name, or else the usual one for the path's suffix. The two must agree."""
+    if name and name not in WRITABLE:
+        raise FaceGCNError(f"'{name}' isn't a format that can be written: use {', '.join(WRITABLE)}")
+    formats = [WRITABLE[name]] if name else list(WRITABLE.values())
+    suffix = require_suffix(path, *dict.fromkeys(suffix for format in formats for suffix in format.suffixes))
+    return next(format for format in formats if suffix in format.suffixes)
 
 
 def read_specimens(path: Path) -> list[Specimen]:
+    """Reads any landmark file but the project's own table. Raises FaceGCNError with the file's name and the cause."""
     suffix = suffix_of(path)
-    try:
+    with explained(path):
         if path.stat().st_size > MAX_FILE_MB * 1e6:
             raise ValueError(f"it is larger than the limit of {MAX_FILE_MB} MB")
+        if not path.stat().st_size:
+            raise ValueError("it is empty")
         if not suffix:
-            raise ValueError(f"not a landmark format that can be read (.csv, {', '.join(FORMATS)})")
-        return FORMATS.get(suffix, BARE_CSV).read(path)
-    except OSError as error:
-        raise FaceGCNError(f"{path}: {error.strerror or error}") from error
-    except UnicodeError as error:
-        raise FaceGCNError(f"{path}: not text in UTF-8") from error
-    except KeyError as error:
-        raise FaceGCNError(f"{path}: not a valid {suffix} file (it lacks {error})") from error
-    except ValueError as error:
-        raise FaceGCNError(f"{path}: {error}") from error
-    except (
-        TypeError,
-        AttributeError,
-        IndexError,
-        SyntaxError,
-        OverflowError,
-        RecursionError,
-        zipfile.BadZipFile,
-        csv.Error,
-    ) as error:
-        raise FaceGCNError(f"{path}: not a valid {suffix} file ({error})") from error
+            raise ValueError(f"not a landmark format that can be read ({', '.join(SUFFIXES)})")
+        try:
+            return FORMAT_OF_SUFFIX[suffix].read(path)
+        except KeyError as error:
+            raise ValueError(f"not a valid {suffix} file (it lacks {error})") from error
+        except (TypeError, AttributeError, IndexError, SyntaxError, OverflowError, RecursionError) as error:
+            raise ValueError(f"not a valid {suffix} file ({error})") from error
 
 
-def write_specimens(path: Path, specimens: list[Specimen]) -> None:
-    write = FORMATS[suffix_of(path)].write
-    assert write
+def write_specimens(path: Path, specimens: list[Specimen], format_name: str = "") -> None:
+    write = format_to_write(path, format_name).write
+    assert write, "the landmark table is written by write_landmarks"
     with replacing(path) as temporary:
         write(temporary, specimens)

@@ -38,7 +38,7 @@ def write_ljson(specimens: list[Specimen]) -> str:
 
 
 def _ibug_order(points: np.ndarray, masks: dict[str, list[int]]) -> list[int]:
-    """Empty unless the labels are iBUG's parts. Tools disagree on whose left is meant, so sides are told by place."""
+    """Returns nothing unless the labels are iBUG's parts. Tools disagree on whose left is meant, so places decide."""
     parts = [
         [mask for label, mask in masks.items() if re.search(word, label.lower()) and len(mask) == size]
         for word, size in IBUG_PARTS

@@ -1,47 +1,66 @@
-"""Line-based formats: TPS, BU's .bnd, Bosphorus's .lm3 and bare coordinates."""
+"""Formats that are little more than rows of numbers: bare coordinates, BU's .bnd and Bosphorus's .lm3."""
 
 import re
+from itertools import takewhile
 
-import numpy as np
+from ..tables import NO_VALUE
+from .specimen import Specimen, as_points, as_text, cells_of, content_lines, in_threes
 
-from ..tables import find_table
-from .specimen import Specimen, as_points, as_text
-
-NAME_COLUMNS = ("name", "label", "landmark", "index", "id")
-NUMBER = re.compile(r"[-+.\d]")
-
-
-def _lines(text: str) -> list[str]:
-    return [line.strip() for line in text.splitlines() if line.strip(" \t,;") and not line.lstrip().startswith("#")]
+STARTS_LIKE_A_NUMBER = re.compile(r"[-+.\d\N{MINUS SIGN}]")
+SUMMARY = re.compile(r"(grand |sub-?)?totals?|sum|mean|average|avg|median|s\.?d\.?|st\.?dev|std|min|max|count|centroid")
+MIN_VALUES_FOR_A_SPECIMEN = 9  # Six could be a point and its normal or colour.
 
 
-def _cells(line: str) -> list[str]:
-    """Commas part the cells unless semicolons or blanks do; then they are decimal."""
-    if ";" in line or ("," in line and not re.search(r"\d\s+[-+.\d]", line)):
-        return [cell.strip(' \t"') for cell in line.split(";" if ";" in line else ",")]
-    return line.split()
+def is_summary(name: str) -> bool:
+    """Tells a spreadsheet's row of totals or means from a landmark or a specimen."""
+    return bool(SUMMARY.fullmatch(name.lower().rstrip(": ")))
 
 
-def read_xyz(text: str) -> list[Specimen]:
-    """A table with x, y and z among its columns; or bare rows of them, perhaps each after a name or a number."""
-    if (table := find_table(text, ("x", "y", "z"))) is not None:
-        named = [cells for _, cells in table]
-        column = next((name for name in NAME_COLUMNS if named and name in named[0]), None)
-        names = tuple(cells.get(column, "") for cells in named) if column else ()
-        return [Specimen(as_points([cells[axis] for axis in "xyz"] for cells in named), names)]
-    rows = [_cells(line) for line in _lines(text) if line.lower().split()[-3:] != ["x", "y", "z"]]
-    if rows and all(len(row) == 4 and (row[0].isdigit() or not NUMBER.match(row[0])) for row in rows):
-        return [Specimen(as_points(row[1:] for row in rows), tuple(row[0] for row in rows))]
-    return [Specimen(as_points(rows))]
+def summary_notes(names: list[str]) -> tuple[str, ...]:
+    return tuple(f"the row '{name}' is a summary, not a landmark" for name in names if is_summary(name))
 
 
-def write_xyz(specimens: list[Specimen]) -> str:
+def read_bare(text: str) -> list[Specimen]:
+    """Reads rows without a header: one for each point or one for each specimen, perhaps after a name or a number."""
+    rows = [cells_of(line) for line in content_lines(text)]
+    rows = [row for row in rows if [cell.lower() for cell in row[-3:]] != ["x", "y", "z"]]
+    titles = list(takewhile(_is_title, rows))
+    rows = rows[len(titles) :]
+    while rows and all(len(row) > 3 and not row[-1] for row in rows):  # Every line ends with a separator.
+        rows = [row[:-1] for row in rows]
+    skipped = tuple(f"the line '{' '.join(row).strip()[:40]}' holds no coordinates" for row in titles)
+    if re.search(r"^[,;]{2,3}\r?\n(?=.*\d)", text, re.MULTILINE):
+        skipped += ("a row of empty cells was taken as a blank line; write NA in them if it is a missing point",)
+    skipped += summary_notes([row[0] for row in rows])
+    rows = [row for row in rows if not is_summary(row[0])]
+    if rows and len(rows[0]) >= MIN_VALUES_FOR_A_SPECIMEN:
+        return [_specimen_in_a_row(row, len(rows[0]), skipped) for row in rows]
+    if rows and all(len(row) == 4 and (row[0].isdigit() or not STARTS_LIKE_A_NUMBER.match(row[0])) for row in rows):
+        return [Specimen(as_points(row[1:] for row in rows), tuple(row[0] for row in rows), skipped=skipped)]
+    return [Specimen(as_points(rows), skipped=skipped)]
+
+
+def _is_title(row: list[str]) -> bool:
+    """A title has no number in it, and isn't a missing point."""
+    is_missing = len(row) >= 3 and all(cell.lower() in NO_VALUE or cell.startswith("#") for cell in row[-3:])
+    return not any(map(STARTS_LIKE_A_NUMBER.match, row)) and not (is_missing and any(row[-3:]))
+
+
+def _specimen_in_a_row(row: list[str], width: int, skipped: tuple[str, ...]) -> Specimen:
+    if len(row) != width:
+        raise ValueError(f"the row that starts '{row[0][:30]}' has {len(row)} values where the first has {width}")
+    if width % 3 == 2:
+        raise ValueError(f"its rows have {width} values, which isn't a label and then x, y and z for each point")
+    return Specimen(as_points(in_threes(row[width % 3 :])), label=row[0] if width % 3 else "", skipped=skipped)
+
+
+def write_bare(specimens: list[Specimen]) -> str:
     return "".join(f"{as_text(point)}\n" for point in specimens[0].points)
 
 
 def read_bnd(text: str) -> list[Specimen]:
-    """The vertex number that starts each row is passed over, as its base is uncertain."""
-    return [Specimen(as_points(_cells(line)[1:] for line in _lines(text)))]
+    """Passes over the vertex number that starts each row, as sources disagree on whether it counts from 0 or 1."""
+    return [Specimen(as_points(cells_of(line)[1:] for line in content_lines(text)))]
 
 
 def write_bnd(specimens: list[Specimen]) -> str:
@@ -49,33 +68,14 @@ def write_bnd(specimens: list[Specimen]) -> str:
 
 
 def read_lm3(text: str) -> list[Specimen]:
-    first, *lines = _lines(text) or [""]
-    if not re.match(rf"{len(lines) // 2}\b", first) or len(lines) % 2:
-        raise ValueError("it doesn't have as many labelled points as its first line says")
-    return [Specimen(as_points(map(_cells, lines[1::2])), tuple(lines[::2]))]
-
-
-def read_tps(text: str) -> list[Specimen]:
-    blocks = re.split(r"^(?=lm3?\s*=)", "\n".join(_lines(text)), flags=re.IGNORECASE | re.MULTILINE)[1:]
-    if not blocks:
-        raise ValueError("it has no LM3= line")
-    return [_tps_specimen(block.splitlines()) for block in blocks]
-
-
-def _tps_specimen(lines: list[str]) -> Specimen:
-    count, *name = lines[0].split("=", 1)[1].split(maxsplit=1)
-    rows = [line for line in lines[1 : int(count) + 1] if "=" not in line]
-    if len(rows) != int(count):
-        raise ValueError(f"a specimen has {len(rows)} points where it announces {count}")
-    fields = {key.strip().upper(): value.strip() for key, _, value in (line.partition("=") for line in lines[1:])}
-    points = as_points(map(_cells, rows)) * float(fields.get("SCALE", "1").replace(",", "."))
-    labels = (fields.get("ID", ""), fields.get("IMAGE", ""), *name)
-    return Specimen(points, label=next((one for one in labels if one and not one.isdigit()), labels[0]))
-
-
-def write_tps(specimens: list[Specimen]) -> str:
-    lines = []
-    for specimen in specimens:
-        rows = ("NA NA NA" if np.isnan(point[0]) else as_text(point) for point in specimen.points)
-        lines += [f"LM3={len(specimen.points)}", *rows, f"ID={' '.join(specimen.label.splitlines())}"]
-    return "\n".join(lines) + "\n"
+    """Any title and notes come first, then a line that starts with the count, then a label and a place by turns."""
+    lines = content_lines(text)
+    counts = [
+        (number, int(found[1]), bool(found[2]))
+        for number, line in enumerate(lines)
+        if (found := re.match(r"(\d{1,9})\b(\s+landmarks)?", line, re.IGNORECASE))
+    ]
+    counts = [count for count in counts if count[2]][-1:] or counts[:1]
+    if not counts or len(rest := lines[counts[0][0] + 1 :]) != 2 * counts[0][1]:
+        raise ValueError("it doesn't have as many labelled points as its line 'N landmarks' says")
+    return [Specimen(as_points(map(cells_of, rest[1::2])), tuple(rest[::2]))]

@@ -26,7 +26,7 @@ def read_markups(text: str) -> list[Specimen]:
         raise ValueError("it mixes LPS and RAS")
     controls = [point for markup in markups for point in markup.get("controlPoints", ())]
     places = (one["position"] if _is_defined(one) else MISSING for one in controls)
-    return [Specimen(as_points(places), tuple(str(one.get("label", "")) for one in controls), space=spaces.pop())]
+    return [Specimen(as_points(places), tuple(str(one.get("label") or "") for one in controls), space=spaces.pop())]
 
 
 def write_markups(specimens: list[Specimen]) -> str:
