@@ -112,14 +112,20 @@ def samples(folder):
     )
     (folder / "box.bnt").write_bytes(bytes([2, 0, 2, 0]) + bytes(14) + np.arange(1.0, 21).tobytes())
     yield from ((path, read_scan) for path in sorted(folder.glob("box.*")))
-    for suffix, format in FORMATS.items():
-        path = folder / f"points{suffix}"
+    two = Specimen(np.array([(1.5, -2, 3), (np.nan,) * 3]), ("a", "b"), "s/t/0", "LPS")
+    for name, format in FORMATS.items():
         if format.write:
-            write_specimens(path, [Specimen(np.array([(1.5, -2, 3), (np.nan,) * 3]), ("a", "b"), "s/t/0", "LPS")])
-        else:
-            path.write_text("2 landmarks\na\n1 2 3\nb\n4 5 6\n")
-        yield path, read_specimens
-    (folder / "points.csv").write_text("subject,sequence,frame,index,x,y,z\nA,b,0,30,1.5,2,3\nA,b,1,8,,,\n")
+            write_specimens(folder / f"{name}{format.suffixes[0]}", [two], name)
+            yield folder / f"{name}{format.suffixes[0]}", read_specimens
+    write_specimens(folder / "wide.xlsx", [two], "wide")
+    (folder / "points.lm3").write_text("Notes\n2 landmarks\na\n1 2 3\nb\n4 5 6\n")
+    (folder / "named.csv").write_text("specimen,index,name,x,y,z\nA,0,prn,1.5,2,3\nA,1,gn,,,\n")
+    (folder / "rows.txt").write_text("A 1 2 3 4 5 6 7 8 9\nB 1 2 3 4 5 6 7 8 9\n")
+    yield from ((folder / name, read_specimens) for name in ("wide.xlsx", "points.lm3", "named.csv", "rows.txt"))
+    (folder / "points.csv").write_text(
+        "subject,sequence,frame,index,x,y,z,reach_first,locked,exported_x,exported_y,exported_z\n"
+        "A,b,0,30,1.5,2,3,start,true,1.5,2,3\nA,b,1,8,,,,,false,,,\n"
+    )
     yield folder / "points.csv", read_landmarks
 
 

@@ -1,21 +1,18 @@
 import shutil
-from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import Image
 from shapes import apart, read_rows
 
 from facegcn_gui import api
 from facegcn_gui.core.errors import FaceGCNError
-from facegcn_gui.core.exchange.export import WRITABLE
-from facegcn_gui.core.io.landmark_files.formats import FORMATS, read_specimens, write_specimens
+from facegcn_gui.core.io.landmark_files.formats import WRITABLE, read_specimens, write_specimens
 from facegcn_gui.core.io.landmark_files.specimen import Specimen
-from facegcn_gui.core.landmarks.recognition import other_side
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.records import DETECTED
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 TAKE, LONE = "Demo02/Happy", "Demo02/Neutral/0"
 TWO = [(1.5, -2, 3), (np.nan,) * 3]
@@ -28,17 +25,17 @@ def write_rows(path, points):
     return path
 
 
-@pytest.mark.parametrize(
-    ("suffix", "ras"), [*((suffix, False) for suffix in WRITABLE), (".fcsv", True), (".mrk.json", True)]
-)
-def test_every_format_round_trips_with_its_missing_points(project, tmp_path, suffix, ras):
+@pytest.mark.parametrize("format", WRITABLE)
+def test_every_format_round_trips_with_its_missing_points(project, tmp_path, format):
+    project = project.copy_with_only(project.catalogue.sequence(TAKE))
     frame = project.catalogue.frames(project.catalogue.sequence(TAKE))[1]
     project.history.apply(edits.move_point(frame, project.sets.scheme(DETECTED).points[8], None, ""))
-    written = api.export(project, tmp_path / f"out{suffix}", ras=ras)
-    assert api.import_landmarks(project, written, name="back") == ("back", 27)
+    written = api.export(project, tmp_path / f"out{WRITABLE[format].suffixes[0]}", format=format, ras=format == "fcsv")
+    assert api.import_landmarks(project, written, name="back") == ("back", 3)
     sent, back = (api.landmarks(project, TAKE, landmark_set=name)[1] for name in ("detected", "back"))
     np.testing.assert_allclose(back.points, sent.points, atol=1e-5)
     assert (back.names, back.states[7:9]) == (sent.names, ("imported", "missing"))
+    project.close()
 
 
 @pytest.mark.parametrize(
@@ -159,7 +156,7 @@ def test_an_imported_set_is_corrected_and_matched_apart_from_the_detected_one(pr
 @pytest.mark.parametrize("left_first", [False, True])
 def test_bus_parallel_tree_is_taken_in_whichever_side_it_lists_first(project, study, tmp_path, left_first):
     points = api.landmarks(project, "Demo02/Neutral", scheme="bu83")[0].points
-    listed = points[other_side(project.settings.scheme("bu83"))] if left_first else points
+    listed = points[project.settings.scheme("bu83").mirror] if left_first else points
     shutil.copytree(study / "scans/Demo02/Neutral", tmp_path / "BU4DFE/F001/Sad")
     write_rows(tmp_path / "BU4DFE_BND_V1.1/F001/Sad/000.bnd", np.column_stack([range(83), listed]))
     assert api.detect(tmp_path / "BU4DFE", tmp_path / "p.facegcn").warnings == []
@@ -191,21 +188,3 @@ def test_tensors_descriptors_and_an_animation_are_exported(study, tmp_path):
     assert float(rows[2]["F / N1"]) == pytest.approx(apart(*points[[48, 54]]) / apart(*points[[36, 45]]))
     with Image.open(api.export_animation(path, tmp_path / "out.gif", TAKE)) as animation:
         assert (animation.n_frames, animation.info["duration"]) == (3, 40)
-
-
-@pytest.mark.parametrize("suffix", FORMATS)
-def test_a_damaged_landmark_file_is_refused_or_is_sound(tmp_path, suffix):
-    path = tmp_path / f"a{suffix}"
-    if FORMATS[suffix].write:
-        write_specimens(path, [Specimen(np.array(TWO), ("a", "b"), "s/t/0", "LPS")])
-    clean = path.read_bytes() if path.exists() else b"1 landmarks\nNose tip\n1 2 3\n"
-
-    @given(st.integers(0, len(clean)), st.integers(0, 12), st.text('0123456789-.,e \n\0#=[]{}<>"', max_size=6))
-    def check(start, length, noise):
-        path.write_bytes(clean[:start] + noise.encode() + clean[start + length :])
-        with suppress(FaceGCNError):
-            for specimen in read_specimens(path):
-                assert specimen.points.shape[1] == 3
-                assert len(specimen.names) in (0, len(specimen.points))
-
-    check()

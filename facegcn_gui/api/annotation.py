@@ -3,9 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ..core.exchange import animation, importing
+from ..core.exchange import animation, corrections, importing
 from ..core.exchange.export import Choice, export_landmarks, sequence_landmarks
 from ..core.exchange.incoming import Source
+from ..core.exchange.report import CorrectionCount, ImportedSet
 from ..core.jobs.job import Job
 from ..core.landmarks.points import Landmarks
 from ..core.project.project import Project
@@ -71,6 +72,7 @@ def export(
     augmented: bool = False,
     still_head: bool = False,
     ras: bool = False,
+    format: str = "",
     job: Job | None = None,
 ) -> Path:
     """Write every frame's landmarks, and return the file or the folder of files.
@@ -80,7 +82,7 @@ def export(
     project
         The `.facegcn` file, or an open `Project`.
     out
-        The file to write. Its suffix gives the format.
+        The file to write. Its suffix gives the format, unless `format` does.
     scheme
         `ibug68`, `bu83`, `farkas`, `mediapipe468`, `custom` or a scheme file. By default the set's own.
     landmark_set
@@ -91,12 +93,14 @@ def export(
         Move each frame's points as if the head had stayed as it is on the neutral frame.
     ras
         Write 3D Slicer's formats as RAS, and not as LPS.
+    format
+        Chooses among formats that share a suffix: `wide` or `slicer-table` for .csv, and `morphologika` for .txt.
     job
         Follows the work, receives its warnings, and can cancel it.
     """
     with opened(project) as own:
         return export_landmarks(
-            own, out, replace(_choice(own, scheme, landmark_set, augmented, still_head), ras=ras), job
+            own, out, replace(_choice(own, scheme, landmark_set, augmented, still_head), ras=ras, format=format), job
         )
 
 
@@ -132,8 +136,8 @@ def import_landmarks(
     frame: str = "",
     scan_is_ras: bool = False,
     job: Job | None = None,
-) -> tuple[str, int]:
-    """Take landmarks in as a set beside the detected one. Returns the set's name and how many frames it got.
+) -> ImportedSet:
+    """Take landmarks in as a set beside the detected one.
 
     Parameters
     ----------
@@ -148,13 +152,19 @@ def import_landmarks(
     frame
         SUBJECT/SEQUENCE/FRAME, where the file's name doesn't say which frame it is for.
     scan_is_ras
-        For 3D Slicer's files: the scan is in RAS, and not in LPS.
+        For 3D Slicer's files: the scan is in RAS, though its header doesn't say so.
     job
         Follows the work, receives its warnings, and can cancel it.
+
+    Returns
+    -------
+    tuple
+        The set's name and how many frames it got. Its `report` has the names that were `matched` and `added`, what
+        was `skipped`, and `notes` on what was guessed.
     """
     with opened(project) as own:
         source = Source(Path(file), own.settings.scheme(scheme) if scheme else None, frame, scan_is_ras)
-        return importing.import_set(own, source, name, job)
+        return ImportedSet.of(importing.import_set(own, source, name, job))
 
 
 def import_corrections(
@@ -164,9 +174,10 @@ def import_corrections(
     scheme: AnyPath | None = None,
     frame: str = "",
     scan_is_ras: bool = False,
+    landmark_set: str | None = None,
     job: Job | None = None,
-) -> int:
-    """Take a file's points as corrections of the detected landmarks. Returns how many there were.
+) -> CorrectionCount:
+    """Take a file's points as corrections, which then propagate.
 
     Parameters
     ----------
@@ -179,13 +190,20 @@ def import_corrections(
     frame
         SUBJECT/SEQUENCE/FRAME, where the file's name doesn't say which frame it is for.
     scan_is_ras
-        For 3D Slicer's files: the scan is in RAS, and not in LPS.
+        For 3D Slicer's files: the scan is in RAS, though its header doesn't say so.
+    landmark_set
+        The set to correct. By default the one that a table was exported from, or else the detected one.
     job
         Follows the work, receives its warnings, and can cancel it.
+
+    Returns
+    -------
+    int
+        How many points were corrected. Its `report` is as for `import_landmarks`.
     """
     with opened(project) as own:
         source = Source(Path(file), own.settings.scheme(scheme) if scheme else None, frame, scan_is_ras)
-        return importing.import_corrections(own, source, job)
+        return CorrectionCount.of(corrections.import_corrections(own, source, landmark_set or "", job))
 
 
 def review(project: AnyPath | Project, *, landmark_set: str | None = None, job: Job | None = None) -> list[Entry]:

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 METHOD_HELP = "best (the default), surface, facegcn, pls, mlr, mlp or baseline; add variants with +, as in pls+extended"
 PROBE_HELP = "SUBJECT/SEQUENCE, a scan or a folder of frames"
-FORMATS_HELP = ".csv, .npz, .mrk.json, .fcsv, .pp, .ljson, .tps, .bnd, .txt, .xyz"
+FORMATS_HELP = ".csv, .xlsx, .txt, .tps, .nts, .pts, .mrk.json, .fcsv, .pp, .ljson, .npz, .npy, .bnd, .xyz"
 SCHEME_HELP = "ibug68, bu83, farkas, mediapipe468, custom, or a scheme's .json file"
 LAYOUT_HELP = "the parts of each path below SCANS, as in {group}/{subject}/{session}/{sequence}_{frame}"
 SHARED_OPTIONS: dict[str, dict[str, Any]] = {
@@ -69,6 +69,12 @@ def parser() -> argparse.ArgumentParser:
 
     export = command("export", "write a project's landmarks, or what is made from them", on_project=True, of_set=True)
     export.add_argument("-o", "--out", required=True, help=f"the suffix gives the format: {FORMATS_HELP}")
+    export.add_argument(
+        "--format",
+        default="",
+        metavar="F",
+        help="wide (a row for each specimen) or slicer-table for .csv; morphologika for .txt",
+    )
     export.add_argument("--scheme", help=f"{SCHEME_HELP}; by default ibug68, or an imported set's own")
     export.add_argument("--augmented", action="store_true", help="add Face-GCN's augmented points")
     export.add_argument("--still-head", action="store_true", help="cancel head motion")
@@ -82,10 +88,9 @@ def parser() -> argparse.ArgumentParser:
     taking.add_argument("file", metavar="FILE", help=f"{FORMATS_HELP}, .lm3")
     taking.add_argument("--scheme", help=f"{SCHEME_HELP}; by default told from the points' names or number")
     taking.add_argument("--frame", default="", help="SUBJECT/SEQUENCE/FRAME, where the file's name doesn't say")
-    taking.add_argument("--scan-is-ras", action="store_true", help="for 3D Slicer's files: the scan is RAS, not LPS")
-    role = taking.add_mutually_exclusive_group()
-    role.add_argument("--set", default="", metavar="NAME", help="the landmark set; the file's name by default")
-    role.add_argument("--corrections", action="store_true", help="take them as corrections, which propagate")
+    taking.add_argument("--scan-is-ras", action="store_true", help="for 3D Slicer's files: the scan is RAS, unmarked")
+    taking.add_argument("--set", default="", metavar="NAME", help="the landmark set to make or to correct")
+    taking.add_argument("--corrections", action="store_true", help="take them as corrections, which propagate")
 
     relink = command("relink", "find a project's scans after either has moved", on_project=True)
     relink.add_argument("folder", metavar="FOLDER", help="where the scans are now")

@@ -83,7 +83,7 @@ def _export(options: Namespace) -> None:
         elif options.animation:
             written = api.export_animation(project, options.out, options.animation, **common)
         else:
-            choices = {name: getattr(options, name) for name in ("scheme", "augmented", "still_head", "ras")}
+            choices = {name: getattr(options, name) for name in ("scheme", "augmented", "still_head", "ras", "format")}
             written = api.export(project, options.out, **choices, **common)
         lacking = sum(tally.frames - tally.landmarked for tally in project.catalogue.tallies().values())
     if lacking and not options.set:
@@ -95,11 +95,12 @@ def _import(options: Namespace) -> None:
     choices = {name: getattr(options, name) for name in ("scheme", "frame", "scan_is_ras")}
     with Progress() as job:
         if options.corrections:
-            done = f"{api.import_corrections(options.project, options.file, **choices, job=job)} points corrected"
+            report = api.import_corrections(
+                options.project, options.file, landmark_set=options.set, **choices, job=job
+            ).report
         else:
-            name, frames = api.import_landmarks(options.project, options.file, name=options.set, **choices, job=job)
-            done = f"{frames} frames imported into the landmark set '{name}'"
-    print(f"{options.project}: {done}")
+            report = api.import_landmarks(options.project, options.file, name=options.set, **choices, job=job).report
+    print(f"{options.project}: {report}")
 
 
 def _relink(options: Namespace) -> None:

@@ -1,29 +1,29 @@
 """Write a project's landmarks for other programs."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from ..io.atomic import require_suffix
-from ..io.landmark_files.formats import FORMATS, suffix_of, write_specimens
-from ..io.landmark_files.landmark_csv import Row, write_landmarks
+from ..errors import FaceGCNError
+from ..io.landmark_files.formats import FORMATS, format_to_write, stem_of, suffix_of, write_specimens
+from ..io.landmark_files.landmark_csv import COLUMNS, FIRST_FRAME, LAST_FRAME
 from ..io.landmark_files.specimen import BETWEEN_SPACES, Specimen
+from ..io.scans.space import scan_space
+from ..io.tables import write_table
 from ..io.units import UNKNOWN_UNIT
 from ..jobs.job import Job
 from ..jobs.workers import each_in_parallel
 from ..landmarks.augmentation import augmented_landmarks, skin_paths
-from ..landmarks.points import Landmarks
+from ..landmarks.points import EVERY_FRAME, Correction, Landmarks, State
 from ..landmarks.schemes import Scheme
 from ..project.annotations import FrameAnnotations, SequenceAnnotations
 from ..project.placement import load_scan, needs_scan, place_frame
 from ..project.project import Project
-from ..project.records import DETECTED, Frame, Sequence
-from .frame_finder import frame_label
+from ..project.records import DETECTED, Sequence, attribute_names
+from .frame_finder import exported_parts, frame_label, sequence_parts
 
-UNSAFE_IN_NAMES = re.compile(r'[\\/:*?"<>|%\x00-\x1f]|^\.')
-WRITABLE = (".csv", *(suffix for suffix, format in FORMATS.items() if format.write))
+Placed = list[tuple[FrameAnnotations, Landmarks]]
 
 
 @dataclass(frozen=True)
@@ -35,47 +35,69 @@ class Choice:
     augmented: bool = False
     still_head: bool = False  # move every frame's points as if the head had stayed as in the neutral frame
     ras: bool = False  # for 3D Slicer's formats, which are LPS otherwise
+    format: str = ""  # a name in `FORMATS`; by default the usual one for the suffix
 
 
 def export_landmarks(project: Project, out: str | Path, choice: Choice, job: Job | None = None) -> Path:
-    """Write every frame's landmarks in the scans' own units and axes, in the format of the suffix.
+    """Writes every frame's landmarks in the scans' own units and axes, and returns where they are.
 
-    A format that holds one frame gets a folder of files unless there is only one. Returns where they are.
+    A format that holds one frame gets a folder of files unless there is only one.
     """
     out, job = Path(out), job or Job()
-    suffix = require_suffix(out, *WRITABLE)
-    if suffix == ".csv":
-        write_landmarks(out, _rows(project, choice, job))
+    format, sequences = format_to_write(out, choice.format), project.catalogue.sequences()
+    if format.write is None:
+        write_table(out, [*COLUMNS, *_sequence_header(sequences)], _rows(project, choice, job))
         return out
-    format, specimens = FORMATS[suffix], {}
-    space = "RAS" if choice.ras else "LPS"
-    for sequence, _, annotated, landmarks in _everything(project, choice, job):
-        points = landmarks.points * BETWEEN_SPACES if format.has_space and choice.ras else landmarks.points
-        specimen = Specimen(points, landmarks.names, frame_label(sequence, annotated.frame), space)
-        specimens[file_for(out, sequence, annotated.frame)] = specimen
-    if format.holds_many or len(specimens) == 1:
-        write_specimens(out, list(specimens.values()))
-        return out
-    for path, specimen in specimens.items():
-        write_specimens(path, [specimen])
-    return _folder_for(out)
+    specimens, space = dict[Path, Specimen](), "RAS" if choice.ras else "LPS"
+    for sequence, placed in _everything(project, choice, job):
+        parts = exported_parts(sequence, [frame.frame for frame, _ in placed])
+        for frame, landmarks in placed:
+            turned = format.has_space and space != (scan_space(frame.frame.path) or "LPS")
+            points = landmarks.points * BETWEEN_SPACES if turned else landmarks.points
+            label = frame_label(sequence, frame.frame)
+            specimens[_file_in_folder(out, parts[frame.frame])] = Specimen(points, landmarks.names, label, space)
+    if not specimens:
+        raise FaceGCNError(f"{project.path}: it has no frames to export")
+    is_one_file = format.holds_many or len(specimens) == 1
+    files = {out: list(specimens.values())} if is_one_file else {path: [one] for path, one in specimens.items()}
+    if scans := {path.resolve() for path in files} & {frame.path for frame in project.catalogue.frames()}:
+        raise FaceGCNError(f"{min(scans)}: that is one of the project's scans; export under another name")
+    for path, own in files.items():
+        write_specimens(path, own, choice.format)
+    if format == FORMATS["wide"] and attribute_names(sequences):
+        _write_classifiers(project, out.with_stem(f"{out.stem}_classifiers"))
+    return out if is_one_file else _folder_for(out)
 
 
-def file_for(out: Path, sequence: Sequence, frame: Frame | None = None) -> Path:
-    """OUT/SUBJECT/SEQUENCE/SCAN.suffix, or without a frame OUT/SUBJECT/SEQUENCE.suffix."""
-    names = [sequence.subject, sequence.session, sequence.name, frame.path.stem if frame else ""]
-    *folders, stem = (UNSAFE_IN_NAMES.sub(lambda found: f"%{ord(found[0]):02X}", name) for name in names if name)
-    return _folder_for(out).joinpath(*folders, stem + suffix_of(out))
+def file_for(out: Path, sequence: Sequence) -> Path:
+    """Returns OUT/SUBJECT/SEQUENCE.suffix, for an export with a file for each sequence."""
+    return _file_in_folder(out, sequence_parts(sequence))
+
+
+def _file_in_folder(out: Path, parts: tuple[str, ...]) -> Path:
+    return _folder_for(out).joinpath(*parts[:-1], parts[-1] + suffix_of(out))
 
 
 def _folder_for(out: Path) -> Path:
-    return out.with_name(out.name[: -len(suffix_of(out))] or "landmarks")
+    return out.with_name(stem_of(out) or "landmarks")
+
+
+def _write_classifiers(project: Project, out: Path) -> None:
+    """MorphoJ takes groups and other labels from a table of their own."""
+    sequences = project.catalogue.sequences()
+    further = attribute_names(sequences)
+    rows = (
+        [frame_label(sequence, frame), *sequence.labels, frame.number, *_sequence_cells(sequence, further)]
+        for sequence in sequences
+        for frame in project.catalogue.frames(sequence)
+    )
+    write_table(out, ["id", *COLUMNS[:4], *_sequence_header(sequences)], rows)
 
 
 def sequence_landmarks(
     project: Project, sequence: Sequence, choice: Choice, job: Job, problems: list[str]
 ) -> Iterator[tuple[FrameAnnotations, Landmarks]]:
-    """Frame by frame, in the scan's own units. A line is added to `problems` for each scan that was needed in vain."""
+    """Yields each frame's points in the scan's own units. Each scan that can't be used adds a line to `problems`."""
     annotated, place = SequenceAnnotations(project, sequence, choice.landmark_set), partial(_placed, choice=choice)
     reads_scans = any(
         choice.augmented or needs_scan(frame, choice.scheme) for frame in annotated.frames if not frame.is_empty
@@ -94,7 +116,7 @@ def sequence_landmarks(
 
 
 def _placed(frame: FrameAnnotations, choice: Choice) -> tuple[Landmarks, float, str]:
-    """The points in millimetres, the millimetres in one unit, and what was wrong with the scan."""
+    """Returns the points in millimetres, the millimetres in one unit, and what was wrong with the scan."""
     placed = place_frame(frame, choice.scheme, load_scan(frame) if choice.augmented and not frame.is_empty else None)
     landmarks, surface = placed.landmarks, placed.scan.surface
     if choice.augmented:
@@ -102,40 +124,63 @@ def _placed(frame: FrameAnnotations, choice: Choice) -> tuple[Landmarks, float, 
     return landmarks, placed.scan.mm_per_unit, placed.scan.problem
 
 
-def _everything(
-    project: Project, choice: Choice, job: Job
-) -> Iterator[tuple[Sequence, float, FrameAnnotations, Landmarks]]:
-    """With each frame's time in seconds."""
+def _everything(project: Project, choice: Choice, job: Job) -> Iterator[tuple[Sequence, Placed]]:
     problems: list[str] = []
     done, total = 0, sum(tally.frames for tally in project.catalogue.tallies().values())
     for sequence in project.catalogue.sequences():
-        first = project.catalogue.frames(sequence)[0].number
-        for annotated, landmarks in sequence_landmarks(project, sequence, choice, job, problems):
+        placed = []
+        for frame in sequence_landmarks(project, sequence, choice, job, problems):
             job.report("Exporting", done := done + 1, total)
-            yield sequence, round((annotated.frame.number - first) / sequence.fps, 6), annotated, landmarks
+            placed.append(frame)
+        yield sequence, placed
     job.warn_of(problems)
 
 
-def _rows(project: Project, choice: Choice, job: Job) -> Iterator[Row]:
-    keys = [point.key for point in choice.scheme.points]
-    for sequence, time_s, annotated, landmarks in _everything(project, choice, job):
-        confidence = landmarks.confidence.round(3).tolist()
-        reviewed = annotated.accepted | set(filter(annotated.is_placed, annotated.corrections))
-        for index, (x, y, z) in enumerate(landmarks.points.tolist()):
-            yield Row(
-                sequence.subject,
-                sequence.session,
-                sequence.name,
-                annotated.frame.number,
-                time_s,
-                index,
-                landmarks.names[index],
-                x,
-                y,
-                z,
-                annotated.unit or UNKNOWN_UNIT,
-                landmarks.states[index],
-                confidence[index],
-                landmarks.authors[index],
-                reviewed=index < len(keys) and keys[index] in reviewed,
-            )
+def _sequence_header(sequences: list[Sequence]) -> list[str]:
+    """Names the columns that a table ends with. A user's column gets 'scan_' before a name that is taken."""
+    header = ["fps_assumed", "unit_assumed"]
+    for name in attribute_names(sequences):
+        while name.lower() in ("id", *COLUMNS, *map(str.lower, header)):
+            name = f"scan_{name}"
+        header.append(name)
+    return header
+
+
+def _sequence_cells(sequence: Sequence, further: list[str]) -> list[object]:
+    return [sequence.fps_assumed, sequence.unit_assumed, *(sequence.attributes.get(name, "") for name in further)]
+
+
+def _rows(project: Project, choice: Choice, job: Job) -> Iterator[list[object]]:
+    """Yields the landmark table's rows, in the order of `COLUMNS`."""
+    keys, further = [point.key for point in choice.scheme.points], attribute_names(project.catalogue.sequences())
+    for sequence, placed in _everything(project, choice, job):
+        stored = project.sets.corrections(sequence, choice.landmark_set)
+        ending = [choice.landmark_set, choice.still_head, *_sequence_cells(sequence, further)]
+        for frame, landmarks in placed:
+            number, unit = frame.frame.number, frame.unit or UNKNOWN_UNIT
+            start = [*sequence.labels, number, round((number - placed[0][0].frame.number) / sequence.fps, 6)]
+            confidence = landmarks.confidence.round(3).tolist()
+            for index, place in enumerate(landmarks.points.tolist()):
+                key = keys[index] if index < len(keys) else ""  # Augmented points have none.
+                yield [
+                    *start,
+                    index,
+                    landmarks.names[index],
+                    *place,
+                    unit,
+                    landmarks.states[index],
+                    confidence[index],
+                    landmarks.authors[index],
+                    *_manual_work(stored.get((frame.frame.id, key)), key in frame.accepted),
+                    *place,
+                    *ending,
+                ]
+
+
+def _manual_work(stored: Correction | None, accepted: bool) -> tuple[object, ...]:
+    """Returns the cells from `reviewed` to `accepted`."""
+    if stored is None or stored.state != State.CORRECTED:
+        return accepted, "", "", False, stored is not None, accepted
+    first = FIRST_FRAME if stored.reach[0] == EVERY_FRAME[0] else stored.reach[0]
+    last = LAST_FRAME if stored.reach[1] == EVERY_FRAME[1] else stored.reach[1]
+    return True, first, last, stored.locked, False, accepted

@@ -1,7 +1,9 @@
 """The File menu's commands, and the file dialogs that they open."""
 
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,11 +12,13 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QWidget
 
 from ...core.errors import FaceGCNError
 from ...core.exchange.animation import export_animation
+from ...core.exchange.corrections import import_corrections
 from ...core.exchange.export import Choice, export_landmarks
-from ...core.exchange.importing import import_corrections, import_set
+from ...core.exchange.importing import import_set
 from ...core.exchange.incoming import Source
+from ...core.exchange.report import ImportReport
 from ...core.io.atomic import replacing, require_suffix
-from ...core.io.landmark_files.formats import FORMATS
+from ...core.io.landmark_files.formats import SUFFIXES, WRITABLE, suffix_of
 from ...core.io.scans.formats import READERS
 from ...core.jobs.job import Job
 from ...core.landmarks.schemes import read_scheme
@@ -32,13 +36,14 @@ from ..state.background import Task, TaskKind
 from ..state.session import Session
 
 MESSAGE_MS = 8000
-CSV = {".csv": "CSV"}
+TABLES = {".csv": "CSV", ".xlsx": "Excel workbook"}
 SCHEMES = "Landmark schemes (*.json)"
 
 
 class FileCommands:
     def __init__(self, window: QMainWindow, session: Session) -> None:
         self._window, self._session = window, session
+        self._file_type = ""  # as last chosen in a dialog for saving
 
     @property
     def _project(self) -> Project:
@@ -66,17 +71,24 @@ class FileCommands:
 
     def export(self, *, augmented: bool = False, still_head: bool = False) -> None:
         """Export the landmark set and scheme that are on screen, with the custom points."""
-        kinds = CSV | {suffix: format.title for suffix, format in FORMATS.items() if format.write}
+        kinds = defaultdict[str, list[str]](list)
+        for format in WRITABLE.values():
+            for suffix in format.suffixes:
+                kinds[suffix].append(format.title)
         choice = Choice(self._session.document.scheme, self._session.document.landmark_set, augmented, still_head)
-        self._export(
-            "Export landmarks", kinds, lambda project, path, _, job: export_landmarks(project, path, choice, job)
-        )
+        if path := self.ask_to_save("Export landmarks", kinds):
+            # A suffix that was typed outranks the file type.
+            fitting = (name for name, one in WRITABLE.items() if suffix_of(path) in one.suffixes)
+            chosen = replace(
+                choice, format=next((one for one in fitting if WRITABLE[one].title == self._file_type), "")
+            )
+            self._write(path, lambda project, path, _, job: export_landmarks(project, path, chosen, job))
 
     def export_patches(self) -> None:
         self._export("Export Face-GCN's tensors", {".npz": "NumPy arrays"}, export_patches)
 
     def export_descriptors(self) -> None:
-        self._export("Export the PLS descriptors", CSV, export_descriptors)
+        self._export("Export the PLS descriptors", TABLES, export_descriptors)
 
     def export_animation(self) -> None:
         sequence = self._session.playback.sequence
@@ -88,17 +100,19 @@ class FileCommands:
         )
 
     def _export(self, title: str, kinds: dict[str, str], write: Callable[[Project, Path, str, Job], Path]) -> None:
-        path, project = self.ask_to_save(title, kinds), self._project
+        if path := self.ask_to_save(title, kinds):
+            self._write(path, write)
+
+    def _write(self, path: Path, write: Callable[[Project, Path, str, Job], Path]) -> None:
+        project = self._project
         detecting, landmark_set = self._session.tasks.has(TaskKind.DETECTION), self._session.document.landmark_set
 
         def work(job: Job) -> str:
-            assert path
             if detecting:
                 detect_frames(project, job=job)
             return f"Wrote {write(project, path, landmark_set, job)} from the landmark set '{landmark_set}'"
 
-        if path:
-            self._session.tasks.start(Task("Exporting", work, self.announce))
+        self._session.tasks.start(Task("Exporting", work, self.announce))
 
     def save_screenshot(self, viewport: QWidget) -> None:
         picture = fromqpixmap(viewport.grab())
@@ -111,9 +125,9 @@ class FileCommands:
     def import_landmarks(self, *, folder: bool = False) -> None:
         session, project = self._session, self._project
 
-        def show(imported: tuple[str, int]) -> None:
-            session.document.choose_set(imported[0])
-            self.announce(f"{imported[1]} frames imported into the landmark set '{imported[0]}'")
+        def show(report: ImportReport) -> None:
+            session.document.choose_set(report.landmark_set)
+            self._announce_import(report)
 
         if source := self._ask_for_landmarks("Import a landmark set", folder):
             session.tasks.start(Task("Importing", lambda job: import_set(project, source, job=job), show))
@@ -121,16 +135,21 @@ class FileCommands:
     def import_corrections(self) -> None:
         session, project = self._session, self._project
 
-        def done(count: int) -> None:
+        def done(report: ImportReport) -> None:
             session.document.edited(None)
-            self.announce(f"{count} points corrected")
+            self._announce_import(report)
 
         if source := self._ask_for_landmarks("Import corrections"):
-            session.tasks.start(Task("Importing", lambda job: import_corrections(project, source, job), done))
+            work = partial(import_corrections, project, source, session.document.landmark_set)
+            session.tasks.start(Task("Importing", work, done))
+
+    def _announce_import(self, report: ImportReport) -> None:
+        """What was skipped is shown by itself, as the task's warnings."""
+        self.announce(". ".join(str(report).splitlines()))
 
     def _ask_for_landmarks(self, title: str, folder: bool = False) -> Source | None:
         """A file that doesn't say which frame it is for goes to the one on screen."""
-        patterns, shown = " ".join(f"*{suffix}" for suffix in (".csv", *FORMATS)), self._session.playback.frame
+        patterns, shown = " ".join(f"*{suffix}" for suffix in SUFFIXES), self._session.playback.frame
         path = self.ask_for_folder(title) if folder else self.ask_to_open(title, f"Landmarks ({patterns})")
         return Source(path, otherwise=shown.frame if shown else None) if path else None
 
@@ -154,11 +173,11 @@ class FileCommands:
         self._window.statusBar().showMessage(message, MESSAGE_MS)
 
     def export_series(self, series: Series | None) -> None:
-        if series and (path := self.ask_to_save("Export the measurements", CSV)):
+        if series and (path := self.ask_to_save("Export the measurements", TABLES)):
             series.export(path)
 
     def export_agreement(self, agreement: Agreement) -> None:
-        if path := self.ask_to_save("Export the table", CSV):
+        if path := self.ask_to_save("Export the table", TABLES):
             agreement.export(path)
 
     def save_scheme(self) -> None:
@@ -179,14 +198,16 @@ class FileCommands:
         name = QFileDialog.getExistingDirectory(self._window, title)
         return Path(name) if name else None
 
-    def ask_to_save(self, title: str, kinds: dict[str, str]) -> Path | None:
-        """`kinds` maps each allowed suffix to the name of its file type."""
-        suffixes = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
+    def ask_to_save(self, title: str, kinds: Mapping[str, str | list[str]]) -> Path | None:
+        """`kinds` maps each allowed suffix to the name of its file type, or to the names of several."""
+        named = {suffix: [kind] if isinstance(kind, str) else kind for suffix, kind in kinds.items()}
+        suffixes = {f"{kind} (*{suffix})": suffix for suffix, own in named.items() for kind in own}
         dialog = QFileDialog(self._window, title, filter=";;".join(suffixes), defaultSuffix=next(iter(kinds))[1:])
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.selectFile(re.sub("-[0-9a-f]{10}$", "", self._project.path.stem))
         dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen][1:]))
         path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+        self._file_type = dialog.selectedNameFilter().rpartition(" (")[0]
         dialog.deleteLater()
         if path:
             require_suffix(path, *kinds)

@@ -1,85 +1,124 @@
-"""The landmark CSV: one row per landmark and frame."""
+"""The project's own landmark table, as CSV or .xlsx: one row for each landmark and frame."""
 
-import re
-from collections.abc import Iterable
-from contextlib import suppress
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..tables import explained, read_point, read_table, write_table
+from ..tables import TABLE_SUFFIXES, explained, find_table, read_point, read_table, table_text
 from ..units import MM_PER_UNIT, UNKNOWN_UNIT
+from .specimen import MISSING, MISSING_CODES, whole_number
+from .specimen_tables import point_columns
 
+# Programs read these by position, so new columns go at the end.
+COLUMNS = (
+    *("subject", "session", "sequence", "frame", "time_s", "index", "name", "x", "y", "z", "unit"),
+    *("state", "confidence", "author", "reviewed"),
+    *("reach_first", "reach_last", "locked", "reset", "accepted", "exported_x", "exported_y", "exported_z"),
+    *("landmark_set", "still_head"),
+)
 REQUIRED = ("subject", "sequence", "frame", "index", "x", "y", "z")
+FIRST_FRAME, LAST_FRAME = "start", "end"  # a reach that is open at that end
+# Spreadsheets save true and false in their own language.
+YES = ("true", "yes", "1", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar")
+NO = ("", "false", "no", "0", "falsch", "faux", "falso", "onwaar")
 
-WHOLE = re.compile(r"(\d{1,9})([.,]0*)?", re.ASCII)
+
+@dataclass(frozen=True, slots=True)
+class Marks:
+    """What a row says of a point besides where it is. Only this table has any of it."""
+
+    state: str = ""
+    author: str = ""
+    reviewed: bool | None = None
+    reach: tuple[int | None, int | None] | None = None  # given only where a person placed the point; None is open
+    locked: bool = False
+    reset: bool = False
+    accepted: bool | None = None  # None in tables from release 0.2
+    landmark_set: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
-    subject: str
-    session: str
-    sequence: str
-    frame: int
-    time_s: float
-    index: int
-    name: str
-    x: float
-    y: float
-    z: float
-    unit: str
-    state: str
-    confidence: float
-    author: str
-    reviewed: bool
-
-
-@dataclass(frozen=True)
-class ReadRow:
     line: int
-    sequence: str  # SUBJECT/SEQUENCE or SUBJECT/SESSION/SEQUENCE
+    sequence: tuple[str, str, str]  # subject, session and name
     frame: int
     index: int
-    place: tuple[float, ...]  # NaN for missing
     name: str
+    place: tuple[float, ...]  # NaN for missing
+    exported: tuple[float, ...] | None  # the place as it was written, before anyone edited the table
     unit: str
-    state: str
-    author: str
-
-
-def write_landmarks(path: Path, rows: Iterable[Row]) -> None:
-    write_table(path, Row.__dataclass_fields__, (vars(row).values() for row in rows))
+    marks: Marks
 
 
 def is_landmark_table(path: Path) -> bool:
-    """As against a .csv of bare coordinates. Anything doubtful is a table, whose reader says what is wrong with it."""
-    with suppress(OSError), path.open("rb") as file:
-        return bool(re.search(rb"subject|sequence|frame|\0", file.read(4096), re.IGNORECASE))
-    return True
+    """Tells it from other tables of coordinates. A doubtful one counts, so that its reader can say what it lacks."""
+    if path.suffix.lower() not in (*TABLE_SUFFIXES, ".tsv", ".txt"):
+        return False
+    with explained(path):
+        return _has_header(table_text(path, _has_header))
 
 
-def read_landmarks(path: Path) -> list[ReadRow]:
+def _has_header(text: str) -> bool:
+    def fits(header: list[str]) -> bool:
+        return bool({"sequence", "frame"} & set(header)) and ("x" in header or not point_columns(header))
+
+    return find_table(text[:1_000_000], fits) is not None
+
+
+def read_landmarks(path: Path) -> list[Row]:
     with explained(path):
         return [_explained_row(line, cells) for line, cells in read_table(path, REQUIRED)]
 
 
-def _explained_row(line: int, cells: dict[str, str]) -> ReadRow:
+def _explained_row(line: int, cells: dict[str, str]) -> Row:
     try:
         return _row(line, cells)
     except ValueError as error:
         raise ValueError(f"line {line}: {error}") from error
 
 
-def _row(line: int, cells: dict[str, str]) -> ReadRow:
-    place = read_point(cells[axis] for axis in "xyz")
-    unit, state = (cells.get(name, "").lower() for name in ("unit", "state"))
+def _row(line: int, cells: dict[str, str]) -> Row:
+    if _is_true(cells, "still_head"):
+        raise ValueError("it was exported with the head held still, so its points are no longer on their scans")
+    place, unit = read_point(cells[axis] for axis in "xyz"), cells.get("unit", "").lower()
     if unit not in ("", UNKNOWN_UNIT, *MM_PER_UNIT):
         raise ValueError(f"'{unit}' isn't a unit: use {', '.join(MM_PER_UNIT)}")
-    sequence = "/".join(filter(None, (cells["subject"], cells.get("session"), cells["sequence"])))
-    frame, index = (_whole(name, cells[name]) for name in ("frame", "index"))
-    return ReadRow(line, sequence, frame, index, place, cells.get("name", ""), unit, state, cells.get("author", ""))
+    exported = read_point(cells.get(f"exported_{axis}", "") for axis in "xyz") if "exported_x" in cells else None
+    if exported and math.isnan(exported[0]) and cells.get("state", "").lower() != "missing":
+        exported = None  # Someone added the row.
+    return Row(
+        line,
+        (cells["subject"], cells.get("session", ""), cells["sequence"]),
+        whole_number(cells["frame"], "frame"),
+        whole_number(cells["index"], "index"),
+        cells.get("name", ""),
+        MISSING if place[0] == place[1] == place[2] and place[0] in MISSING_CODES else place,
+        exported,
+        unit,
+        _marks(cells),
+    )
 
 
-def _whole(column: str, text: str) -> int:
-    if match := WHOLE.fullmatch(text):
-        return int(match[1])
-    raise ValueError(f"{column} '{text}' isn't a whole number")
+def _marks(cells: dict[str, str]) -> Marks:
+    first, last = (cells.get(name, "").lower() for name in ("reach_first", "reach_last"))
+    reach = (
+        None if first in ("", FIRST_FRAME) else whole_number(first, "reach_first"),
+        None if last in ("", LAST_FRAME) else whole_number(last, "reach_last"),
+    )
+    return Marks(
+        cells.get("state", "").lower(),
+        cells.get("author", ""),
+        cells["reviewed"].lower() in YES if "reviewed" in cells else None,
+        reach if first or last else None,
+        _is_true(cells, "locked"),
+        _is_true(cells, "reset"),
+        _is_true(cells, "accepted") if "accepted" in cells else None,
+        cells.get("landmark_set", ""),
+    )
+
+
+def _is_true(cells: dict[str, str], column: str) -> bool:
+    text = cells.get(column, "").lower()
+    if text not in YES and text not in NO:
+        raise ValueError(f"{column} '{text[:30]}' is neither true nor false")
+    return text in YES

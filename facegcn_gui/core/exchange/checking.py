@@ -1,0 +1,109 @@
+"""Try imported points against their scans, and tie new ones to the face."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import FaceGCNError
+from ..io.landmark_files.specimen import MISSING
+from ..jobs.job import Job
+from ..jobs.workers import Result, Task, each_in_parallel
+from ..landmarks.face_model import has_shape
+from ..landmarks.recognition import OFF_SURFACE_MM, sides_are_swapped, surface_distances, why_off_surface
+from ..landmarks.schemes import Point, Scheme, anchor_point
+from ..project.annotations import FrameAnnotations, annotations
+from ..project.placement import load_scan
+from ..project.project import Project
+from ..project.records import Frame
+from .incoming import Entry, Incoming
+
+STRAY_MM = 20.0  # Nearer than this, a point may rightly be in a hole or just beyond the scan's edge.
+MAX_FRAMES_WITHOUT_WORKERS = 8
+
+
+def on_each(
+    function: Callable[[Task], Result], tasks: list[Task], job: Job, *, in_workers: bool = True
+) -> Iterator[tuple[Task, Result]]:
+    """Starting the workers costs more than reading a few scans does."""
+    if in_workers and len(tasks) > MAX_FRAMES_WITHOUT_WORKERS:
+        return each_in_parallel(function, tasks, job, "Checking landmarks")
+    return ((task, function(task)) for task in tasks)
+
+
+def detections_of(project: Project, frames: Iterable[Frame]) -> dict[Frame, FrameAnnotations]:
+    sequences = map(project.catalogue.sequence, dict.fromkeys(frame.sequence_id for frame in frames))
+    return {one.frame: one for sequence in sequences for one in annotations(project, sequence)}
+
+
+def stray_points(
+    incoming: Incoming, frames: list[FrameAnnotations], known: dict[str, Point], job: Job, min_points: int = 1
+) -> list[tuple[Frame, str]]:
+    """Returns the frame and name of each point that is far from its scan, and reports every doubtful one.
+
+    Where a frame has `min_points` and most are off the surface, or they are mirrored, it raises with the cause.
+    """
+    tasks = [(frame, np.array([entry.place for entry in incoming.frames[frame.frame].values()])) for frame in frames]
+    tasks = [(frame, points) for frame, points in tasks if np.isfinite(points).any()]
+    strays, unread = [], []
+    for (frame, points), (distances, cause) in on_each(_tried, tasks, job):
+        entries = incoming.frames[frame.frame]
+        origin = next(iter(entries.values())).origin
+        if distances is None:
+            unread.append(cause)
+            distances, cause = np.full(len(points), np.nan), ""
+        if cause and np.isfinite(distances).sum() >= min_points:
+            raise FaceGCNError(f"{origin}: {cause}")
+        kept = {
+            name: entry for (name, entry), gap in zip(entries.items(), distances, strict=True) if not gap > STRAY_MM
+        }
+        if _is_mirrored(kept, known):
+            raise FaceGCNError(f"{origin}: the points are mirrored: those named left are on the subject's right")
+        for (name, entry), gap in zip(entries.items(), distances, strict=True):
+            if gap > STRAY_MM:
+                strays.append((frame.frame, name))
+                incoming.skipped.append(f"{entry.origin}: {name} is {gap:,.0f} mm from the scan's surface")
+            elif gap > OFF_SURFACE_MM:
+                incoming.notes.append(f"{entry.origin}: {name} was kept, though it is {gap:.0f} mm from the surface")
+    if unread:
+        incoming.notes.append(f"the points of {len(unread)} frames weren't checked against their scans ({unread[0]})")
+    return strays
+
+
+def _tried(task: tuple[FrameAnnotations, np.ndarray]) -> tuple[np.ndarray | None, str]:
+    """Returns each point's distance in millimetres and why most are off; or None and why the scan is out of reach."""
+    frame, points = task
+    scan = load_scan(frame)
+    if scan.has_moved:
+        raise FaceGCNError(scan.problem)
+    if scan.surface is None:
+        return None, scan.problem
+    points_mm = points * scan.mm_per_unit
+    return surface_distances(points_mm, scan.surface), why_off_surface(points_mm, scan.surface)
+
+
+def _is_mirrored(entries: dict[str, Entry], known: dict[str, Point]) -> bool:
+    names = [name for name in entries if name in known]
+    scheme = Scheme("", tuple(known[name] for name in names))
+    return bool(names) and sides_are_swapped(np.array([entries[name].place for name in names]), scheme)
+
+
+def leave_missing(incoming: Incoming, strays: list[tuple[Frame, str]]) -> None:
+    for frame, name in strays:
+        incoming.frames[frame][name] = replace(incoming.frames[frame][name], place=np.array(MISSING))
+
+
+def anchored(name: str, incoming: Incoming, detections: dict[Frame, FrameAnnotations]) -> Point:
+    """Ties an unknown point to the face where it first lies, so that it can be found on any other."""
+    faces = ((detections[frame].core_points(), entries.get(name)) for frame, entries in incoming.frames.items())
+    face = None
+    for core, entry in faces:
+        if has_shape(core):
+            face = core
+            if entry and np.isfinite(entry.place[0]):
+                return anchor_point(name, "Imported", entry.place, core, np.inf)
+    if face is None:
+        path = next(iter(incoming.frames)).path
+        raise FaceGCNError(f"{path}: an unknown point, such as '{name}', can be imported only once the face is found")
+    incoming.notes.append(f"{name} has no place on any face, so where it belongs isn't known")
+    return anchor_point(name, "Imported without a place", np.nanmean(face, 0), face, np.inf)
