@@ -11,7 +11,7 @@ from ..geometry.alignment import Similarity, similarity_jacobian
 from ..geometry.mesh import Mesh
 from ..geometry.render import Camera, rasterise
 from ..landmarks import ibug
-from ..landmarks.face_model import completed, face_model, has_shape, head_pose, in_head_frame
+from ..landmarks.face_model import face_model, has_shape, head_pose
 from ..registration.skin import skin_model
 
 # The relief is a square grid of depths in the head frame, from under the nose to the top of the forehead.
@@ -65,19 +65,25 @@ def relief_differences(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     shared = np.isfinite(gaps)
     gaps[~shared], normals[~shared] = 0, 0
 
-    # Pose and expression explain what they can of the gaps, by least squares with a prior.
     effects = (normals.transpose(1, 0, 2) @ modes).transpose(1, 0, 2)
-    weights, prior = np.ones_like(gaps), np.eye(modes.shape[2], dtype=np.float32)
-    for _ in range(2):
-        weighted = (effects * weights[..., None]).transpose(0, 2, 1)
-        amounts = np.linalg.solve(weighted @ effects + prior, weighted @ gaps[..., None])
-        misfits = abs(gaps - (effects @ amounts)[..., 0])
-        typical = _trimmed_means(misfits, shared)
-        weights = 1 / (1 + (misfits / (3 * typical[:, None] + 1e-3)) ** 2)
-
+    misfits = _unexplained(gaps, effects, effects)
+    typical = _trimmed_means(misfits, shared)
     noise = np.hypot(first[:, 0], second[:, 0]) / np.sqrt(2)
     limit = np.hypot(RELIEF_LIMIT_MM, RELIEF_LIMIT_PER_NOISE * noise)
+
+    # A few wild cells may have pulled the fit aside, so pairs that seem to differ are fitted again without them.
+    again = np.flatnonzero(typical > limit)
+    weights = 1 / (1 + (misfits[again] / (3 * typical[again, None])) ** 2)
+    misfits = _unexplained(gaps[again], effects[again], effects[again] * weights[..., None])
+    typical[again] = _trimmed_means(misfits, shared[again])
     return np.where(shared.sum(1) >= MIN_SHARED_CELLS, typical / limit, np.nan)
+
+
+def _unexplained(gaps: np.ndarray, effects: np.ndarray, weighted_effects: np.ndarray) -> np.ndarray:
+    """Return the size of each gap that is left once pose and expression are fitted, by least squares with a prior."""
+    weighted, prior = weighted_effects.transpose(0, 2, 1), np.eye(effects.shape[2], dtype=np.float32)
+    amounts = np.linalg.solve(weighted @ effects + prior, weighted @ gaps[..., None])
+    return abs(gaps - (effects @ amounts)[..., 0])
 
 
 def _trimmed_means(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
@@ -99,16 +105,27 @@ def _relief_modes() -> tuple[np.ndarray, np.ndarray]:
 
 
 def point_differences(first: np.ndarray, second: np.ndarray, *, allow_noise: np.ndarray) -> np.ndarray:
-    """Compare faces by their points (pairs, 68, 3) alone, row by row.
+    """Compare faces by their points alone, row by row. Each side is (pairs, 68, 3) in the head frame.
 
-    Where `allow_noise` is set, the limit grows with the part of the difference that no two faces would show.
+    Faces keep their sizes against one another, and missing points are NaN. Where `allow_noise` is set, the limit
+    grows with the part of the difference that no two faces would show.
     """
-    (one, turns), (other, other_turns) = in_head_frame(completed(first)), in_head_frame(completed(second))
-    growth = (np.linalg.det(other_turns) / np.linalg.det(turns))[:, None, None] ** (1 / 6)
-    gaps = (one * growth - other / growth).reshape(-1, 3 * ibug.COUNT)
-    one_person, two_people = (((gaps @ precision) * gaps).sum(1) for precision in _point_precisions())
+    gaps = (first - second).reshape(-1, 3 * ibug.COUNT)
+    one_person, two_people = (_squared_distances(gaps, precision) for precision in _point_precisions())
     limit = np.maximum(POINTS_LIMIT, POINTS_LIMIT_PER_NOISE * np.sqrt(two_people) * allow_noise)
     return np.sqrt(np.maximum(one_person - two_people, 0)) / limit
+
+
+def _squared_distances(gaps: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    """Return each row's squared Mahalanobis distance, over the coordinates that aren't NaN."""
+    missing, gaps = np.isnan(gaps), np.nan_to_num(gaps)
+    pulls = gaps @ precision
+    distances = (pulls * gaps).sum(1)
+    for row in np.flatnonzero(missing.any(1)):
+        lacking = np.flatnonzero(missing[row])
+        pull = pulls[row, lacking]
+        distances[row] -= pull @ np.linalg.solve(precision[lacking[:, None], lacking], pull)
+    return np.maximum(distances, 0)
 
 
 @cache

@@ -1,6 +1,6 @@
 """Run the refiner on a first guess until its answer settles, and put the points on the surface."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ..geometry.mesh import Mesh
 from ..geometry.render import Rendering, moved, render
 from ..geometry.surface import Surface
 from ..landmarks import ibug
-from ..landmarks.face_model import head_pose, likeliest_face
+from ..landmarks.face_model import completed, head_pose, likeliest_face
 from ..landmarks.placing import MAX_DISTANCE_MM, on_surface_or_rim
 from ..landmarks.points import Findings
 from .close_ups import FACE_CAMERA
@@ -22,7 +22,7 @@ KEY_POINTS = np.array([
     0, 3, 6, 8, 10, 13, 16, 17, 19, 21, 22, 24, 26, 27, 30, 31, 33, 35, 36, 37, 39, 42, 44, 45, 48, 51, 54, 57, 62, 66,
 ])  # fmt: skip
 MAX_PASSES = 3  # over every point
-CLEAR_MM, SURE_MM = 1.25, 1.6  # The doubt is below these on a sharp scan with colour, and on any good scan.
+CLEAR_MM = 1.25  # The doubt is below this on a sharp scan with colour.
 FIRST_PASS_MM = 0.9  # On a clear scan, one pass is enough if it moves the points by less than this.
 SETTLED_SHARE = 0.25  # Otherwise passes end with one that moves them by less than this share of the doubt.
 
@@ -50,10 +50,6 @@ def refine_guess(mesh: Mesh, guess: Guess) -> Detection:
         pose, start = pose.then(correction), correction(points)
         view = render(mesh, pose, FACE_CAMERA)
         points, covariances = likeliest_face(*refine(view, start, EVERY_POINT))
-        if number == 0 and mesh.has_colour and _doubt_mm(covariances) > SURE_MM:  # The texture may not fit the shape.
-            bare = likeliest_face(*refine(replace(view, colour=None), start, EVERY_POINT))
-            if _doubt_mm(bare[1]) < _doubt_mm(covariances):
-                mesh, (points, covariances) = mesh.without_colour(), bare
         doubt = _doubt_mm(covariances)
         limit = FIRST_PASS_MM if number == 0 and doubt < CLEAR_MM else SETTLED_SHARE * doubt
         if np.linalg.norm(points - start, axis=1).mean() < limit:
@@ -64,6 +60,14 @@ def refine_guess(mesh: Mesh, guess: Guess) -> Detection:
     expected_error = np.sqrt(np.trace(covariances, axis1=1, axis2=2) + shifts**2 / 2)
     disagreement = np.linalg.norm(guess.pose.inverse().then(pose)(guess.points) - points, axis=1)
     return Detection(pose.inverse()(placed), expected_error, disagreement, at_rim, pose.then(head_pose(points)))
+
+
+def doubt_without_colour_mm(mesh: Mesh, found: Detection) -> float:
+    """Measure the refiner's doubt about the points that were `found`, when it sees only the scan's shape."""
+    from .refiner import refine
+
+    view = render(mesh.without_colour(), found.pose, FACE_CAMERA)
+    return _doubt_mm(likeliest_face(*refine(view, found.pose(completed(found.points)), EVERY_POINT))[1])
 
 
 def _doubt_mm(covariances: np.ndarray) -> float:

@@ -24,6 +24,7 @@ FILL = 0.8  # of each picture
 SIDES_AND_BACK = np.array([(1.0, 0, 0), (-1.0, 0, 0), (0, 0, -1.0)])
 MAX_GUESSES = 6
 CLEARLY_FULLER = 1.5
+READING_ORDER = np.array([1.0, -0.5, 0.0])  # to the viewer's right, and down
 
 
 def other_guesses(mesh: Mesh, pose: Similarity) -> Iterator[tuple[Mesh, Guess]]:
@@ -49,14 +50,15 @@ def other_guesses(mesh: Mesh, pose: Similarity) -> Iterator[tuple[Mesh, Guess]]:
 def comes_first(mesh: Mesh, pose: Similarity, other: Similarity) -> bool:
     """Choose between two faces by a rule that doesn't depend on which was found first, or on the scan's axes.
 
-    The one with clearly more of its head in the scan comes first. Otherwise it is the one on the viewer's left.
+    The one with clearly more of its head in the scan comes first. Otherwise it is the left or the upper one.
     """
     own_area, other_area = (
         areas[~_outside_head(centres)].sum() for centres, areas in (_sampled_areas(mesh, one) for one in (pose, other))
     )
     if max(own_area, other_area) > CLEARLY_FULLER * min(own_area, other_area):
         return bool(own_area > other_area)
-    return bool(other.inverse().then(pose).translation[0] > pose.inverse().then(other).translation[0])
+    way_to_other = other.inverse().then(pose).translation - pose.inverse().then(other).translation
+    return bool(way_to_other @ READING_ORDER > 0)
 
 
 def _rough_poses(rest: Mesh, beside: bool) -> Iterator[Similarity]:
