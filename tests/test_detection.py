@@ -10,12 +10,14 @@ from facegcn_gui.core.detection.detector import detect_from_clicks, detect_landm
 from facegcn_gui.core.detection.photograph import detect_on_photograph
 from facegcn_gui.core.errors import NoFaceError
 from facegcn_gui.core.geometry.alignment import UNMOVED
+from facegcn_gui.core.geometry.cropping import crop_near
 from facegcn_gui.core.geometry.mesh import Mesh, Texture
 from facegcn_gui.core.geometry.render import Camera, rasterise, render
 from facegcn_gui.core.geometry.surface import Surface
 from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.io.units import unit_from_face
 from facegcn_gui.core.landmarks import ibug
+from facegcn_gui.core.landmarks.placing import on_surface_or_rim
 
 
 @pytest.mark.parametrize("expression", ["Neutral", "Happy", "Surprise"])
@@ -62,6 +64,62 @@ def test_a_black_texture_does_not_hide_the_face():
     assert apart(found.points, truth)[27:].mean() < 2
 
 
+def test_a_misplaced_texture_does_not_lead_the_points_astray():
+    mesh, truth = head()
+    picture = render(mesh, UNMOVED, Camera(600, 300)).picture()
+    uv = (mesh.vertices[:, :2] + np.array([0, -35])) / 300 + 0.5
+    found = detect_landmarks(replace(mesh, texture=Texture(picture, uv, mesh.triangles)))
+    assert apart(found.points, truth)[27:].mean() < 2
+
+
+def test_a_scans_result_does_not_depend_on_what_was_detected_before():
+    mesh, _ = head()
+    first = detect_landmarks(mesh)
+    detect_landmarks(head(person=2, expression="Surprise")[0])
+    np.testing.assert_array_equal(detect_landmarks(mesh).points, first.points)
+
+
+def together(*meshes):
+    starts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)], dtype="i4")
+    triangles = np.vstack([mesh.triangles + start for mesh, start in zip(meshes, starts, strict=False)])
+    return Mesh(np.vstack([mesh.vertices for mesh in meshes]).astype("f4"), triangles)
+
+
+@pytest.mark.parametrize(("place", "yaw"), [((220, 0, 0), 0), ((0, -300, 0), 0), ((260, 0, -100), 90)])
+def test_a_second_face_is_flagged_and_the_left_or_upper_one_is_kept(place, yaw):
+    (mesh, truth), (other, _) = head(), head(person=2)
+    other = Mesh(Rotation.from_euler("y", yaw, degrees=True).apply(other.vertices) + place, other.triangles)
+    for scan in (together(mesh, other), together(other, mesh)):
+        found = detect_landmarks(scan)
+        assert found.second_face
+        assert apart(found.points, truth)[27:].mean() < 2
+
+
+def test_shoulders_and_hair_are_not_a_second_face():
+    ball = trimesh.creation.icosphere(3)
+    shoulders, hair = (
+        Mesh(ball.vertices * radii + place, ball.faces.astype("i4"))
+        for radii, place in (((230, 130, 110), (0, -250, -80)), ((150, 150, 100), (0, 80, -150)))
+    )
+    assert not detect_landmarks(together(head()[0], shoulders, hair)).second_face
+
+
+@pytest.mark.parametrize("loose_triangles", [False, True])
+def test_a_crop_keeps_the_closest_points_and_the_rims_of_the_whole(loose_triangles):
+    mesh = sheet(60, lambda x, y: 3 * np.sin(x / 4), hole=lambda x, y: np.hypot(x, y) < 9)
+    if loose_triangles:
+        mesh = Mesh(mesh.vertices[mesh.triangles.ravel()], np.arange(mesh.triangles.size, dtype="i4").reshape(-1, 3))
+    points = np.random.default_rng(0).uniform([-33, -33, -2], [33, 33, 2], (20, 3))
+    expected, at_rim = on_surface_or_rim(Surface(mesh), points)
+    reaches = apart(Surface(mesh).closest(points)[0], points) + 0.1
+    crop = crop_near(mesh.vertices, mesh.triangles, points, reaches)
+    found, found_at_rim = on_surface_or_rim(Surface(crop), points)
+    assert len(crop.triangles) < len(mesh.triangles) / 2
+    assert at_rim.any()
+    np.testing.assert_allclose(found, expected, atol=1e-6)
+    np.testing.assert_array_equal(found_at_rim, at_rim)
+
+
 def test_a_ball_and_a_flat_photograph_are_not_faces():
     ball, flat = trimesh.creation.icosphere(3, 90), sheet(40).scaled(7)
     photograph = render(head()[0], UNMOVED, Camera(400, 280)).picture()
@@ -100,4 +158,5 @@ def test_james_is_close_to_his_raters_points(real_scans):
 def test_the_other_real_scans_get_every_inner_point_and_their_unit(real_scans, scan, unit):
     found = detect_landmarks(read_scan(real_scans / scan))
     assert np.isfinite(found.points[17:]).all()
+    assert not found.second_face
     assert unit_from_face(found.pose.scale)[0] == unit

@@ -7,13 +7,13 @@ from ..geometry.render import Camera, Rendering
 from ..geometry.shading import NO_COLOUR
 from ..landmarks import ibug
 
-FACE_CAMERA = Camera(pixels=384, span=269.0)  # frames a face in the head frame as MediaPipe expects it
+FACE_CAMERA = Camera(pixels=384, span=269.0)  # This frames a face as MediaPipe expects it.
 SIDE = 32
 CHANNELS = 8  # surface present, two slopes, two scales of height, lightness, two of hue
 MIN_PRESENT = 0.2  # A pixel with a smaller share of surface counts as empty.
 ZERO, ONE = np.float32(0), np.float32(1)  # Plain numbers would make numba work in double precision.
 
-# Millimetres per pixel: wider where the clues are further apart.
+# A pixel covers more millimetres where the clues to a point are further apart.
 PITCH_MM = np.full(ibug.COUNT, 0.9)
 PITCH_MM[ibug.JAW], PITCH_MM[ibug.BROWS], PITCH_MM[27:31], PITCH_MM[ibug.LIPS] = 2.8, 1.6, 1.5, 1.1
 

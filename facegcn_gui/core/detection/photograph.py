@@ -19,11 +19,11 @@ from .refinement import Detection
 
 SEARCH_PIXELS = 512
 LOOKUP_CAMERA = Camera(pixels=1024, span=FACE_CAMERA.span)
-OFF_THE_FACE_MM = 30.0  # from the average face: inside the mouth, or on the neck
+OFF_THE_FACE_MM = 30.0  # A point this far from the average face's is inside the mouth, or on the neck.
 
 
 def detect_on_photograph(mesh: Mesh) -> Detection:
-    """Needs a texture that shows the whole face in one piece. Raises `NoFaceError`."""
+    """Find the points in a texture that shows the whole face in one piece. Raises `NoFaceError`."""
     if mesh.texture is None:
         raise NoFaceError("it has no texture photograph")
     image, model = Image.fromarray(mesh.texture.image), face_model()
@@ -47,7 +47,7 @@ def detect_on_photograph(mesh: Mesh) -> Detection:
 
 
 def _misfit_mm(points: np.ndarray) -> float:
-    """A face that MediaPipe has imagined, as it may in a picture that is upside down, lifts to no face's shape."""
+    """Measure how unlike a face the points are. MediaPipe may imagine one, as in a picture that is upside down."""
     if np.isnan(points[:, 0]).mean() > 0.5:
         return np.inf
     return float(np.nanmedian(np.linalg.norm(head_pose(points)(points) - face_model().mean, axis=1)))
@@ -58,7 +58,7 @@ def _padded(points: np.ndarray) -> np.ndarray:
 
 
 def _faces(image: Image.Image) -> Iterator[Similarity]:
-    """Maps from the photograph (pixels, y up from the bottom) into the head frame. A face may lie any way up."""
+    """Yield a map into the head frame for each face, any way up. Its input is in pixels, with y up from the bottom."""
     small = image.copy()
     small.thumbnail((SEARCH_PIXELS, SEARCH_PIXELS))
     for quarter_turns in range(4):

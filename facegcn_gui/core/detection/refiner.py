@@ -14,7 +14,7 @@ from ..shipped import shipped_bytes
 from .close_ups import AXES, CHANNELS, KIND, SIDE, close_ups
 
 KINDS = int(KIND.max()) + 1
-OFFSET_PIXELS = 3.0  # a typical answer, so that outputs are near 1
+OFFSET_PIXELS = 3.0  # This is a typical answer, so that the network's outputs are near 1.
 
 
 class Refiner(nn.Module):
@@ -57,7 +57,7 @@ def _trained() -> Refiner:
     network = Refiner()
     network.load_state_dict(load(shipped_bytes("refiner.safetensors")))
     layer: Any
-    for layer in network.eval().layers:  # a fixed normalisation is folded into the layer before it
+    for layer in network.eval().layers:  # Each fixed normalisation is folded into the layer before it.
         fuse = fuse_conv_bn_eval if isinstance(layer[-2], nn.Conv2d) else fuse_linear_bn_eval
         layer[-2], layer[-1] = fuse(layer[-2], layer[-1]), nn.Identity()
     return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]

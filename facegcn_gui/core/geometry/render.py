@@ -23,7 +23,7 @@ class Camera:
         return self.span / self.pixels
 
     def to_pixels(self, points: np.ndarray) -> np.ndarray:
-        """(..., 2) column and row; whole numbers are pixel centres."""
+        """Return (..., 2) columns and rows. Whole numbers are pixel centres."""
         return points[..., :2] * [1 / self.pitch, -1 / self.pitch] + (self.pixels - 1) / 2
 
     def from_pixels(self, pixels: np.ndarray) -> np.ndarray:
@@ -37,7 +37,7 @@ class Rendering:
     colour: np.ndarray | None  # (pixels, pixels, 3) uint8, unlit
 
     def lift(self, xy: np.ndarray) -> np.ndarray:
-        """(points, 3) on the nearest surface under each position; z is NaN where there is none."""
+        """Return (points, 3) on the nearest surface under each position. z is NaN where there is none."""
         pixel = np.rint(self.camera.to_pixels(xy)).astype(int)
         inside = ((pixel >= 0) & (pixel < self.camera.pixels)).all(1)
         columns, rows = np.clip(pixel, 0, self.camera.pixels - 1).T
@@ -81,7 +81,7 @@ def _moved(vertices: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 
 def cast_ray(mesh: Mesh, through: np.ndarray, rotation: np.ndarray) -> np.ndarray | None:
-    """The first surface point that a camera turned by `rotation` sees in line with the point `through`."""
+    """Return the first surface point that a camera turned by `rotation` sees in line with the point `through`."""
     pose = Similarity(rotation, 1.0, -rotation @ through)
     depth = rasterise(pose(mesh.vertices), mesh.triangles, Camera(pixels=1, span=1.0))[0][0, 0]
     return None if np.isnan(depth) else through + depth * rotation[2]

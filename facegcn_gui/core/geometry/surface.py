@@ -22,7 +22,7 @@ class Surface:
 
     def __init__(self, mesh: Mesh) -> None:
         self.mesh = mesh
-        self.known_paths: dict[bytes, Any] = {}  # by their ends, so that moving one point redoes only its own paths
+        self.known_paths: dict[bytes, Any] = {}  # They are keyed by their ends, so a moved point redoes only its own.
 
     @cached_property
     def _coarse(self) -> "Surface | None":
@@ -31,7 +31,7 @@ class Surface:
 
     @property
     def for_paths(self) -> "Surface":
-        """Itself, unless it is so dense that a search across it would take minutes."""
+        """This surface, or a coarser copy if it is so dense that a search across it would take minutes."""
         return self._coarse or self
 
     @cached_property
@@ -40,17 +40,17 @@ class Surface:
 
     @cached_property
     def on_rim(self) -> np.ndarray:
-        """Which vertices are on the outline or round a hole."""
+        """A mask of the vertices that are on the outline or round a hole."""
         return rim_vertices(self.topology)
 
     @cached_property
     def mended(self) -> Topology:
-        """With small holes capped, so that paths cross them."""
+        """The topology with its small holes capped, so that paths cross them."""
         return fill_holes(self.topology, SMALL_HOLE_MM)
 
     @cached_property
     def on_large_rim(self) -> np.ndarray:
-        """Which vertices of `mended` are on the outline or round a large hole."""
+        """A mask of the vertices of `mended` that are on the outline or round a large hole."""
         return rim_vertices(self.mended)
 
     @cached_property
@@ -61,12 +61,12 @@ class Surface:
         ), used
 
     def nearest_vertices(self, points: np.ndarray, count: int) -> np.ndarray:
-        """(points, count) vertex numbers, nearest first. A mesh with fewer vertices repeats its furthest."""
+        """Return (points, count) vertex numbers, nearest first. A mesh with fewer vertices repeats its furthest."""
         tree, used = self._search
         return used[tree.query(points, np.arange(1, count + 1).clip(max=len(used)))[1]]
 
     def closest(self, points: np.ndarray, nearby: int = NEARBY_VERTICES) -> tuple[np.ndarray, np.ndarray]:
-        """The closest surface point (points, 3) and its triangle; NaN and -1 for NaN points."""
+        """Return the closest surface points (points, 3) and their triangles. A NaN point gets NaN and -1."""
         known = np.isfinite(points).all(1)
         closest, triangles = np.full((len(points), 3), np.nan), np.full(len(points), -1)
         wanted = points[known].astype(np.float64)
@@ -74,7 +74,7 @@ class Surface:
         return closest, triangles
 
     def closest_on_main_surface(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """As `closest`, passing over the crumbs that scanners leave at an outline, from which no path leads."""
+        """Do as `closest`, but skip the small loose pieces that scanners leave, from which no path leads."""
         closest, triangles = self.closest(points)
         for index in np.flatnonzero((triangles >= 0) & self._on_fragment[self.topology.triangles[triangles, 0]]):
             around = self.nearest_vertices(points[index : index + 1], 2 * FRAGMENT_VERTICES)
