@@ -11,7 +11,7 @@ from facegcn_gui.core.errors import FaceGCNError
 from facegcn_gui.core.io.landmark_files.formats import write_specimens
 from facegcn_gui.core.io.landmark_files.specimen import Specimen
 from facegcn_gui.core.landmarks.augmentation import NAMES
-from facegcn_gui.core.landmarks.schemes import built_in_scheme
+from facegcn_gui.core.landmarks.schemes import anchor_point, built_in_scheme
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.project import Project
 
@@ -142,6 +142,23 @@ def test_a_table_from_release_0_2_keeps_a_one_frame_correction_to_its_frame(work
     assert states == [["detected", "corrected"], ["corrected", "propagated"], ["detected", "detected"]]
     assert (result, api.landmarks(fresh, TAKE)[2].states[27]) == (3, "corrected")
     assert "set a row's state to 'corrected'" in result.report.skipped[0]
+
+
+def test_a_table_from_before_the_scans_were_moved_is_refused(worked, fresh, tmp_path):
+    def move(row):
+        row.update({column: row[column] and float(row[column]) + 15 for column in ("x", "exported_x")})
+
+    with pytest.raises(FaceGCNError, match="15 mm from the one in 000"):
+        api.import_corrections(fresh, rewrite(api.export(worked, tmp_path / "t.csv"), move))
+
+
+def test_a_custom_points_correction_brings_the_point_to_a_new_project(project, fresh, tmp_path):
+    frame, face = project.catalogue.frames()[1], api.landmarks(project, TAKE)[1].points
+    mole = anchor_point("mole", "", face[28], face)
+    project.history.apply(edits.add_custom_points(project, [mole]))
+    project.history.apply(edits.move_point(frame, mole, face[29], "a", (1, 2)))
+    report = api.import_corrections(fresh, api.export(project, tmp_path / "t.csv", scheme="custom")).report
+    assert (report.added, report.placed, work_of(fresh)) == (("mole",), 1, work_of(project))
 
 
 def test_a_sets_table_corrects_that_set(project, tmp_path):

@@ -97,13 +97,12 @@ def test_each_point_of_each_frame_is_tried_against_the_surface(project, tmp_path
     points = np.array([marks.points for marks in api.landmarks(project, TAKE).values()])
     points[2, 30, 2] += 40
     points[1, 30, 2] += 8
-    points[0, 0] = 9999
+    points[0, :3] = [[9999], [1e6], [0]]
     np.save(tmp_path / "a.npy", points)
     report = api.import_landmarks(project, tmp_path / "a.npy", frame=TAKE).report
     back = np.array([marks.points for marks in api.landmarks(project, TAKE, landmark_set="a").values()])
-    assert np.argwhere(np.isnan(back[..., 0])).tolist() == [[0, 0], [2, 30]]
-    [skipped] = report.skipped
-    assert "frame 2: nose_tip is" in skipped
+    assert np.argwhere(np.isnan(back[..., 0])).tolist() == [[0, 0], [0, 1], [0, 2], [2, 30]]
+    assert (len(report.skipped), "frame 2: nose_tip is" in report.skipped[-1]) == (3, True)
     assert "frame 1: nose_tip was kept" in report.notes[-1]
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from facegcn_gui import api
 from facegcn_gui.core.errors import FaceGCNError
+from facegcn_gui.core.jobs.job import Job
 from facegcn_gui.core.project import edits
 
 HEADER = "subject,sequence,frame,index,x,y,z\n"
@@ -14,7 +15,7 @@ def take(invented, tmp_path):
 
     def take(text):
         (tmp_path / "in.csv").write_bytes(text.encode())
-        return api.import_corrections(invented.project, tmp_path / "in.csv")
+        return api.import_corrections(invented.project, tmp_path / "in.csv", job=Job(on_warning=lambda _: None))
 
     return take
 

@@ -12,8 +12,6 @@ from facegcn_gui.core.io.landmark_files.specimen import Specimen
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.records import DETECTED
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-
 TAKE, LONE = "Demo02/Happy", "Demo02/Neutral/0"
 TWO = [(1.5, -2, 3), (np.nan,) * 3]
 FCSV = "# Markups fiducial file version = 4.11\n# CoordinateSystem = 0\n# columns = id,x,y,z\n"

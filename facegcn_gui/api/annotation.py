@@ -160,7 +160,7 @@ def import_landmarks(
     -------
     tuple
         The set's name and how many frames it got. Its `report` has the names that were `matched` and `added`, what
-        was `skipped`, and `notes` on what was guessed.
+        was `skipped`, its `guesses`, and `notes` on points that are worth a look.
     """
     with opened(project) as own:
         source = Source(Path(file), own.settings.scheme(scheme) if scheme else None, frame, scan_is_ras)

@@ -10,15 +10,24 @@ from ..io.landmark_files.specimen import MISSING
 from ..jobs.job import Job
 from ..jobs.workers import Result, Task, each_in_parallel
 from ..landmarks.face_model import has_shape
-from ..landmarks.recognition import OFF_SURFACE_MM, sides_are_swapped, surface_distances, why_off_surface
+from ..landmarks.points import State
+from ..landmarks.recognition import (
+    MIN_POINTS_FOR_SHAPE,
+    OFF_SURFACE_MM,
+    sides_are_swapped,
+    surface_distances,
+    why_off_surface,
+)
 from ..landmarks.schemes import Point, Scheme, anchor_point
 from ..project.annotations import FrameAnnotations, annotations
 from ..project.placement import load_scan
 from ..project.project import Project
 from ..project.records import Frame
+from ..wording import counted
 from .incoming import Entry, Incoming
 
 STRAY_MM = 20.0  # Nearer than this, a point may rightly be in a hole or just beyond the scan's edge.
+ORIGIN_MM = 0.5  # Further from the surface than this, 0 0 0 is a placeholder for a missing point.
 MAX_FRAMES_WITHOUT_WORKERS = 8
 
 
@@ -54,19 +63,19 @@ def stray_points(
             distances, cause = np.full(len(points), np.nan), ""
         if cause and np.isfinite(distances).sum() >= min_points:
             raise FaceGCNError(f"{origin}: {cause}")
-        kept = {
-            name: entry for (name, entry), gap in zip(entries.items(), distances, strict=True) if not gap > STRAY_MM
-        }
+        is_stray = distances > np.where(points.any(1), STRAY_MM, ORIGIN_MM)
+        kept = {name: entry for (name, entry), stray in zip(entries.items(), is_stray, strict=True) if not stray}
         if _is_mirrored(kept, known):
             raise FaceGCNError(f"{origin}: the points are mirrored: those named left are on the subject's right")
         for (name, entry), gap in zip(entries.items(), distances, strict=True):
-            if gap > STRAY_MM:
+            if name not in kept:
                 strays.append((frame.frame, name))
-                incoming.skipped.append(f"{entry.origin}: {name} is {gap:,.0f} mm from the scan's surface")
+                where = "" if entry.place.any() else "at 0 0 0, "
+                incoming.skipped.append(f"{entry.origin}: {name} is {where}{gap:,.0f} mm from the scan's surface")
             elif gap > OFF_SURFACE_MM:
                 incoming.notes.append(f"{entry.origin}: {name} was kept, though it is {gap:.0f} mm from the surface")
     if unread:
-        incoming.notes.append(f"the points of {len(unread)} frames weren't checked against their scans ({unread[0]})")
+        incoming.notes.append(f"{counted(len(unread), 'scan')} couldn't be read to check the points ({unread[0]})")
     return strays
 
 
@@ -86,6 +95,22 @@ def _is_mirrored(entries: dict[str, Entry], known: dict[str, Point]) -> bool:
     names = [name for name in entries if name in known]
     scheme = Scheme("", tuple(known[name] for name in names))
     return bool(names) and sides_are_swapped(np.array([entries[name].place for name in names]), scheme)
+
+
+def require_same_face(frame: FrameAnnotations, entries: dict[str, Entry], known: dict[str, Point]) -> None:
+    """Raises if a table's detected points show that it was exported from another scan, or before this one moved."""
+    found = frame.uncorrected_core().points
+    gaps = [
+        np.linalg.norm((entry.place if entry.exported is None else entry.exported) - found[known[name].ibug])
+        for name, entry in entries.items()
+        if entry.marks and entry.marks.state == State.DETECTED and name in known and known[name].ibug is not None
+    ]
+    gaps_mm = [gap * (frame.mm_per_unit or 1) for gap in gaps if np.isfinite(gap)]
+    if len(gaps_mm) >= MIN_POINTS_FOR_SHAPE and np.median(gaps_mm) > OFF_SURFACE_MM:
+        raise FaceGCNError(
+            f"{next(iter(entries.values())).origin}: its face is {np.median(gaps_mm):.0f} mm from the one in "
+            f"{frame.frame.path.name}: the table is from another scan, or from before this one was moved"
+        )
 
 
 def leave_missing(incoming: Incoming, strays: list[tuple[Frame, str]]) -> None:

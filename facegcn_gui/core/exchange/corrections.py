@@ -15,7 +15,7 @@ from ..project.annotations import SequenceAnnotations
 from ..project.history import Edit, joined
 from ..project.project import Project
 from ..project.records import DETECTED, Frame
-from .checking import anchored, detections_of, stray_points
+from .checking import anchored, detections_of, require_same_face, stray_points
 from .edited import Key, edited_points, is_placed, same_place
 from .incoming import Entry, Incoming, Source, read_incoming
 from .naming import Namer
@@ -150,10 +150,13 @@ def _drop_strays(
     matched: dict[str, Point],
     job: Job,
 ) -> None:
+    """Takes corrections that are far from the surface out of `wanted`, and raises where the file doesn't belong."""
     moved = Incoming(skipped=incoming.skipped, notes=incoming.notes)
     for frame, name in wanted:
         moved.frames[frame][name] = incoming.frames[frame][name]
     frames = [one for annotated in sequences.values() for one in annotated.frames if one.frame in moved.frames]
+    for one in frames:
+        require_same_face(one, incoming.frames[one.frame], matched)
     strays = stray_points(moved, frames, matched, job, MIN_POINTS_FOR_A_CAUSE)
     for annotated in sequences.values():
         for position, one in enumerate(annotated.frames):

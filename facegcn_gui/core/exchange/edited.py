@@ -93,7 +93,9 @@ def edited_points(annotated: SequenceAnnotations, incoming: Incoming, matched: d
                 peers[State.PROPAGATED, True, name][key] = gap
             else:
                 incoming.notes.append(PROPAGATED_AGAIN)
-    return edited | _outstanding(peers, _has_later_work(annotated, incoming, matched), incoming)
+    return edited | _outstanding(
+        peers, _has_later_work(annotated, incoming, matched), annotated.sequence.label, incoming
+    )
 
 
 def _is_as_exported(entry: Entry, landmark_set: str, mm_per_unit: float) -> bool:
@@ -130,7 +132,9 @@ def _has_later_work(annotated: SequenceAnnotations, incoming: Incoming, matched:
     return False
 
 
-def _outstanding(peers: dict[Peers, dict[Key, float]], has_later_work: bool, incoming: Incoming) -> set[Key]:
+def _outstanding(
+    peers: dict[Peers, dict[Key, float]], has_later_work: bool, label: str, incoming: Incoming
+) -> set[Key]:
     """Picks the edits out of a table that doesn't say what was exported, given each point's gap from the project's.
 
     Peers are a frame's detected points, or one point's propagated places. Where most of them differ, or later work
@@ -145,7 +149,7 @@ def _outstanding(peers: dict[Peers, dict[Key, float]], has_later_work: bool, inc
         unsure += sum(map(bool, gaps.values())) - len(found)
     if unsure:
         incoming.skipped.append(
-            f"{unsure:,} automatic points that differ from the project's without standing out; "
+            f"{label}: {unsure:,} automatic points that differ from the project's without standing out; "
             "set a row's state to 'corrected' if it was edited"
         )
     return edited

@@ -60,7 +60,9 @@ class FrameFinder:
         self._by_label, self._by_parts = dict[str, Frame](), dict[tuple[str, ...], Frame]()
         self._by_stem = defaultdict[str, list[tuple[Frame, Sequence]]](list)
         self._by_subject = defaultdict[str, list[Frame]](list)
+        self._by_labels = defaultdict[tuple[str, ...], list[Sequence]](list)
         for sequence, frames in self.frames.items():
+            self._by_labels[tuple(map(_loose, sequence.labels))].append(sequence)
             self._by_parts |= {parts: frame for frame, parts in exported_parts(sequence, frames).items()}
             self._by_subject[_loose(sequence.subject)] += frames
             for frame in frames:
@@ -82,11 +84,9 @@ class FrameFinder:
     def sequence(self, subject: str, session: str, name: str) -> Sequence:
         """Finds a table's sequence, even if a spreadsheet has turned its names into numbers."""
         wanted = (subject, session, name)
-        for spell in (str, _loose):
-            key = [*map(spell, wanted)]
-            found = [one for one in self.frames if [*map(spell, (one.subject, one.session, one.name))] == key]
-            if len(found) == 1:
-                return found[0]
+        fitting = self._by_labels.get(tuple(map(_loose, wanted)), [])
+        if len(found := [one for one in fitting if one.labels == wanted] or fitting) == 1:
+            return found[0]
         return self._project.catalogue.sequence("/".join(filter(None, wanted)))
 
     def by_label(self, label: str, file: Path) -> Frame | None:

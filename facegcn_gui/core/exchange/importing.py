@@ -22,8 +22,8 @@ BND_SET, BND_TREES = "bnd", "*[Bb][Nn][Dd]*"
 
 
 def import_set(project: Project, source: Source, name: str = "", job: Job | None = None) -> ImportReport:
-    """The set is named after the file by default. What is skipped or guessed also goes to `job.warn`."""
-    job, name = job or Job(), name or stem_of(source.path.resolve())
+    """The set is named after the file by default. What is skipped also goes to `job.warn`."""
+    job, name = job or Job(), name or stem_of(source.path) or source.path.resolve().name
     namer = Namer(project, source.scheme, name)
     return _store(project, read_incoming(project, source, namer, job), namer, name, job).warn(job)
 

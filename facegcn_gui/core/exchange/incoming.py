@@ -55,6 +55,7 @@ class Incoming:
     augmented: list[Entry] = field(default_factory=list)  # Face-GCN's extra points, which follow from the others
     skipped: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    guesses: list[str] = field(default_factory=list)
 
     @property
     def names(self) -> list[str]:
@@ -72,7 +73,7 @@ def read_incoming(project: Project, source: Source, namer: Namer, job: Job) -> I
 
 
 def from_specimens(paired: list[Paired], source: Source, namer: Namer, skipped: list[str]) -> Incoming:
-    incoming, uses = Incoming(skipped=skipped, notes=namer.notes), Counter(file for file, _, _ in paired)
+    incoming, uses = Incoming(skipped=skipped, guesses=namer.guesses), Counter(file for file, _, _ in paired)
     for file, frame, specimen in paired:
         if frame in incoming.frames:
             raise FaceGCNError(f"{file}: there are two sets of points for {frame.path.name}")
@@ -156,7 +157,7 @@ def _paired_among_others(finder: FrameFinder, file: Path, skipped: list[str]) ->
 
 
 def _from_table(project: Project, finder: FrameFinder, source: Source, namer: Namer) -> Incoming:
-    rows, incoming = read_landmarks(source.path), Incoming(notes=namer.notes)
+    rows, incoming = read_landmarks(source.path), Incoming(guesses=namer.guesses)
     by_sequence = defaultdict[tuple[str, str, str], list[Row]](list)
     for row in rows:
         by_sequence[row.sequence].append(row)

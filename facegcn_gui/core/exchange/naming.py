@@ -26,7 +26,7 @@ class Namer:
     """Names the points of one import. It prefers the `chosen` scheme, and then that of the set which they go to."""
 
     def __init__(self, project: Project, chosen: Scheme | None, landmark_set: str) -> None:
-        self._project, self.chosen, self.notes = project, chosen, list[str]()
+        self._project, self.chosen, self.guesses = project, chosen, list[str]()
         self._counted = dict[int, tuple[str, ...]]()  # the names that were given to each number of unnamed points
         self.use_set(landmark_set)
 
@@ -35,6 +35,7 @@ class Namer:
         self.existing = self._project.sets.scheme(name) if exists else None
         self._preferred = [scheme for scheme in (self.chosen, self.existing) if scheme]
         self._others = [*map(built_in_scheme, BUILT_IN), Scheme("custom", self._project.settings.custom_points())]
+        self._known = dict[tuple[str, ...], tuple[list[int], Scheme]]()  # which of a file's names are known points
 
     def schemes_for(self, names: Sequence[str]) -> list[Scheme]:
         """Returns every scheme to look in: the preferred ones, and then those that know most of the names."""
@@ -76,18 +77,20 @@ class Namer:
             return flame_scheme().names if inner else self.chosen.names
         for scheme in (*self._preferred, *self._others, flame_scheme()):
             if could_be(specimen.points[places], scheme):
-                self.notes.append(f"{count} unnamed points were taken as {scheme.name}, by their number and shape")
+                self.guesses.append(f"{count} unnamed points were taken as {scheme.name}, by their number and shape")
                 return scheme.names
         if any(specimen.names):
             return tuple(specimen.names[place] for place in places)
         return _distinct([""] * count)
 
     def _on_their_true_sides(self, names: tuple[str, ...], points: np.ndarray) -> tuple[str, ...]:
-        matched = self.match(names)
-        scheme = Scheme("", tuple(matched.values()))
-        if not matched or not sides_are_swapped(points[[names.index(name) for name in matched]], scheme):
+        if names not in self._known:
+            matched = self.match(names)
+            self._known[names] = [names.index(name) for name in matched], Scheme("", tuple(matched.values()))
+        known, scheme = self._known[names]
+        if not sides_are_swapped(points[known], scheme):
             return names
-        self.notes.append("left and right were exchanged where a file meant the viewer's")
+        self.guesses.append("Left and right were exchanged where a file meant the viewer's")
         sided = {words_and_side(name): name for name in names}
         return tuple(
             sided.get((words, OTHER_SIDE[side]), f"{' '.join(words)} {OTHER_SIDE[side]}") if side else name

@@ -18,7 +18,8 @@ class ImportReport:
     matched: dict[str, str] = field(default_factory=dict)  # the known point that each of the file's names means
     added: tuple[str, ...] = ()  # unknown names, which are now points of their own
     skipped: tuple[str, ...] = ()  # files, rows and points that were left out, each with the reason
-    notes: tuple[str, ...] = ()  # what was guessed, or is worth a look
+    notes: tuple[str, ...] = ()  # points that are worth a look
+    guesses: tuple[str, ...] = ()  # how points without names, or with doubtful sides, were understood
     corrected: int | None = None  # corrections of points that were known before; None for the import of a set
     placed: int = 0  # places that were given to added points, as corrections
     marks: int = 0  # resets and accepted marks that were restored
@@ -27,9 +28,17 @@ class ImportReport:
     def of(
         cls, incoming: Incoming, landmark_set: str, frames: int, matched: dict[str, Point], added: list[str]
     ) -> Self:
-        skipped, notes = (tuple(dict.fromkeys(lines)) for lines in (incoming.skipped, incoming.notes))
+        skipped, notes, guesses = (
+            tuple(dict.fromkeys(lines)) for lines in (incoming.skipped, incoming.notes, incoming.guesses)
+        )
         return cls(
-            landmark_set, frames, {name: point.name for name, point in matched.items()}, tuple(added), skipped, notes
+            landmark_set,
+            frames,
+            {name: point.name for name, point in matched.items()},
+            tuple(added),
+            skipped,
+            notes,
+            guesses,
         )
 
     def warn(self, job: Job) -> Self:
@@ -53,7 +62,7 @@ class ImportReport:
         return ", ".join(parts + [text for text, count in others.items() if count])
 
     def __str__(self) -> str:
-        lines = [self.headline]
+        lines = [self.headline, *self.guesses]
         if self.matched:
             renamed = [f"{name} as {known}" for name, known in self.matched.items() if name != known]
             lines.append(f"Matched {counted(len(self.matched), 'name')}{': ' if renamed else ''}{', '.join(renamed)}")

@@ -147,7 +147,7 @@ def _cell(value: object) -> object:
     if isinstance(value, str):
         return f"'{value}" if value.startswith(FORMULA_STARTS) else value  # so that a spreadsheet doesn't run it
     if isinstance(value, bool):
-        return str(value).lower()
+        return "true" if value else "false"
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.9g}"
     return value

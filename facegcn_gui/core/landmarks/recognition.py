@@ -21,6 +21,7 @@ AXES_FAULTS = {
 MIRRORED_SHARE = 0.6  # of the misfit, when a mirror image of the face is tried instead
 MAX_MISFIT_MM = 20.0  # Strong synthetic expressions reach 14, and points in a wrong order start at about 40.
 MIN_POINTS_FOR_SHAPE = 5
+MAX_RADII = 4  # as a multiple of the median distance from the points' middle
 
 
 def match_names(names: Sequence[str], schemes: Sequence[Scheme]) -> dict[str, Point]:
@@ -61,7 +62,10 @@ def sides_are_swapped(points: np.ndarray, scheme: Scheme) -> bool:
 
 def _misfits_mm(points: np.ndarray, scheme: Scheme) -> tuple[float, float]:
     """Returns the mean distance to the average face and to its mirror image, or NaN for too few points."""
-    present = np.isfinite(points[:, 0])
+    present = np.isfinite(points[:, 0]) & points.any(1)
+    if present.any():  # A placeholder or a slip far from the face would spoil the fit.
+        radii = np.linalg.norm(points - np.median(points[present], 0), axis=1)
+        present &= radii <= MAX_RADII * np.median(radii[present])
     if present.sum() < MIN_POINTS_FOR_SHAPE or not np.ptp(points[present], axis=0).any():
         return np.nan, np.nan
     own, average = points[present], scheme.average[present]

@@ -1,0 +1,29 @@
+from PySide6.QtWidgets import QFileDialog
+from shapes import read_rows
+
+from facegcn_gui.ui.commands.file_commands import FileCommands
+
+
+def test_the_file_type_chooses_among_formats_that_share_a_suffix(user, monkeypatch, tmp_path):
+    def choose(dialog):
+        dialog.selectNameFilter(next(kind for kind in dialog.nameFilters() if "MorphoJ" in kind and ".csv" in kind))
+        dialog.selectFile(str(tmp_path / "out.csv"))
+        return True
+
+    monkeypatch.setattr(QFileDialog, "exec", choose)
+    user.press("Ctrl+E")
+    rows = read_rows(tmp_path / "out.csv")
+    assert (len(rows), list(rows[0])[:2]) == (27, ["id", "jaw_right_1_x"])
+
+
+def test_an_import_says_what_it_matched_added_and_skipped(new_user, project_path, monkeypatch, tmp_path):
+    user = new_user()
+    user.open(project_path)
+    tip, root = (",".join(map(str, point)) for point in user.session.display.scene.core[[30, 27]] + 0.5)
+    (tmp_path / "a.csv").write_text(f"name,x,y,z\nprn,{tip}\nnasion,{root}\nTotal,1,2,3\n")
+    monkeypatch.setattr(FileCommands, "ask_to_open", lambda *_: tmp_path / "a.csv")
+    user.window.commands["import"].trigger()
+    user.wait()
+    assert "prn as pronasale. Added 1 name: nasion" in user.window.statusBar().currentMessage()
+    assert "'Total' is a summary" in user.messages()[0]
+    assert user.session.display.scene.landmarks.states[30] == "corrected"
