@@ -60,6 +60,12 @@ def test_a_bad_line_is_named_and_nothing_is_imported(invented, take, line, cause
     assert invented.project.sets.corrections(invented.sequence) == {}
 
 
+def test_names_that_a_spreadsheet_changed_still_find_their_sequence_and_columns(invented, take):
+    invented.project.history.apply(edits.relabel(invented.project, invented.sequence, subject="007", name="r\u00e9"))
+    assert take(f"{HEADER.strip()},Reach First,Reach Last\n7,re\u0301,2,30,1.5,-36.25,40,2,3\n") == 1
+    assert invented.states(30)[1:5] == ["detected", "corrected", "propagated", "detected"]
+
+
 def test_an_export_brings_back_its_corrections_and_nothing_else(project, tmp_path):
     sequence, nose = project.catalogue.sequence("Demo02/Happy"), project.settings.scheme("ibug68").points[30]
     place = api.landmarks(project, sequence.label)[1].points[29]

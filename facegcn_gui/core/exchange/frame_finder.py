@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -49,8 +50,8 @@ def _safe_name(name: str) -> str:
 
 
 def _loose(name: str) -> str:
-    """Spreadsheets drop a number's leading zeros, and some systems a name's case."""
-    return name.lstrip("0") or "0" if name.isdigit() else name.casefold()
+    """Spreadsheets drop a number's leading zeros, and systems differ in a name's case and in how they store accents."""
+    return (name.lstrip("0") or "0") if name.isdigit() else unicodedata.normalize("NFC", name).casefold()
 
 
 class FrameFinder:

@@ -1,6 +1,7 @@
 """Match landmark names however they are spelled: 'Outer left eye corner', 'ex_L', 'exL' and 'L-ex' name one point."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -39,7 +40,7 @@ class NameIndex:
 
 def words_and_side(name: str) -> tuple[tuple[str, ...], str]:
     """Splits a name into its lower-case words and its side, which is 'left', 'right' or empty."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)", " ", name)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)", " ", unicodedata.normalize("NFC", name))
     words = [SYNONYMS.get(word, word) for word in re.findall(r"[^\W_]+", spaced.casefold()) if word not in FILLERS]
     sides = {SIDES[word] for word in words if word in SIDES}
     if len(sides) != 1:

@@ -67,7 +67,12 @@ def _has_header(text: str) -> bool:
 
 def read_landmarks(path: Path) -> list[Row]:
     with explained(path):
-        return [_explained_row(line, cells) for line, cells in read_table(path, REQUIRED)]
+        table = read_table(path, REQUIRED)
+        spaced = {name: name.replace(" ", "_") for name in table.spelling if " " in name}  # as in 'Reach first'
+        return [
+            _explained_row(line, {new: cells.get(old, "") for old, new in spaced.items()} | cells)
+            for line, cells in table
+        ]
 
 
 def _explained_row(line: int, cells: dict[str, str]) -> Row:
