@@ -5,6 +5,7 @@ python benchmarks/robustness.py
 
 import argparse
 import os
+import runpy
 import shutil
 import signal
 import subprocess
@@ -34,6 +35,7 @@ from facegcn_gui.demo.heads import makehuman
 
 KILLS = {"edit": 150, "detect": 35, "train": 15}
 MUTATIONS = 1000
+SCAN_FILES = str(Path(__file__).parent.parent / "tests/scan_files.py")
 # Edits without end on one thread, printing each once it is acknowledged, while the named job runs on another.
 VICTIM = """
 import itertools, sys, threading, numpy as np
@@ -101,16 +103,12 @@ def kills(folder, rng):
 def samples(folder):
     """Small sound files, and the function that reads each."""
     box = trimesh.creation.box()
-    for suffix in (".obj", ".ply", ".stl", ".glb"):
+    for suffix in (".stl", ".glb"):
         box.export(folder / f"box{suffix}")
     for suffix in (".vtk", ".vtp"):
         pyvista.wrap(box).save(folder / f"box{suffix}", binary=False)
-    (folder / "box.wrl").write_text(
-        "#VRML V2.0 utf8\nTransform { rotation 0 1 0 1 children [ Shape { geometry IndexedFaceSet { coord DEF a\n"
-        "Coordinate { point [ 0 0 0, 1 0 0, 1 1 0 ] } texCoord TextureCoordinate { point [ 0 0, 1 0, 1 1 ] }\n"
-        "coordIndex [ 0, 1, 2, -1 ] } } ] }"
-    )
-    (folder / "box.bnt").write_bytes(bytes([2, 0, 2, 0]) + bytes(14) + np.arange(1.0, 21).tobytes())
+    for path, scan in runpy.run_path(SCAN_FILES)["write_one_of_each"](folder).items():
+        yield path, lambda _, scan=scan: read_scan(scan)
     yield from ((path, read_scan) for path in sorted(folder.glob("box.*")))
     two = Specimen(np.array([(1.5, -2, 3), (np.nan,) * 3]), ("a", "b"), "s/t/0", "LPS")
     for name, format in FORMATS.items():
@@ -148,12 +146,12 @@ def fuzz(folder, rng):
                 read(path)
                 outcomes["read"] += 1
             except FaceGCNError as error:
-                outcomes[
-                    "refused in one line" if "\n" not in str(error) and path.name in str(error) else "refused badly"
-                ] += 1
+                is_named = path.name in str(error) or str(folder) in str(error)  # a material is known by its scan
+                outcomes["refused in one line" if "\n" not in str(error) and is_named else "refused badly"] += 1
             except Exception as error:
                 outcomes[f"{type(error).__name__} from {path.suffix}"] += 1
             slowest = max(slowest, time.perf_counter() - start)
+        path.write_bytes(clean)
     counts = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.most_common())
     row(f"{MUTATIONS:,} damaged copies of each of {len(files)} formats", f"{counts}; slowest {slowest:.1f} s")
 

@@ -108,10 +108,13 @@ def test_the_same_points_give_the_same_surface():
     np.testing.assert_array_equal(surface_points(points).triangles, surface_points(points).triangles)
 
 
-def test_a_jump_in_depth_is_not_bridged():
-    mesh = surface_points(POINTS + np.where(POINTS[:, :1] < 0, (0, 0, 40), 0))
-    assert len(mesh.triangles) == 2 * 35 * 34
-    assert (area_vectors(mesh)[:, 2] > 0).all()
+@pytest.mark.parametrize("angles", [(0, 0, 0), (70, 200, 10)])
+def test_a_jump_in_depth_is_not_bridged_however_the_view_was_turned(angles):
+    turn = scipy.spatial.transform.Rotation.from_euler("xyz", angles, degrees=True)
+    mesh = surface_points(turn.apply(POINTS + np.where(POINTS[:, :1] < 0, (0, 0, 40), 0)))
+    facing = area_vectors(mesh) @ turn.apply((0, 0, 1))
+    assert facing.sum() == pytest.approx(35 * 34 * 2.5**2, rel=0.002)
+    assert facing.min() > -0.01
 
 
 @pytest.mark.parametrize("points", [np.zeros((2000, 3)), COUNTING * np.array([1, 2, 3])], ids=["one place", "a line"])

@@ -229,6 +229,7 @@ def test_what_cannot_be_read_is_refused_by_name(read, files, cause):
     ("files", "named"),
     [
         ({"a.wrl": vrml(around="{} Shape { geometry Sphere { } }")}, "without its Sphere node"),
+        ({"a.obj": obj(libraries="gone.mtl")}, "gone.mtl is missing"),
         ({"a.wrl": vrml("texture PixelTexture { }")}, "PixelTexture"),
         ({"a.gltf": gltf(document={"animations": [{}]})}, "without its animation"),
         ({"a.gltf": gltf(base_colour(), "gone.png", TEXCOORD_0=UV)}, "gone.png is missing"),

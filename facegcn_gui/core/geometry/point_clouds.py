@@ -40,9 +40,31 @@ def surface_points(points: np.ndarray, colours: np.ndarray | None = None) -> Mes
     if len(kept) < NEIGHBOURS:
         return cloud
     triangles = single_view_triangles(cloud.vertices)
+    if triangles is None:  # it may be a single view that has since been turned
+        triangles = single_view_triangles((cloud.vertices - cloud.vertices.mean(0)) @ _scanner_axes(cloud.vertices).T)
     if triangles is None:
         return _surface_any_shape(cloud).without_loose_vertices()
     return replace(cloud, triangles=turn_outwards(cloud.vertices, triangles)).without_loose_vertices()
+
+
+def _scanner_axes(points: np.ndarray) -> np.ndarray:
+    """A rotation whose last row is the direction from which the points would look most evenly spread."""
+    tree = _search_tree(points)
+    distances, neighbours = tree.query(tree.data[:: tree.n // SAMPLES + 1], NEIGHBOURS)
+    normals = np.nan_to_num(_fit_planes(tree.data, neighbours)[0])
+    # Every point stands for one pixel, so the areas that they stand for all look the same size from the scanner.
+    areas = normals * (distances**2).mean(1, keepdims=True)
+    direction = np.linalg.eigh(normals.T @ normals)[1][:, -1]
+    areas *= np.sign(areas @ direction)[:, None]
+    for _ in range(5):
+        sizes = areas @ direction
+        usual = abs(sizes - np.median(sizes)) <= np.median(sizes) / 3  # points at rims and jumps stand for more
+        direction = np.linalg.lstsq(areas[usual], np.ones(usual.sum()), rcond=None)[0]
+    return np.linalg.svd(direction[None])[2][::-1]
+
+
+def _search_tree(points: np.ndarray) -> "scipy.spatial.KDTree":
+    return scipy.spatial.KDTree(points, balanced_tree=False, compact_nodes=False)
 
 
 def _surface_any_shape(cloud: Mesh) -> Mesh:
@@ -69,7 +91,7 @@ def _thinned(cloud: Mesh) -> tuple[Mesh, "scipy.spatial.KDTree"]:
     """The cloud averaged over ever larger cubes until it is a sheet of few enough points, and its search tree."""
     thinned, cell = cloud, 0.0
     while True:
-        tree = scipy.spatial.KDTree(thinned.vertices, balanced_tree=False, compact_nodes=False)
+        tree = _search_tree(thinned.vertices)
         if tree.n < SAMPLES:
             return thinned, tree
         distances, neighbours = tree.query(tree.data[:: tree.n // SAMPLES], NEIGHBOURS)

@@ -7,6 +7,8 @@ GREY = 190  # for what has no colour in a scan that has some
 
 def full_range(colours: np.ndarray) -> np.ndarray:
     """From 0 to 255, whether they were stored so, as fractions or in 16 bits."""
+    if colours.dtype == np.uint8:
+        return colours
     brightest = np.nanmax(colours, initial=0)
     if colours.dtype.kind == "f" and brightest <= 1.001:
         return colours * 255
@@ -33,4 +35,4 @@ def on_vertices(colours: np.ndarray, triangles: np.ndarray, vertex_count: int) -
     owners = triangles.ravel().clip(0, vertex_count - 1)  # a number out of range is reported later
     sums = np.column_stack([np.bincount(owners, channel, vertex_count) for channel in corners.T])
     uses = np.bincount(owners, minlength=vertex_count)[:, None]
-    return np.where(uses, sums / np.maximum(uses, 1), corners[:1])
+    return np.where(uses, sums / np.maximum(uses, 1), corners[0] if len(corners) else GREY)

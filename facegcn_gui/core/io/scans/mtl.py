@@ -39,9 +39,9 @@ def with_materials(part: Part, scan: Path, statements: list[tuple[str, str, int]
     if not mapped.any() and len(names) == 1:
         return replace(part, uv=None)
     library: dict[str, Definition] = {}
-    for keyword, name, _ in statements:
-        if keyword == "mtllib":
-            library |= _read_libraries(scan, name)
+    files = [name for keyword, name, _ in statements if keyword == "mtllib"]
+    for name in files:
+        library |= _read_libraries(scan, name)
     # Some writers name no material, or one that they never define. Those faces take the first image that there is.
     first = next((definition for definition in library.values() if _map(definition)), {})
     definitions = [library.get(name, first) for name in names]
@@ -50,7 +50,10 @@ def with_materials(part: Part, scan: Path, statements: list[tuple[str, str, int]
     part = replace(part, material_of_triangle=np.repeat(material_of_run, lengths[lengths > 0]))
     if not mapped.any():
         return replace(part, uv=None, materials=[_plain(definition) for definition in definitions])
-    return _with_images(part, scan, definitions, mapped)
+    part = _with_images(part, scan, definitions, mapped)
+    if files and not library and all(material is BLANK for material in part.materials):
+        return replace(part, materials=[Material(warning=f"{files[0]} is missing or empty")], material_of_triangle=0)
+    return part
 
 
 def _with_images(part: Part, scan: Path, definitions: list[Definition], mapped: np.ndarray) -> Part:

@@ -126,6 +126,8 @@ def _join_colours(parts: Sequence[Part]) -> np.ndarray | None:
 
 def _renumbered(numbers: Sequence[np.ndarray], counts: Sequence[int]) -> np.ndarray:
     """Each part's numbers, made to count on from the parts before it."""
+    if len(numbers) == 1:
+        return np.require(numbers[0], np.int32, ("C", "W"))
     starts = (np.cumsum(counts) - counts).tolist()
     return np.concatenate([own.astype(np.int32) + start for own, start in zip(numbers, starts, strict=True)])
 

@@ -26,7 +26,10 @@ def read_pcd(path: Path) -> list[Part]:
     names = header["fields"]
     count = int(header["points"][0]) if "points" in header else int(header["width"][0]) * int(header["height"][0])
     check_size(count)
-    described = zip(header["type"], header["size"], header.get("count", ["1"] * len(names)), strict=True)
+    widths = header.get("count", ["1"] * len(names))
+    if not len(names) == len(header["type"]) == len(header["size"]) == len(widths):
+        raise ScanError("its header's FIELDS, SIZE, TYPE and COUNT differ in length")
+    described = zip(header["type"], header["size"], widths, strict=True)
     row = np.dtype([("", f"<{kind}{size}", (int(width),)) for kind, size, width in described])
     columns = dict(zip(names, _columns(data, end.end(), end[1].decode().lower(), row, count), strict=True))
     points = np.column_stack([columns[name] for name in "xyz"])

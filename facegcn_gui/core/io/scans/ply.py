@@ -69,8 +69,7 @@ def _with_polygons(part: Part, polygons: Lists, face: Element) -> Part:
         return items.reshape(-1, 3) if (sizes == 3).all() else items[fan_corners(polygons.starts, sizes)]
 
     part = replace(part, triangles=corners(polygons.items))
-    check_indices(part.triangles, len(part.vertices), "vertex")
-    if (part.colours is None or not np.ptp(part.colours, axis=0).any()) and (colours := _colours(face)) is not None:
+    if (colours := _colours(face)) is not None and (part.colours is None or not np.ptp(part.colours, axis=0).any()):
         part = replace(part, colours=on_vertices(for_each_triangle(colours, sizes), part.triangles, len(part.vertices)))
     if texcoords := face.lists.get("texcoord"):  # MeshLab gives each corner its own coordinates
         mapped = texcoords.sizes == 2 * sizes

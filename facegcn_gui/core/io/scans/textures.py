@@ -17,6 +17,7 @@ IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".tga", ".we
 IMAGE_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM", "TGA")  # Pillow would hand others to outside programs
 IMAGE_ERRORS = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
 REDUCED_SIDE = 4096  # larger images are reduced, because at this size a pixel on a face is under 0.2 mm
+MAX_REPEATS = 10_000
 BLEED = 0.05  # coordinates this far off an image mean its edge, and not its next repeat
 
 Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, MAX_TEXTURE_SIDE**2)  # Pillow's own limit is below ours
@@ -115,11 +116,12 @@ def _on_first_tile(uv: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, n
     """An image repeats beyond its edges, so move each triangle from the repeat that it lies on to the image itself."""
     if uv.min() >= -BLEED and uv.max() <= 1 + BLEED:
         return uv, triangles
+    uv = uv.clip(-MAX_REPEATS, MAX_REPEATS)
     middles = (uv[triangles[:, 0]] + uv[triangles[:, 1]] + uv[triangles[:, 2]]) / 3
     tiles = np.where(middles == 1, 0, np.floor(middles)).astype(np.float32)
     distinct, tile_of_triangle = np.unique(tiles.view(np.int64).ravel(), return_inverse=True)
     which, uv, triangles = _split_by(tile_of_triangle, uv, triangles)
-    return np.nan_to_num(uv - distinct.view(np.float32).reshape(-1, 2)[which]), triangles
+    return uv - distinct.view(np.float32).reshape(-1, 2)[which], triangles
 
 
 def _split_by(groups: np.ndarray, uv: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
