@@ -126,7 +126,7 @@ def test_points_that_are_no_surface_are_refused(tmp_path, points):
 
 def room():
     """A square at 700 mm, with a wall behind it, a desk in front and one stray pixel."""
-    depth = np.full((120, 160), 950)
+    depth = np.full((120, 160), 1050)
     depth[20:70, 50:100], depth[105:], depth[30, 110] = 700, 500, 300
     return depth
 
@@ -147,11 +147,20 @@ def test_a_depth_image_gives_the_subject_in_millimetres_facing_the_camera(tmp_pa
     assert (mesh.has_colour, mesh.warning) == (False, "")
 
 
+@pytest.mark.parametrize("unit", [1, 1000])
+def test_a_depth_cameras_cloud_of_a_room_gives_the_person(unit):
+    rows, columns = np.indices(room().shape)
+    points = np.stack([(columns - 80) / 250, (rows - 60) / 250, np.ones(rows.shape)], -1) * room()[..., None]
+    points[:3] = 0  # pixels with no depth
+    mesh = surface_points(points.reshape(-1, 3) / unit)
+    np.testing.assert_allclose(mesh.vertices * unit, points[20:70, 50:100].reshape(-1, 3), atol=1e-3)
+
+
 def test_the_depth_scale_may_be_in_open3ds_configuration_and_the_intrinsics_by_name(tmp_path):
     frame = write_depth_frame(tmp_path, room() * 5)
-    (tmp_path / "intrinsic.json").write_text(json.dumps({"fx": 350, "fy": 700, "cx": 80, "cy": 60}))
+    (tmp_path / "intrinsic.json").write_text(json.dumps({"fx": 350, "fy": 175, "cx": 80, "cy": 60}))
     (tmp_path / "config.json").write_text('{"depth_scale": 5000}')
-    np.testing.assert_allclose(read_scan(frame).vertices[0], (-60, 40, -700), atol=1e-3)
+    np.testing.assert_allclose(read_scan(frame).vertices[0], (-60, 160, -700), atol=1e-3)
 
 
 def test_a_depth_frame_takes_its_own_picture_and_lists_every_file_that_it_used(tmp_path):

@@ -38,11 +38,9 @@ class Mesh:
 
     def without_loose_vertices(self) -> "Mesh":
         """The same surface without the vertices that no triangle uses."""
-        used = np.zeros(len(self.vertices), bool)
-        used[self.triangles.ravel()] = True
-        numbers = np.cumsum(used, dtype=np.int32) - 1
+        used, triangles = used_vertices(len(self.vertices), self.triangles)
         colours = None if self.colours is None else self.colours[used]
-        return replace(self, vertices=self.vertices[used], triangles=numbers[self.triangles], colours=colours)
+        return replace(self, vertices=self.vertices[used], triangles=triangles, colours=colours)
 
     def coarsened(self, cell: float) -> "Mesh":
         """A lighter mesh, in which the vertices in each cube of that size are merged."""
@@ -89,6 +87,13 @@ class Mesh:
         vertex, coordinate = np.divmod(unique, len(texture.uv))
         triangles = corners.reshape(-1, 3).astype(np.int32)
         return Mesh(self.vertices[vertex], triangles, texture=Texture(texture.image, texture.uv[coordinate], triangles))
+
+
+def used_vertices(count: int, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers of the vertices that the triangles use, and the triangles renumbered to those alone."""
+    used = np.zeros(count, bool)
+    used[triangles.ravel()] = True
+    return np.flatnonzero(used), (np.cumsum(used, dtype=np.int32) - 1)[triangles]
 
 
 def _groups(keys: np.ndarray) -> np.ndarray:

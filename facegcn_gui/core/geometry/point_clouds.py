@@ -29,7 +29,7 @@ class Planes(NamedTuple):
 
 
 def surface_points(points: np.ndarray, colours: np.ndarray | None = None) -> Mesh:
-    """A mesh whose vertices are the points (points, 3), without those that are repeated, stray or not numbers.
+    """A mesh whose vertices are the points (points, 3), without those that are repeated, stray or missing.
 
     Points keep their places and their order, unless they must be merged because they are too many or too noisy.
     """
@@ -71,17 +71,20 @@ def _surface_any_shape(cloud: Mesh) -> Mesh:
     cloud, tree = _thinned(cloud)
     if len(cloud.vertices) < NEIGHBOURS:
         return cloud
+    order = tree.indices.astype(np.int32)  # neighbours are then close in memory too, which is faster
+    tree = _search_tree(cloud.vertices[order])
     distances, neighbours = tree.query(tree.data, NEIGHBOURS)
     planes, reach = Planes(*_fit_planes(tree.data, neighbours)), distances[:, -1].copy()
     reach[(planes.roughness > STRAY_ROUGHNESS) & (reach > STRAY_REACH * np.median(reach))] = 0
     # Neighbours are joined as they lie on the smoothed surface, where noise can't fold a triangle over.
     triangles = triangulate(planes.feet, planes.normals, neighbours, reach)
-    return replace(cloud, triangles=wind_outwards(planes.feet, triangles))
+    return replace(cloud, triangles=order[wind_outwards(planes.feet, triangles)])
 
 
 def _distinct(points: np.ndarray) -> np.ndarray:
-    """The numbers of the points that are finite and repeat no earlier one."""
-    finite = np.flatnonzero(np.isfinite(points).all(1))
+    """The numbers of the points that repeat no earlier one and aren't missing, which cameras write as NaN or zeros."""
+    sizes = abs(points.astype(np.float32)) @ np.ones(3, np.float32)
+    finite = np.flatnonzero(np.isfinite(sizes) & (sizes > 0))
     bits = (points[finite].astype(np.float32) + 0).view(np.uint32).astype(np.uint64)  # adding 0 turns -0 into 0
     hashes = (bits[:, 0] << 32 | bits[:, 1]) + bits[:, 2] * np.uint64(0x9E3779B97F4A7C15)
     return finite[np.sort(np.unique(hashes, return_index=True)[1])]

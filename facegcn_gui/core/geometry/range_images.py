@@ -4,12 +4,11 @@ import numpy as np
 
 from .compiled import compiled
 from .delaunay import delaunay
-from .topology import piece_numbers
+from .foreground import foreground
+from .mesh import used_vertices
 
 MAX_SLOPE = 8  # a step in depth of more pixel widths than this is a jump from one surface to another
-FRONT_AREA_MM2 = 5000  # about a quarter of a face
-FACE_DEPTH_MM = 150  # a separate surface that starts further than this behind the front of the subject is background
-SUBJECT_DEPTH_MM = 400
+MAX_RANGE_M = 20  # a depth camera's cloud with larger numbers is in millimetres
 SAMPLES = 1000
 SHEAR = 0.01  # splits every square of a regular grid along the same diagonal
 # Limits that tell a single view from other clouds. Lengths are in pixel widths.
@@ -25,33 +24,19 @@ def grid_triangles(rows: int, columns: int) -> np.ndarray:
     return np.concatenate([corner + np.array([0, 1, columns]), corner + np.array([1, columns + 1, columns])])
 
 
-def subject_pixels(depth: np.ndarray, focal: float) -> np.ndarray:
-    """Which pixels of a depth image (mm, NaN for none) show the nearest large thing in its middle, and not the room."""
-    rows, columns = depth.shape
-    middle = np.zeros(depth.shape, bool)
-    middle[rows // 6 : rows * 3 // 4, columns // 4 : columns - columns // 4] = True
-    seen = np.sort(depth[middle & np.isfinite(depth)])
-    if not len(seen):
-        return np.zeros(depth.shape, bool)
-    # Going by area passes over specks and fingertips that are nearer than the face.
-    front = seen[min(np.searchsorted(np.cumsum((seen / focal) ** 2), FRONT_AREA_MM2), len(seen) // 2)]
-    near = abs(depth - front) < SUBJECT_DEPTH_MM
-    triangles = _unbroken_triangles(np.where(near, depth, np.nan), focal)
-    pieces = piece_numbers(depth.size, triangles).reshape(depth.shape)
-    return near & np.isin(pieces, np.unique(pieces[middle & near & (depth < front + FACE_DEPTH_MM)]))
-
-
 def mesh_depth_image(
     depth: np.ndarray, focal: tuple[float, float], centre: tuple[float, float]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The numbers of the pixels that are used, their points, and the triangles. The camera looks down -z, with y up."""
-    triangles = _unbroken_triangles(depth, focal[0])
-    used = np.zeros(depth.size, bool)
-    used[triangles.ravel()] = True
-    pixels = np.flatnonzero(used)
+    """The numbers of the pixels that show the person, their points, and the triangles.
+
+    Depth is in millimetres, and NaN where there is none. The camera looks down -z, with y up.
+    """
+    pixels, triangles = used_vertices(depth.size, _unbroken_triangles(depth, focal[0]))
     rows, columns = np.divmod(pixels, depth.shape[1])
     rays = np.column_stack([(columns - centre[0]) / focal[0], (centre[1] - rows) / focal[1], -np.ones(len(rows))])
-    return pixels, rays * depth.ravel()[pixels, None], (np.cumsum(used) - 1)[triangles]
+    points = rays * depth.ravel()[pixels, None]
+    kept, triangles = used_vertices(len(pixels), foreground(points, triangles))
+    return pixels[kept], points[kept], triangles
 
 
 @compiled
@@ -73,16 +58,17 @@ def single_view_triangles(points: np.ndarray) -> np.ndarray | None:
     """Triangles for a cloud that is still in its scanner's frame, wound either way, or None for any other cloud.
 
     The scanner may look along z with parallel rays, or look along z from the origin as a depth camera does.
+    Of a depth camera's view, only the person is meshed.
     """
     x, y, z = points.T.astype(float)
-    views = [(x, y, z)]
+    perspective = None
     if z.min() > 0 or z.max() < 0:
-        views.insert(0, (x / z, y / z, np.log(abs(z))))  # the logarithm measures depth in the same angle as x and y
-    best, least = None, np.inf
-    for view in views:  # the true one is where the points lie most evenly
-        if least > GRID_EDGE and (seen := _seen_along_z(*view)) and seen[1] < least:
-            best, least = seen
-    return best
+        perspective = _seen_along_z(x / z, y / z, np.log(abs(z)))  # the logarithm makes depth an angle, as x and y are
+    parallel = None if perspective and perspective[1] < GRID_EDGE else _seen_along_z(x, y, z)
+    if perspective and not (parallel and parallel[1] < perspective[1]):  # the true view is the more even
+        is_in_metres = np.median(abs(z)) < MAX_RANGE_M
+        return foreground(points * (1000 if is_in_metres else 1), perspective[0])
+    return parallel[0] if parallel else None
 
 
 def _seen_along_z(x: np.ndarray, y: np.ndarray, z: np.ndarray) -> tuple[np.ndarray, float] | None:

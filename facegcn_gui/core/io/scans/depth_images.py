@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from ...errors import ScanError
-from ...geometry.range_images import mesh_depth_image, subject_pixels
+from ...geometry.range_images import mesh_depth_image
 from .colours import from_intensity
 from .depth_folders import INFRARED_FOLDERS, find_picture, picture_folders
 from .intrinsics import read_intrinsics
@@ -29,10 +29,9 @@ def read_depth_image(path: Path) -> list[Part]:
         check_size(width * height)
         steps = np.asarray(image)
     depth = np.where((steps > 0) & (steps < NO_DEPTH), steps * np.float32(camera.step_mm), np.float32(np.nan))
-    depth[~subject_pixels(depth, camera.focal[0])] = np.nan
     pixels, vertices, triangles = mesh_depth_image(depth, camera.focal, camera.centre)
     if not len(triangles):
-        raise ScanError("the middle of this depth image shows no surface")
+        raise ScanError("this depth image shows no surface")
     colours, warning = _colours(path, (width, height), pixels)
     left_out = ["the lens distortion in its intrinsics"] if camera.is_distorted else []
     return [Part(vertices, triangles, colours, materials=[Material(warning=warning)], left_out=left_out)]
