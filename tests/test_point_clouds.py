@@ -23,7 +23,9 @@ ROWS = np.hstack([POINTS, COLOURS])
 COUNTING = np.arange(len(POINTS))[:, None]
 COLOURED = {
     "a.ply": cloud_ply(POINTS, COLOURS),
-    "with holes.ply": cloud_ply(np.vstack([POINTS, POINTS[:9], POINTS[:9] * np.nan]), np.vstack([COLOURS] * 2)[:1314]),
+    "with holes.ply": cloud_ply(
+        np.vstack([POINTS, POINTS[:9], POINTS[:8] * np.nan, [[-999999] * 3]]), np.vstack([COLOURS] * 2)[:1314]
+    ),
     "text.pcd": pcd(POINTS, COLOURS, "ascii"),
     "whole.pcd": pcd(POINTS, COLOURS, "ascii", "U"),
     "binary.pcd": pcd(POINTS, COLOURS, "binary"),

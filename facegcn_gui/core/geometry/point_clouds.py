@@ -17,6 +17,7 @@ NEIGHBOURS = 16  # the point itself is one of them
 MAX_POINTS = 1_000_000  # more are merged until they are fewer
 MAX_ROUGHNESS = 0.3  # the median of a cloud that is a sheet; above it, noise is deeper than the points are apart
 STRAY_ROUGHNESS, STRAY_REACH = 0.3, 4  # a stray point is this rough, and this many times as lonely as the median
+MAX_DISTANCE = 50  # from the cloud's middle, as a multiple of the distance that holds nine points in ten
 SAMPLES = 1000
 
 
@@ -33,10 +34,10 @@ def surface_points(points: np.ndarray, colours: np.ndarray | None = None) -> Mes
 
     Points keep their places and their order, unless they must be merged because they are too many or too noisy.
     """
-    kept = _distinct(points)
-    cloud = Mesh(
-        points[kept].astype(np.float32), np.empty((0, 3), np.int32), None if colours is None else colours[kept]
-    )
+    points = np.ascontiguousarray(points, np.float32)
+    kept = _present(points)
+    kept = kept[_distinct(points[kept])]
+    cloud = Mesh(points[kept], np.empty((0, 3), np.int32), None if colours is None else colours[kept])
     if len(kept) < NEIGHBOURS:
         return cloud
     triangles = single_view_triangles(cloud.vertices)
@@ -81,13 +82,22 @@ def _surface_any_shape(cloud: Mesh) -> Mesh:
     return replace(cloud, triangles=order[wind_outwards(planes.feet, triangles)])
 
 
+def _present(points: np.ndarray) -> np.ndarray:
+    """The numbers of the points that aren't missing, which scanners write as NaN, as zeros or as a huge number."""
+    sizes = abs(points) @ np.ones(3, np.float32)
+    present = np.flatnonzero(np.isfinite(sizes) & (sizes > 0))
+    if not len(present):
+        return present
+    every = len(present) // SAMPLES + 1
+    distances = abs(points[present] - np.median(points[present[::every]], axis=0)) @ np.ones(3, np.float32)
+    return present[distances <= MAX_DISTANCE * np.percentile(distances[::every], 90)]
+
+
 def _distinct(points: np.ndarray) -> np.ndarray:
-    """The numbers of the points that repeat no earlier one and aren't missing, which cameras write as NaN or zeros."""
-    sizes = abs(points.astype(np.float32)) @ np.ones(3, np.float32)
-    finite = np.flatnonzero(np.isfinite(sizes) & (sizes > 0))
-    bits = (points[finite].astype(np.float32) + 0).view(np.uint32).astype(np.uint64)  # adding 0 turns -0 into 0
+    """The numbers of the points that repeat no earlier one."""
+    bits = (points + 0).view(np.uint32).astype(np.uint64)  # adding 0 turns -0 into 0
     hashes = (bits[:, 0] << 32 | bits[:, 1]) + bits[:, 2] * np.uint64(0x9E3779B97F4A7C15)
-    return finite[np.sort(np.unique(hashes, return_index=True)[1])]
+    return np.sort(np.unique(hashes, return_index=True)[1])
 
 
 def _thinned(cloud: Mesh) -> tuple[Mesh, "scipy.spatial.KDTree"]:
