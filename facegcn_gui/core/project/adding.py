@@ -45,7 +45,7 @@ def _add_beside(project: Project, new: Recording, siblings: dict[int, Frame], co
     """More files of a series that the project has. They are treated as the nearest earlier file was."""
     sequences = {id: project.catalogue.sequence(id) for id in {frame.sequence_id for frame in siblings.values()}}
     if len(sequences) == len(siblings) > 1:
-        return _add_stills(project, new, list(sequences.values()))
+        return _add_stills(project, new, [one.path for one in siblings.values()], list(sequences.values()))
     if len(siblings) == 1:
         siblings = {number: _as_frame_of(project, new, number, frame, confirmed) for number, frame in siblings.items()}
     added, numbers = [], np.array(list(siblings))
@@ -75,12 +75,12 @@ def _as_frame_of(project: Project, series: Recording, number: int, frame: Frame,
     return replace(frame, number=number)
 
 
-def _add_stills(project: Project, new: Recording, earlier: list[Sequence]) -> list[Frame]:
+def _add_stills(project: Project, new: Recording, files: list[Path], earlier: list[Sequence]) -> list[Frame]:
     """The earlier files were found to be stills: of one person if they share a subject, and otherwise of many."""
     paths, is_one_person = list(new.frames.values()), len({one.subject for one in earlier}) == 1
-    people = [0] * (len(paths) + 1) if is_one_person else list(range(len(paths) + 1))
+    people = [0 if is_one_person else at for at in range(len(paths) + len(files))]
     subject = earlier[0].subject if is_one_person else new.subject
-    stills = name_stills([*paths, paths[0]], subject, new.session, new.name, people)
+    stills = name_stills(paths + files, subject, new.session, new.name, people)
     return [
         frame
         for path, labels in zip(paths, stills, strict=False)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import ProjectError
+from ..io.units import unit_from_face
 from ..landmarks import ibug
 from ..landmarks.face_model import has_shape, head_pose
 from ..landmarks.points import Correction, Findings, State
@@ -86,9 +87,12 @@ class LandmarkSets:
         query = "SELECT point, points FROM accepted JOIN points USING (frame_id, landmark_set)"
         for point, old in self._database.rows(f"{query} WHERE frame_id = ? AND landmark_set = ?", [*key.values()]):
             if (index := scheme.index_of_key.get(point)) is not None:
-                before = np.frombuffer(old, "<f8").reshape(len(scheme.points), -1)[index, :3]
-                tolerance = ACCEPTED_WITHIN_MM / (columns["face_scale"] or np.inf)
-                if not np.allclose(before, new.findings.points[index], 0, tolerance / 3**0.5, equal_nan=True):
+                before, after = (
+                    np.frombuffer(old, "<f8").reshape(len(scheme.points), -1)[index, :3],
+                    new.findings.points[index],
+                )
+                moved_mm = np.linalg.norm(after - before) * unit_from_face(columns["face_scale"] or 1)[1]
+                if not (moved_mm <= ACCEPTED_WITHIN_MM or np.isnan([before, after]).all()):
                     yield Change("accepted", key | {"point": point}, None)
         yield Change("points", key, columns)
         if name == DETECTED:

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..detection.detector import Detection, detect_from_clicks, detect_landmarks
+from ..detection.detector import detect_from_clicks, detect_landmarks
 from ..detection.face_difference import describe_face
 from ..detection.photograph import detect_on_photograph
+from ..detection.refinement import Detection
 from ..errors import NoFaceError, ScanError
 from ..geometry.alignment import UNMOVED, Similarity, fit_similarity
 from ..geometry.fingerprint import axis_alignments, find_move, fingerprint

@@ -121,7 +121,8 @@ class _Finder:
 
     def frames(self, cells: dict[str, str], origin: str) -> list[Frame]:
         if "file" in cells:
-            return self._by_file.get(text := cells["file"].replace("\\", "/")) or self._by_end_of_path(text, origin)
+            text = cells["file"].replace("\\", "/")
+            return self._by_file.get(cells["file"]) or self._by_file.get(text) or self._by_end_of_path(text, origin)
         found = [
             frame
             for sequence, frames in self._by_subject.get(_plain(cells["subject"]), ())
