@@ -4,8 +4,12 @@ import shutil
 from dataclasses import replace
 
 import numpy as np
+from PIL import Image
 from scipy.spatial.transform import Rotation
 
+from facegcn_gui.core.geometry.alignment import UNMOVED
+from facegcn_gui.core.geometry.mesh import Mesh, Texture
+from facegcn_gui.core.geometry.render import Camera, rasterise, render
 from facegcn_gui.core.geometry.surface import Surface
 from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.landmarks.points import EVERY_FRAME
@@ -39,3 +43,14 @@ def click_near(project, label, number=0, index=30, reach=EVERY_FRAME, offset_mm=
     [place], _ = Surface(read_scan(frame.path)).closest(found[None] + np.divide(offset_mm, sequence.mm_per_unit))
     project.history.apply(edits.move_point(frame, built_in_scheme("ibug68").points[index], place, "rater", reach))
     return place
+
+
+def photograph(path):
+    """Give a PLY scan one frontal photograph as its texture, as BU-3DFE's scans have."""
+    mesh = read_scan(path)
+    front = mesh.triangles[np.unique(rasterise(mesh.vertices, mesh.triangles, Camera(2000, 300))[1])[1:]]
+    picture = render(mesh, UNMOVED, Camera(600, 300)).picture()
+    Image.fromarray(picture).save(path.with_name("skin.jpg"))
+    path.write_bytes(
+        _as_ply(Mesh(mesh.vertices, front, texture=Texture(picture, mesh.vertices[:, :2] / 300 + 0.5, front)))
+    )

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from resaving import TURN, click_near, copy_of, resave
+from resaving import TURN, click_near, copy_of, photograph, resave
 from shapes import apart, read_rows, write_obj
 
 from facegcn_gui import api
@@ -97,6 +97,7 @@ def test_a_failed_retry_keeps_the_landmarks_and_a_failure_holds_only_for_its_rou
 
 def test_a_copied_study_keeps_points_from_clicks_and_photographs_and_detects_nothing(project, scans, tmp_path_factory):
     start_from_clicks(project, OTHER)
+    photograph(scans / STILL / "000.ply")
     api.detect(scans / STILL, project, again=True, on_photograph=True)
     before = [points(project, label).points for label in (STILL, OTHER)]
     copy = shutil.copytree(scans.parent, tmp_path_factory.mktemp("copy") / "study", copy_function=shutil.copy)
@@ -107,7 +108,8 @@ def test_a_copied_study_keeps_points_from_clicks_and_photographs_and_detects_not
             resave(copy / "scans" / label / "000.ply", lambda vertices: vertices + 15)
         api.detect(copy / "scans", copied)
         assert producers(copied, STILL) + producers(copied, OTHER) == ["photograph", "three clicks"]
-        np.testing.assert_allclose(points(copied).points, before[0] + 15, atol=1e-3)
+        np.testing.assert_allclose(points(copied).points[27:31], before[0][27:31] + 15, atol=1e-3)
+        np.testing.assert_allclose(points(copied, OTHER).points, before[1] + 15, atol=1e-3)
 
 
 def test_a_second_copy_of_the_study_is_named_and_not_added(project, scans, tmp_path):
@@ -140,7 +142,7 @@ def cropped(mesh):
 @pytest.mark.parametrize(
     ("move", "change"),
     [
-        (lambda points: points + [15, 0, 0], lambda mesh: mesh),
+        (lambda points: np.add(points, [15, 0, 0]), lambda mesh: mesh),
         (lambda points: (TURN.apply(points) / 1000).round(5), lambda mesh: mesh),
         (lambda points: TURN.apply(points) + 40, cropped),
     ],
@@ -255,6 +257,15 @@ def test_swapped_and_renumbered_files_take_their_work_along(project, scans):
     assert (points(project).states[30], project.catalogue.sequence(TAKE).apex_frame) == ("detected", 2)
 
 
+def test_a_file_that_is_renamed_to_make_way_for_another_keeps_its_labels(project, scans):
+    place = click_near(project, STILL)
+    (scans / STILL).rename(scans / "spare"), (scans / OTHER).rename(scans / STILL)
+    assert api.detect(scans, project).detected == 0
+    files = {row["subject"]: row["file"] for row in api.scans(project) if row["sequence"] == "Neutral"}
+    assert files == {"Demo01": "scans/spare/000.ply", "Demo02": f"scans/{STILL}/000.ply"}
+    np.testing.assert_array_equal(points(project).points[30], place)
+
+
 def test_a_deleted_scan_is_named_and_blocks_nothing(project, scans, tmp_path):
     click_near(project, TAKE)
     (scans / TAKE / "001.ply").unlink()
@@ -287,6 +298,8 @@ def test_a_removed_person_stays_removed_and_leaves_no_name(project, scans, tmp_p
 
 
 def test_a_point_that_detection_moves_is_no_longer_accepted_until_that_is_undone(project, scans):
+    photograph(scans / STILL / "000.ply")
+    api.detect(scans, project)
     sequence = project.catalogue.sequence(STILL)
     [frame] = project.catalogue.frames(sequence)
     for point in built_in_scheme("ibug68").points:
@@ -295,6 +308,7 @@ def test_a_point_that_detection_moves_is_no_longer_accepted_until_that_is_undone
     project.history.note(undoing_detection(project, sequence))
     api.detect(scans / STILL, project, again=True, on_photograph=True)
     moved = np.nan_to_num(apart(points(project).points, before), nan=9)
+    assert 0 < (moved <= 1).sum() < 68
     assert project.sets.accepted(sequence)[frame.id] == {f"ibug68:{at}" for at in np.flatnonzero(moved <= 1)}
     project.history.undo()
     assert (len(project.sets.accepted(sequence)[frame.id]), producers(project, STILL)) == (68, ["detector"])

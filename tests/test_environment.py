@@ -2,13 +2,16 @@
 
 import io
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from numba.core.caching import IndexDataCacheFile
 
+import facegcn_gui
 from facegcn_gui.cli.main import main
 from facegcn_gui.core.jobs import log
 from facegcn_gui.core.project import edits
@@ -117,3 +120,10 @@ def test_output_in_cp1252_escapes_the_letters_that_it_lacks(invented, monkeypatc
     assert main(["gallery", str(project.path)]) == 0
     print("caf\udce9")  # a file name whose bytes aren't UTF-8
     assert written.getvalue().decode("cp1252").splitlines() == ["Zo\u00eb Y\\u0131ld\\u0131z/take", "caf\\udce9"]
+
+
+def test_no_query_needs_a_newer_sqlite_than_3_34():
+    source = "".join(path.read_text("utf-8") for path in Path(facegcn_gui.__file__).parent.rglob("*.py"))
+    assert (
+        re.findall(r"\b(RETURNING|DROP COLUMN|STRICT|(?:RIGHT|FULL) JOIN|MATERIALIZED|unixepoch)\b|->>", source) == []
+    )

@@ -10,9 +10,12 @@ import pytest
 from facegcn_gui import api
 from facegcn_gui.core.diagnosis.explain import case_of, explain
 from facegcn_gui.core.errors import ProjectError
+from facegcn_gui.core.landmarks.schemes import built_in_scheme
 from facegcn_gui.core.matching.trained_model import TrainedModel
+from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.cache import digest
 from facegcn_gui.core.project.project import Project
+from facegcn_gui.core.workflows.detect import undoing_detection
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -86,3 +89,25 @@ def test_a_released_model_still_identifies(project, name):
 
 def test_a_scans_fingerprint_is_as_in_format_1_so_that_models_know_what_they_trained_on():
     assert digest("000.ply", "5:7") == "eeb1894117c52dbf738dcf7e561babf739ddd807"
+
+
+@pytest.mark.parametrize("how", ["undo", "restore"])
+def test_an_earlier_detectors_landmarks_stay_until_they_are_redone_and_can_be_brought_back(format_2, study, how):
+    def state():
+        [found] = api.landmarks(format_2, sequence.label).values()
+        return found.points.tolist(), format_2.sets.accepted(sequence), format_2.sets.names()
+
+    sequence, folder = format_2.catalogue.sequence("Demo01/Neutral"), study / "scans/Demo01/Neutral"
+    [frame] = format_2.catalogue.frames(sequence)
+    for point in built_in_scheme("ibug68").points:
+        format_2.history.apply(edits.accept([frame], point, "rater", frame))
+    before, undoing = state(), undoing_detection(format_2, sequence)
+    assert "landmarked 27 frames" in api.detect(folder, format_2).overview[-1]
+    assert state() == before
+    assert "landmarked 26 frames" in api.detect(folder, format_2, again=True).overview[-1]
+    assert (state()[0] != before[0], state()[2]) == (True, ["detected", "earlier detection"])
+    if how == "undo":
+        format_2.history.write(undoing.changes)
+    else:
+        assert api.restore(format_2, detections=True) == 1
+    assert state() == before

@@ -33,9 +33,10 @@ from scan_files import (
 )
 
 from facegcn_gui.core.errors import ScanError
-from facegcn_gui.core.io.scans import archives, scan_space
+from facegcn_gui.core.io.scans import archives
 from facegcn_gui.core.io.scans.formats import READERS, read_scan
 from facegcn_gui.core.io.scans.listing import is_scan, list_scans
+from facegcn_gui.core.io.scans.space import scan_space
 from facegcn_gui.core.io.scans.suffixes import SCAN_SUFFIXES
 
 HALVES = "newmtl one\nmap_Kd {0}\nnewmtl two\nmap_Kd {0}\n".format

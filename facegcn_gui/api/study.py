@@ -10,6 +10,7 @@ from ..core.io.layouts.grouping import find_scans
 from ..core.io.tables import TABLE_SUFFIXES
 from ..core.jobs.job import Job
 from ..core.project import edits, removal
+from ..core.project.earlier_detections import restore_detections
 from ..core.project.project import Project
 from ..core.project.records import Producer
 from ..core.workflows import adding, set_aside
@@ -148,7 +149,7 @@ def relink(project: AnyPath | Project, folder: AnyPath, *, job: Job | None = Non
         return found
 
 
-def restore(project: AnyPath | Project, names: Iterable[str] = ()) -> int:
+def restore(project: AnyPath | Project, names: Iterable[str] = (), *, detections: bool = False) -> int:
     """Put work that was set aside onto the scans that replaced it, and return how many frames that concerns.
 
     Parameters
@@ -157,9 +158,12 @@ def restore(project: AnyPath | Project, names: Iterable[str] = ()) -> int:
         The `.facegcn` file, or an open `Project`.
     names
         Subjects, or sequences as SUBJECT/SEQUENCE. By default the whole project.
+    detections
+        Instead, undo `detect(again=True)` where it replaced the landmarks of an earlier detector.
     """
     with opened(project) as own:
-        edit, frames = set_aside.restore_set_aside(own, own.catalogue.named(names) or own.catalogue.sequences())
+        restoring = restore_detections if detections else set_aside.restore_set_aside
+        edit, frames = restoring(own, own.catalogue.named(names) or own.catalogue.sequences())
         own.history.apply(edit)
         return frames
 

@@ -96,6 +96,7 @@ def parser() -> argparse.ArgumentParser:
     relink.add_argument("folder", metavar="FOLDER", help="where the scans are now")
     restore = command("restore", "put work that was set aside onto the scans that replaced it", on_project=True)
     restore.add_argument("names", metavar="NAME", nargs="*", help="subjects or SUBJECT/SEQUENCEs; all by default")
+    restore.add_argument("--detections", action="store_true", help="instead, bring back an earlier detector's points")
     remove = command("remove", "remove a person, and all derived from them, from a project", on_project=True)
     remove.add_argument("subject", metavar="SUBJECT")
 

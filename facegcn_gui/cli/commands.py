@@ -110,8 +110,11 @@ def _relink(options: Namespace) -> None:
 
 
 def _restore(options: Namespace) -> None:
-    frames = api.restore(options.project, options.names)
-    print(f"{options.project}: the work on {counted(frames, 'frame')} is back; check it on the new scans")
+    frames = counted(api.restore(options.project, options.names, detections=options.detections), "frame")
+    if options.detections:
+        print(f"{options.project}: the earlier detections of {frames} are back")
+    else:
+        print(f"{options.project}: the work on {frames} is back; check it on the new scans")
 
 
 def _remove(options: Namespace) -> None:

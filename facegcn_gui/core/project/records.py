@@ -14,6 +14,7 @@ from .scan_version import ScanVersion
 
 ASSUMED_FPS = 25.0
 DETECTED = "detected"  # the landmark set that every project has
+EARLIER = "earlier detection"  # the set that keeps what a better detector has replaced
 MAX_SIZE_RATIO = 1.6  # between two sightings of one face; the closest two units differ by 2.5
 
 

@@ -56,6 +56,9 @@ def relinking(project: Project, moved: dict[Frame, Path], numbers: dict[Path, in
     places |= _renumbered(
         project, {frame: path for frame, path in moved.items() if frame not in places}, numbers, places
     )
+    places = _without_clashes(project, places, displaced)
+    # Work that was set aside comes back only if it has a place to come to.
+    moved = {frame: path for frame, path in moved.items() if frame in places or catalogue.frame(frame.id)}
     yield from moving(project, places)
     for frame, path in moved.items():
         yield Change("frames", {"id": frame.id}, {"path": catalogue.stored(path), "set_aside": False})
@@ -161,3 +164,16 @@ def _renumbered(
         if len(frames) > 1 and len(set(after.values())) == len(after):
             places |= own
     return places
+
+
+def _without_clashes(
+    project: Project, places: dict[Frame, tuple[int, int]], displaced: list[Frame]
+) -> dict[Frame, tuple[int, int]]:
+    """A frame stays where it is in the study if the place that it would take is not vacated."""
+    sequences = [project.catalogue.sequence(id) for id in {id for id, _ in places.values()}]
+    present = {frame for one in sequences for frame in project.catalogue.frames(one)} - set(displaced)
+    while True:
+        taken = {(frame.sequence_id, frame.number) for frame in present if frame not in places}
+        if taken.isdisjoint(places.values()):
+            return places
+        places = {frame: place for frame, place in places.items() if place not in taken}

@@ -17,7 +17,7 @@ from ..landmarks.points import Correction, Findings, State
 from ..landmarks.schemes import BUILT_IN, Scheme, built_in_scheme, scheme_from_json
 from .database import Database
 from .history import Change
-from .records import DETECTED, Failure, Frame, FramePoints, Producer, Provenance, Sequence
+from .records import DETECTED, EARLIER, Failure, Frame, FramePoints, Producer, Provenance, Sequence
 
 ACCEPTED_WITHIN_MM = 1.0  # a point that is replaced by one further away than this must be looked at again
 OF_SEQUENCE = "JOIN frames ON frame_id = id WHERE sequence_id = ? AND set_aside = 0"
@@ -30,8 +30,9 @@ class LandmarkSets:
         self._database = database
 
     def names(self) -> list[str]:
-        rows = self._database.rows("SELECT name FROM landmark_sets ORDER BY name != ?, rowid", [DETECTED])
-        return [row[0] for row in rows]
+        is_used = "name != ? OR name IN (SELECT landmark_set FROM points)"
+        query = f"SELECT name FROM landmark_sets WHERE {is_used} ORDER BY name != ?, rowid"
+        return [row[0] for row in self._database.rows(query, [EARLIER, DETECTED])]
 
     def scheme(self, name: str) -> Scheme:
         rows = self._database.rows("SELECT scheme FROM landmark_sets WHERE name = ?", [name])
@@ -75,8 +76,8 @@ class LandmarkSets:
 
     def creating(self, name: str, scheme: Scheme) -> Change:
         """The change that makes a set for imported points, unless it is there with the same points."""
-        if not name.strip() or name == DETECTED:
-            raise ProjectError(f"an imported set needs a name, and not '{DETECTED}'")
+        if not name.strip() or name in (DETECTED, EARLIER):
+            raise ProjectError(f"an imported set needs a name, and not '{DETECTED}' or '{EARLIER}'")
         if name in self.names() and self.scheme(name).index_of != scheme.index_of:
             raise ProjectError(f"the set '{name}' holds other points; import these under another name")
         return Change("landmark_sets", {"name": name}, {"scheme": scheme.as_text()})

@@ -11,6 +11,7 @@ import numpy as np
 from ..errors import NoFaceError
 from ..jobs.job import Job
 from ..jobs.workers import in_parallel, in_worker
+from ..project.earlier_detections import forgetting_later
 from ..project.history import Edit
 from ..project.project import Project
 from ..project.records import Failure, Frame, Producer, Provenance, Sequence
@@ -100,7 +101,7 @@ def detect_with_clicks(project: Project, frame: Frame, clicks: np.ndarray, job: 
 
 def undoing_detection(project: Project, sequence: Sequence) -> Edit:
     """The edit that would put a sequence's detections back as they are now."""
-    return Edit("detect again", project.sets.restoring_detections(sequence))
+    return Edit("detect again", project.sets.restoring_detections(sequence) + forgetting_later(project, sequence))
 
 
 def _up_to_date(project: Project, frames: list[Frame], job: Job) -> list[Frame]:

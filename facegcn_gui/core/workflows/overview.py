@@ -3,7 +3,9 @@
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from ..detection.detector import DETECTOR_VERSION
 from ..io.units import UNKNOWN_UNIT
+from ..project.earlier_detections import count_outdated
 from ..project.project import Project
 from ..project.records import ASSUMED_FPS, Sequence
 from ..wording import counted
@@ -31,7 +33,14 @@ def overview(project: Project, left_out: list[tuple[Path, str]]) -> list[str]:
         lines.append(f"  and {counted(len(people) - MAX_PEOPLE, 'more person', 'more people')}")
     lines += _kinds("Unit", [_unit(one) for one in sequences if one.unit])
     lines += _kinds("Frame rate", [_rate(one) for one in sequences if frames.get(one.id, 0) > 1])
-    return lines + _left_out(left_out)
+    return lines + detector_notice(project) + _left_out(left_out)
+
+
+def detector_notice(project: Project) -> list[str]:
+    """One line if a better detector is available than the one that found some of the project's landmarks."""
+    outdated = counted(count := count_outdated(project, DETECTOR_VERSION), "frame")
+    advice = "detecting again keeps corrections, and can be undone"
+    return [f"A better detector is available than the one that landmarked {outdated}; {advice}"] if count else []
 
 
 def _described(sequence: Sequence, frames: int) -> str:

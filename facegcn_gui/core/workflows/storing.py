@@ -4,6 +4,7 @@ from ..detection.detector import DETECTOR_VERSION
 from ..errors import FaceGCNError, ScanError
 from ..geometry.alignment import UNMOVED
 from ..landmarks.schemes import built_in_scheme
+from ..project import earlier_detections
 from ..project.history import Change, Edit
 from ..project.project import Project
 from ..project.records import DETECTED, Failure, Frame, FramePoints, Producer, Provenance
@@ -62,7 +63,8 @@ def _detection(project: Project, frame: Frame, request: Request, found: Examinat
     provenance = detection_provenance(request.route or Producer.DETECTOR, found.version.content)
     if found.detection:
         points = FramePoints(found.detection, provenance)
-        return list(project.sets.storing(frame, DETECTED, built_in_scheme("ibug68"), points))
+        kept = earlier_detections.keeping(project, frame, DETECTOR_VERSION)
+        return [*kept, *project.sets.storing(frame, DETECTED, built_in_scheme("ibug68"), points)]
     return [project.sets.failing(frame, Failure(found.failure, provenance))] if found.failure else []
 
 
