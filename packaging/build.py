@@ -46,7 +46,7 @@ def install_runtime(runtime):
             run(*pip, "install", "--no-deps", torch)
         except subprocess.CalledProcessError:
             run(*pip, "install", "--no-deps", "--index-url", CPU_TORCH_INDEX, torch)
-    run(*pip, "install", "--constraint", lock, ROOT)
+    run(*pip, "install", "--constraint", lock, f"{ROOT}[usdz]")
     run(*pip, "uninstall", "--yes", *UNUSED[0])
     site = next(runtime.glob("[Ll]ib/**/site-packages"))
     for folder in UNUSED[1]:
