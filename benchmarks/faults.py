@@ -32,6 +32,18 @@ def with_faults(frames, rng):
     return frames, touched
 
 
+def with_eye_patch(frames, rng):
+    """As `with_faults`, for a patch that lies over one eye on every frame."""
+    eye = slice(36, 42) if rng.integers(2) else slice(42, 48)
+    radius, shift, colour = rng.uniform(17, 26), rng.normal(0, 2, 2), rng.choice([25.0, 120.0, 230.0])
+    patched, touched = [], []
+    for frame in frames:
+        centre = frame.ibug68[eye, :2].mean(0) + shift
+        patched.append(occlusion(frame, np.hypot(*(frame.vertices[:, :2] - centre).T) < radius, colour, rng))
+        touched.append(np.hypot(*(frame.ibug68[:, :2] - centre).T) < radius + 1)
+    return patched, np.array(touched)
+
+
 def hole(frame, inside, colour, rng):
     return replace(frame, triangles=frame.triangles[~inside[frame.triangles].any(1)])
 

@@ -12,7 +12,7 @@ import numpy as np
 from common import as_mesh, generator
 
 from facegcn_gui.core.detection.detector import detect_landmarks
-from facegcn_gui.core.detection.same_face import describe_face
+from facegcn_gui.core.detection.face_difference import describe_face
 from facegcn_gui.core.errors import NoFaceError
 from facegcn_gui.core.io.scans.formats import read_scan
 

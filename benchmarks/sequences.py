@@ -1,4 +1,4 @@
-"""Print the table for propagation, review and the simulated annotator.
+"""Print the table for propagation and the simulated annotator.
 
 python benchmarks/sequences.py COHORT.py FOLDER
 """
@@ -10,7 +10,6 @@ from time import perf_counter
 
 import numpy as np
 from common import arguments, generator, header, on_all_cores, row
-from faults import with_faults
 
 from facegcn_gui import api
 from facegcn_gui.core.landmarks import ibug
@@ -19,40 +18,33 @@ from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.placement import load_scan, place_frame
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.workflows.review import review_sequence
+from facegcn_gui.core.workflows.review import project_peers, review_sequence
 
 FRAMES = 100
-NEAR_MM, WRONG_MM, GOAL = 2.0, 3.0, 0.99
+NEAR_MM = 2.0
 
 
 def write_sequence(task):
     """One person for each expression, as PLY, with the truth beside the scans."""
-    options, kind, person, expression = task
-    folder, cohort = options.folder / kind / f"P{person}" / expression, generator(options.cohort)
+    options, person, expression = task
+    folder, cohort = options.folder / "scans" / f"P{person}" / expression, generator(options.cohort)
     if (folder / "truth.npz").exists():
         return
-    frames, touched = list(cohort.scan(options.seed, person, expression, FRAMES, textured=False)), 0
-    if kind == "spoilt":
-        frames, touched = with_faults(frames, np.random.default_rng([options.seed, person]))
+    frames = list(cohort.scan(options.seed, person, expression, FRAMES, textured=False))
     folder.mkdir(parents=True, exist_ok=True)
     for number, frame in enumerate(frames):
         cohort.write_ply(frame, folder / f"{number:03d}.ply")
-    np.savez(
-        folder / "truth",
-        points=[one.ibug68 for one in frames],
-        visible=[one.visible for one in frames],
-        touched=touched,
-    )
+    np.savez(folder / "truth", points=[one.ibug68 for one in frames], visible=[one.visible for one in frames])
 
 
 @contextmanager
-def fresh(options, kind):
+def fresh(options):
     """An uncorrected copy of the detected project, and each of its sequences with its truth."""
-    with Project(shutil.copy(options.folder / f"{kind}.facegcn", options.folder / "copy.facegcn")) as project:
+    with Project(shutil.copy(options.folder / "scans.facegcn", options.folder / "copy.facegcn")) as project:
         yield (
             project,
             [
-                (one, dict(np.load(options.folder / kind / one.label / "truth.npz")))
+                (one, dict(np.load(options.folder / "scans" / one.label / "truth.npz")))
                 for one in project.catalogue.sequences()
             ],
         )
@@ -74,7 +66,7 @@ def mean(distances):
 
 def propagation(options):
     before, after, peaks, blinks, seconds = [], [], [], [], []
-    with fresh(options, "clean") as (project, sequences):
+    with fresh(options) as (project, sequences):
         for sequence, truth in sequences:
             detected = exported(project, sequence)
             before.append(errors(detected, truth)[1:])
@@ -113,84 +105,87 @@ def propagation(options):
     row("Propagating all 68 points over 100 frames", f"{1000 * np.median(seconds):.0f} ms")
 
 
-def review(options):
-    scores, distances, touched = [], [], []
-    with fresh(options, "spoilt") as (project, sequences):
-        for sequence, truth in sequences:
-            scores.append(np.zeros((FRAMES, 68)))
-            for entry in review_sequence(SequenceAnnotations(project, sequence)):
-                scores[-1][[frame.number for frame in entry.frames], entry.point.ibug] = entry.score_mm
-            distances.append(
-                np.where(truth["visible"], np.linalg.norm(exported(project, sequence) - truth["points"], axis=2), 0)
-            )
-            touched.append(truth["touched"])
-    for title, first in (("17-67", 17), ("all 68", 0)):
-        ranked, wrong = np.array(scores)[..., first:].ravel(), np.array(distances)[..., first:].ravel() > WRONG_MM
-        top = np.argsort(-ranked, kind="stable")[: len(ranked) // 10]
-        found = f"{(wrong & (ranked > 0))[top].sum() / wrong.sum():.0%} of {wrong.sum()} errors above 3 mm"
-        caused = wrong & np.array(touched)[..., first:].ravel()
-        found += f", and {(caused & (ranked > 0))[top].sum() / caused.sum():.0%} of the {caused.sum()} at faults"
-        row(f"Top tenth of the queue, {title}, faults on {np.mean(touched):.1%} of points", found)
+class Annotator:
+    """A flawless person, who sees any error of over 2 mm, clicks the true place, and skips the jaw."""
 
+    def __init__(self, project, sequence, truth, propagates):
+        self.project, self.sequence, self.truth, self.propagates = project, sequence, truth, propagates
+        self.clicks = self.looks = 0
+        self.scans = [load_scan(frame) for frame in SequenceAnnotations(project, sequence).frames]
 
-def annotate(project, sequence, truth, propagates):
-    """Clicks and looks until the goal is met or the queue is empty, and the share that is then within 2 mm.
+    def points(self, number):
+        annotated = SequenceAnnotations(self.project, self.sequence)
+        return place_frame(annotated.frames[number], annotated.scheme, self.scans[number]).core
 
-    The annotator takes the top entry and finds its worst frame. They click the true place if it is over 2 mm off, and
-    otherwise accept the entry.
-    """
-    clicks = looks = 0
-    surfaces = [load_scan(frame) for frame in SequenceAnnotations(project, sequence).frames]
-    distances, changed = np.zeros((FRAMES, 68)), range(FRAMES)
-    while True:
-        annotated = SequenceAnnotations(project, sequence)
-        if changed:
-            points = np.array(
-                [
-                    place_frame(one, annotated.scheme, loaded).core
-                    for one, loaded in zip(annotated.frames, surfaces, strict=True)
-                ]
-            )
-            distances = errors(points, truth)
-        share = (distances[~np.isnan(distances)] <= NEAR_MM).mean()
-        queue = [entry for entry in review_sequence(annotated) if entry.point.ibug in range(17, 68)]
-        if share >= GOAL or not queue:
-            return clicks, looks, share
-        entry, looks = max(queue, key=lambda one: one.score_mm), looks + 1
-        frame = max(entry.frames, key=lambda one: np.nan_to_num(distances[one.number, entry.point.ibug]))
-        changed = distances[frame.number, entry.point.ibug] > NEAR_MM
-        if changed:
-            reach = EVERY_FRAME if propagates else (frame.number, frame.number)
-            project.history.apply(
-                edits.move_point(frame, entry.point, truth["points"][frame.number, entry.point.ibug], "", reach)
-            )
-            clicks += 1
-        else:
-            project.history.apply(edits.accept(entry.frames, entry.point, "", frame))
+    def corrects(self, frame, point, points):
+        """Look at one point of a frame's `points`, and return whether it needed a click."""
+        self.looks += 1
+        place = self.truth["points"][frame.number, point.ibug]
+        if not self.truth["visible"][frame.number, point.ibug] or np.linalg.norm(points[point.ibug] - place) <= NEAR_MM:
+            return False
+        reach = EVERY_FRAME if self.propagates else (frame.number, frame.number)
+        self.project.history.apply(edits.move_point(frame, point, place, "", reach))
+        self.clicks += 1
+        return True
+
+    def check_first_frame(self):
+        frame, points = self.project.catalogue.frames(self.sequence)[0], self.points(0)
+        for point in self.project.settings.scheme("ibug68").points[len(ibug.JAW) :]:
+            self.corrects(frame, point, points)
+
+    def work_through_queue(self):
+        """Look only at the frame that each entry leads to. Accept the entry unless a click has cleared it."""
+        peers, seen = project_peers(self.project), set()
+        while True:
+            entries = review_sequence(SequenceAnnotations(self.project, self.sequence), peers)
+            if not (entries := [one for one in entries if one.point.ibug in range(len(ibug.JAW), ibug.COUNT)]):
+                return
+            entry = max(entries, key=lambda one: one.score_mm)
+            is_new = (entry.frame, entry.point) not in seen
+            seen.add((entry.frame, entry.point))
+            if not (is_new and self.corrects(entry.frame, entry.point, self.points(entry.frame.number))):
+                self.project.history.apply(edits.accept(entry.frames, entry.point, "", entry.frame))
+
+    def result(self):
+        """The clicks, the looks, and the shares of visible points that are within 2 mm: 17-67, and the jaw's."""
+        annotated = SequenceAnnotations(self.project, self.sequence)
+        points = [
+            place_frame(one, annotated.scheme, scan).core
+            for one, scan in zip(annotated.frames, self.scans, strict=True)
+        ]
+        near, visible = np.linalg.norm(points - self.truth["points"], axis=2) <= NEAR_MM, self.truth["visible"]
+        parts = slice(len(ibug.JAW), None), slice(len(ibug.JAW))
+        return self.clicks, self.looks, *(near[:, part][visible[:, part]].mean() for part in parts)
 
 
 def annotator(options):
-    for title, propagates in (("with propagation", True), ("without", False)):
-        with fresh(options, "clean") as (project, sequences):
-            clicks, looks, shares = np.array([annotate(project, *one, propagates) for one in sequences]).T
-        reached = f"{(shares >= GOAL).sum()} of {len(shares)} reach 99%, the least {shares.min():.1%}"
-        row(
-            f"Annotator {title}, per 100 frames",
-            f"{clicks.mean():.0f} clicks (most {clicks.max():.0f}) in {looks.mean():.0f} looks; {reached}",
-        )
+    both = Annotator.check_first_frame, Annotator.work_through_queue
+    for title, steps, propagates in (
+        ("No corrections", (), True),
+        ("The review queue alone", both[1:], True),
+        ("Every point of the first frame, then the queue", both, True),
+        ("The same without propagation", both, False),
+    ):
+        results = []
+        with fresh(options) as (project, sequences):
+            for one in sequences:
+                person = Annotator(project, *one, propagates)
+                for step in steps:
+                    step(person)
+                results.append(person.result())
+        clicks, looks, shares, jaws = np.array(results).T
+        near = f"{shares.mean():.1%} within 2 mm (the least {shares.min():.1%}); {jaws.mean():.0%} of the jaw's"
+        row(title, f"{clicks.mean():.1f} clicks in {looks.mean():.0f} looks; {near}")
 
 
 def main():
-    cases = {case.__name__: case for case in (propagation, review, annotator)}
+    cases = {case.__name__: case for case in (propagation, annotator)}
     parser = arguments(__doc__)
-    parser.add_argument("folder", type=Path, help="where the scans are written, about 1.6 GB; use one for each seed")
+    parser.add_argument("folder", type=Path, help="where the scans are written, about 0.8 GB; use one for each seed")
     parser.add_argument("--only", nargs="+", choices=cases, default=list(cases))
     options = parser.parse_args()
-    for kind in ("clean", "spoilt"):
-        on_all_cores(
-            write_sequence, [(options, kind, *take) for take in enumerate(generator(options.cohort).EXPRESSIONS)]
-        )
-        api.detect(options.folder / kind, options.folder / f"{kind}.facegcn")
+    on_all_cores(write_sequence, [(options, *take) for take in enumerate(generator(options.cohort).EXPRESSIONS)])
+    api.detect(options.folder / "scans", options.folder / "scans.facegcn")
     header("Case", "Result")
     for name in options.only:
         cases[name](options)

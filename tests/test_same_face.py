@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from facegcn_gui.core.detection.same_face import describe_face, face_groups, is_one_take
+from facegcn_gui.core.detection.face_difference import describe_face
+from facegcn_gui.core.detection.same_face import face_groups, is_one_take
 from facegcn_gui.core.geometry.mesh import Mesh
 from facegcn_gui.core.landmarks.face_model import rigid_head_pose
 from facegcn_gui.demo.cohort import BETWEEN_PEOPLE, EXPRESSIONS

@@ -5,9 +5,10 @@ import pytest
 import scipy
 
 from facegcn_gui import api
+from facegcn_gui.core.landmarks.evidence import Sign, signs_in_time, signs_on_scans
 from facegcn_gui.core.landmarks.face_model import face_model
 from facegcn_gui.core.landmarks.propagation import Keyframes, propagate
-from facegcn_gui.core.landmarks.review import Reason, evidence_mm, find_doubts
+from facegcn_gui.core.landmarks.review import Reason, Review
 from facegcn_gui.core.landmarks.schemes import built_in_scheme
 from facegcn_gui.core.landmarks.time_windows import windows
 from facegcn_gui.core.landmarks.track import fit_track
@@ -32,11 +33,12 @@ def tracked(points, times_s):
 
 def evidence(points, times_s):
     nothing = np.zeros(points.shape[:2])
-    return evidence_mm(tracked(points, times_s), nothing + 0.8, nothing, nothing > 0)
+    return signs_on_scans(points, nothing + 0.8, nothing) | signs_in_time(tracked(points, times_s))
 
 
 def doubts(points, times_s):
-    found = find_doubts(evidence(points, times_s), np.zeros(points.shape[:2], bool), times_s)
+    none = np.zeros(points.shape[:2], bool)
+    found = Review(evidence(points, times_s), times_s, none, {}).doubts(none, none[:, 0])
     return [doubt for doubt in found if doubt.index == CORNER]
 
 
@@ -54,7 +56,7 @@ def test_an_unbroken_take_at_25_gets_the_usual_filters():
 def test_a_gap_in_a_movement_is_not_smoothed_across_or_called_a_jump(fps, missing_s):
     times_s = np.arange(3 * fps) / fps
     times_s = times_s[(times_s < 1.16) | (times_s >= 1.16 + missing_s)]
-    assert evidence(moving_face(times_s), times_s)[Reason.JUMP].max() < 0.01
+    assert evidence(moving_face(times_s), times_s)[Sign.JUMP].max() < 0.01
     inner = (times_s > 0.2) & (times_s < 2.8)
     assert windows(times_s, 0.28, "nearest").parabola(times_s**2)[inner] == pytest.approx(times_s[inner] ** 2)
 
@@ -62,7 +64,7 @@ def test_a_gap_in_a_movement_is_not_smoothed_across_or_called_a_jump(fps, missin
 def test_a_short_stretch_between_gaps_is_left_as_it_is():
     numbers = np.r_[0:20, 32, 33, 60:80]
     points = moving_face(np.where(abs(numbers - 32) < 2, 1.2, 1))
-    assert evidence(points, numbers / 25)[Reason.JUMP].max() < 0.01
+    assert evidence(points, numbers / 25)[Sign.JUMP].max() < 0.01
     steady = tracked(points, numbers / 25).steady
     assert steady[19] == pytest.approx(steady[0]) and steady[22] == pytest.approx(steady[0])
 

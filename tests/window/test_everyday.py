@@ -2,6 +2,7 @@ import os
 
 import numpy as np
 import pytest
+from planted import spoil
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from wandering import contents, wander
@@ -96,8 +97,11 @@ def test_a_change_of_theme_reaches_the_toolbar(user):
 
 
 def test_an_entry_is_reviewed_by_keys_alone(user):
+    spoil(user, 3, 19)
+    spoil(user, 7, 24)
     user.press("N")
     entry, viewport = user.window.queue.current, user.window.stage.viewport
+    user.press("Shift+Up")  # The first nudge also puts the planted point on the surface.
     start, view = user.session.display.scene.places[user.session.selection.index], viewport.view
     user.press("Ctrl+Shift+Up", "Ctrl+Shift+Up")
     assert np.linalg.norm(user.session.display.scene.places[user.session.selection.index] - start) == pytest.approx(

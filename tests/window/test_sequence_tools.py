@@ -1,8 +1,6 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
-from planted import plant_points
+from planted import spoil
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QInputDialog
 from shapes import apart, read_rows
@@ -23,15 +21,6 @@ def select(user, *indices):
 
 def states(user, index):
     return "".join(frame.core().states[index][0] for frame in user.session.playback.frames)
-
-
-def spoil(user, position, index):
-    annotated = user.session.playback.frames[position]
-    points = annotated.stored.findings.points.copy()
-    points[index] += (0, 9, 0)
-    plant_points(user.session.project, annotated.frame, replace(annotated.stored.findings, points=points))
-    user.session.document.edited(None)
-    user.wait()
 
 
 def test_a_correction_is_carried_through_the_sequence_or_the_loop(user):

@@ -55,7 +55,7 @@ def test_failures_of_the_review_and_the_timeline_share_one_box(new_user, project
     monkeypatch.setattr(
         review_queue,
         "review_sequence",
-        lambda one: fail("unreadable") if one.sequence.label == "Demo01/Happy" else review(one),
+        lambda one, peers: fail("unreadable") if one.sequence.label == "Demo01/Happy" else review(one, peers),
     )
     monkeypatch.setattr("facegcn_gui.ui.panels.timeline._with_motion", lambda _: fail("no motion"))
     user = new_user()
@@ -64,7 +64,7 @@ def test_failures_of_the_review_and_the_timeline_share_one_box(new_user, project
     user.wait()
     (message,) = user.messages()
     assert sorted(message.splitlines()) == ["Demo01/Happy can't be reviewed: unreadable", "no motion"]
-    assert user.window.queue.entries
+    assert len(user.window.queue.by_sequence) == len(user.session.project.catalogue.sequences()) > 1
 
 
 def test_many_warnings_are_shown_together_with_none_lost(new_user):

@@ -33,9 +33,15 @@ class Windows:
     steps: np.ndarray  # (samples,) from -n to n
 
     def median(self, values: np.ndarray) -> np.ndarray:
-        """The running median of `values` (frames,)."""
+        """The running median of `values` (frames, ...)."""
+        return self.median_of_samples(values[self.frames])
+
+    def median_of_samples(self, samples: np.ndarray) -> np.ndarray:
+        """The median over each window of `samples` (frames, samples, ...), which are laid out as `frames` is."""
+        further = (..., *[None] * (samples.ndim - 2))
         # An unused pair becomes one infinity of each sign, which leaves the median where it is.
-        return np.median(np.where(self.used, values[self.frames], np.copysign(np.inf, self.steps)), axis=1)
+        padded = np.where(self.used[further], samples, np.copysign(np.inf, self.steps)[further])
+        return np.sort(padded, axis=1)[:, len(self.steps) // 2]
 
     def parabola(self, values: np.ndarray) -> np.ndarray:
         """Savitzky and Golay's smoothing of `values` (frames, ...): the middle of a parabola fitted to each window."""

@@ -44,6 +44,12 @@ class LandmarkSets:
         query, count = f"SELECT points.* FROM points {OF_SEQUENCE} AND landmark_set = ?", len(self.scheme(name).points)
         return {row["frame_id"]: frame_points(row, count) for row in self._database.rows(query, [sequence.id, name])}
 
+    def first_points(self, sequence: Sequence, name: str = DETECTED) -> FramePoints | None:
+        """Those of the first frame that has any."""
+        query = f"SELECT points.* FROM points {OF_SEQUENCE} AND landmark_set = ? ORDER BY number LIMIT 1"
+        rows = self._database.rows(query, [sequence.id, name])
+        return frame_points(rows[0], len(self.scheme(name).points)) if rows else None
+
     def provenances(self, sequence: Sequence, name: str = DETECTED) -> dict[int, Provenance]:
         """As `points`, without reading the points themselves."""
         query = f"SELECT frame_id, producer, version, points.content FROM points {OF_SEQUENCE} AND landmark_set = ?"

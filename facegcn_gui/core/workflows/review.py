@@ -1,28 +1,40 @@
 """The review queue: where to look next."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 import numpy as np
 
 from ..jobs.job import Job
 from ..landmarks import ibug
-from ..landmarks.points import State
-from ..landmarks.review import FLAGGED_MM, Reason, evidence_mm, find_doubts
+from ..landmarks.evidence import Sign, shut_eyes, signs_in_time, signs_on_scans
+from ..landmarks.face_model import has_shape
+from ..landmarks.peers import NO_PEERS, Peers
+from ..landmarks.points import Findings, State
+from ..landmarks.review import FLAGGED_MM, Reason, Review
 from ..landmarks.schemes import Point, built_in_scheme
-from ..project.annotations import SOMEONE_ELSE, SequenceAnnotations
+from ..project.annotations import RATER_MM, SOMEONE_ELSE, FrameAnnotations, SequenceAnnotations
 from ..project.project import Project
 from ..project.records import DETECTED, Frame, Sequence, sizes_differ
 from ..wording import about_files
 
 WHOLE_FRAME_MM = 100.0  # the score of an entry about whole frames, which comes first
+MAX_ENTRIES_PER_FRAME = 3  # Only the worst are listed, and the others follow as those are dealt with.
+MAX_PEERS = 100
+DOUBTFUL_MM = 2.3  # A face whose median expected error is this large may be no face, or be found in the wrong place.
+MAX_GAP_IN_POOR_RUN = 3  # in frames, since a scan's quality may hover round its limit
+TRUST_IN_PEOPLE = 1.5  # A corrected point may be this many times as far out of place as a detected one.
+SHUT_EYE_LENIENCE = 1.8  # Shut lids surprise the face model and the first guess more than they do the refiner.
 POSSIBLE_SIZES = (0.35, 1.6)  # of a face against the average adult's, from a newborn's up
 WHOLE_FRAME = Point("whole_frame", "Stands for a frame without a face, so that it can be accepted")
 # Each kind of entry about whole frames is accepted apart from the others, under a point that stands for it.
 STANDS_FOR = {
     Reason.NO_FACE: WHOLE_FRAME,
+    Reason.POOR_SCAN: Point("poor_scan", "Stands for a scan on which most points are in doubt"),
+    Reason.OUT_OF_STEP: Point("frame_out_of_step", "Stands for a frame that is unlike those on both sides of it"),
     Reason.SET_ASIDE: Point("changed_scan", "Stands for work that was set aside"),
     Reason.SOMEONE_ELSE: SOMEONE_ELSE,
     Reason.UNIT: Point("another_unit", "Stands for a frame whose face is of the wrong size for its unit"),
@@ -70,9 +82,10 @@ class Entry:
 def review_project(project: Project, landmark_set: str = DETECTED, job: Job | None = None) -> list[Entry]:
     """Every entry of the project, worst first."""
     entries, sequences, job = [], project.catalogue.sequences(), job or Job()
+    peers = project_peers(project, landmark_set)
     for done, sequence in enumerate(sequences):
         job.report("Reviewing", done, len(sequences))
-        entries += review_sequence(SequenceAnnotations(project, sequence, landmark_set))
+        entries += review_sequence(SequenceAnnotations(project, sequence, landmark_set), peers)
     return worst_first(entries)
 
 
@@ -80,38 +93,97 @@ def worst_first(entries: list[Entry]) -> list[Entry]:
     return sorted(entries, key=lambda entry: -entry.score_mm)
 
 
-def review_sequence(annotated: SequenceAnnotations) -> list[Entry]:
-    entries = frame_flags(annotated)
+def project_peers(project: Project, landmark_set: str = DETECTED) -> Peers:
+    """Sample one frame from each of the project's sequences, or from evenly spread ones. Corrections play no part."""
+    with project.database.reading():
+        sequences, scheme = project.catalogue.sequences(), project.sets.scheme(landmark_set)
+        sequences = sequences[:: math.ceil(len(sequences) / MAX_PEERS) or 1]
+        firsts = [(one.subject, project.sets.first_points(one, landmark_set)) for one in sequences]
+    core = np.array([scheme.index_of_key.get(key, -1) for key in built_in_scheme("ibug68").index_of_key])
+    sample = [(subject, first.findings.taking(core)) for subject, first in firsts if first]
+    sample = [(subject, found) for subject, found in sample if has_shape(found.points)]
+    if not sample:
+        return NO_PEERS
+    found = _stacked([found for _, found in sample])
+    errors = np.nan_to_num(found.expected_error_mm, nan=RATER_MM)
+    return Peers.of([subject for subject, _ in sample], signs_on_scans(found.points, errors, found.disagreement_mm))
+
+
+def review_sequence(annotated: SequenceAnnotations, peers: Peers = NO_PEERS) -> list[Entry]:
+    """One sequence's entries. With `project_peers`, they are those that `review_project` gives for it."""
     if not annotated.findings:
-        return entries
-    frames, points = (
-        tuple(annotated.frames[place].frame for place in annotated.tracked),
-        built_in_scheme("ibug68").points,
-    )
-    for doubt in find_doubts(*sequence_evidence(annotated), annotated.track.times_s):
-        run = frames[doubt.first : doubt.last + 1]
-        entries.append(
-            Entry(
-                annotated.sequence,
-                frames[doubt.worst],
-                run,
-                points[doubt.index],
-                doubt.score_mm,
-                doubt.reason,
-                doubt.words,
-            )
+        return frame_flags(annotated)
+    frames = [annotated.frames[place] for place in annotated.tracked]
+    review, settled = _review(annotated, frames, peers)
+    bad, points = review.bad_frames(), built_in_scheme("ibug68").points
+    listed = np.isin(range(len(frames)), list(bad)) | np.isin(annotated.tracked, _doubtful(annotated))
+    if len(frames) > 1 and listed.mean() > 0.5:  # A take that is poor throughout still has its worst points.
+        listed[:] = False
+    entries = [
+        Entry(
+            annotated.sequence,
+            frames[doubt.worst].frame,
+            tuple(one.frame for one in frames[doubt.first : doubt.last + 1]),
+            points[doubt.index],
+            doubt.score_mm,
+            doubt.reason,
+            doubt.words,
         )
-    return entries
+        for doubt in review.doubts(settled, listed)
+    ]
+    whole = frame_flags(annotated, {int(annotated.tracked[row]): why for row, why in bad.items()})
+    return whole + _worst_few(entries, MAX_ENTRIES_PER_FRAME * len(frames))
 
 
-def frame_flags(annotated: SequenceAnnotations) -> list[Entry]:
-    """The entries about whole frames."""
+def _worst_few(entries: list[Entry], count: int) -> list[Entry]:
+    flags = sum(entry.is_flag for entry in entries)
+    if flags <= count:
+        return entries[:count]
+    return [replace(entry, reason=f"{entry.reason} (one of {flags} flagged points)") for entry in entries[:count]]
+
+
+def _review(annotated: SequenceAnnotations, frames: list[FrameAnnotations], peers: Peers) -> tuple[Review, np.ndarray]:
+    """The review of the points as they stand, and which of them (frames, 68) need no look."""
+    found, index_of = _stacked(list(annotated.findings.values())), built_in_scheme("ibug68").index_of_key
+    faces = np.array([frame.core_points() for frame in frames])
+    settled, placed, propagated = np.isnan(faces[..., 0]), *np.zeros((2, len(frames), ibug.COUNT), bool)
+    for row, frame in enumerate(frames):
+        settled[row, [index_of[key] for key in frame.accepted & index_of.keys()]] = True
+        for key in frame.corrections.keys() & index_of.keys():
+            (propagated if frame.corrections[key].state == State.PROPAGATED else placed)[row, index_of[key]] = True
+        if not has_shape(faces[row]):
+            faces[row], settled[row] = found.points[row], True
+    signs = signs_on_scans(faces, found.expected_error_mm, found.disagreement_mm) | signs_in_time(annotated.track)
+    # The detector's troubles say nothing of a point that a person has placed, and propagation mends much of them.
+    trust = dict.fromkeys(signs, np.select([placed, propagated], [np.inf, 2], 1))
+    trust[Sign.VIEWS] = np.where(placed | propagated, np.inf, 1)
+    trust[Sign.ALONE] = trust[Sign.FEATURE] = np.where(placed | propagated, TRUST_IN_PEOPLE, 1)
+    lids = np.where(shut_eyes(found.points), SHUT_EYE_LENIENCE, 1)
+    trust = {sign: factors if sign is Sign.FEATURE else factors * lids for sign, factors in trust.items()}
+    return Review(signs, annotated.track.times_s, found.at_rim, trust, peers), settled
+
+
+def _stacked(found: list[Findings]) -> Findings:
+    """Several frames' findings as one, with a first axis for the frame."""
+    return Findings(*(np.array([getattr(one, field.name) for one in found]) for field in fields(Findings)))
+
+
+def _doubtful(annotated: SequenceAnnotations) -> list[int]:
+    """The positions of the frames on which the detector is unsure of the whole face."""
+    errors = np.reshape([found.expected_error_mm for found in annotated.findings.values()], (-1, ibug.COUNT))
+    return annotated.tracked[np.median(errors, axis=1) >= DOUBTFUL_MM].tolist()
+
+
+def frame_flags(annotated: SequenceAnnotations, more: dict[int, tuple[Reason, str]] | None = None) -> list[Entry]:
+    """The entries about whole frames. `more` gives further faults by position, as `Review.bad_frames` finds them."""
     runs = defaultdict[tuple[Reason, str], list[list[int]]](list)
+    unsure = Reason.POOR_SCAN, "the detector is unsure of the whole face; check that the landmarks are on it"
+    more = (more or {}) | dict.fromkeys(_doubtful(annotated), unsure)
     for place, frame in enumerate(annotated.frames):
-        for code, reason in _frame_faults(annotated, place):
+        for code, reason in [*_frame_faults(annotated, place), *([more[place]] if place in more else [])]:
             if STANDS_FOR[code].key not in frame.accepted:
-                own = runs[code, reason]
-                if own and own[-1][-1] == place - 1:
+                own, gap = runs[code, reason], MAX_GAP_IN_POOR_RUN if code == Reason.POOR_SCAN else 0
+                if own and place - own[-1][-1] <= gap + 1:
                     own[-1].append(place)
                 else:
                     own.append([place])
@@ -150,30 +222,3 @@ def _frame_faults(annotated: SequenceAnnotations, place: int) -> Iterator[tuple[
             yield Reason.UNIT, f"in the unit that was given, the face is {size:.1g} times an adult's size"
     if frame.known.second_face:
         yield Reason.SECOND_FACE, "the scan shows a second face; check that the landmarks are on the right one"
-
-
-def sequence_evidence(annotated: SequenceAnnotations) -> tuple[dict[Reason, np.ndarray], np.ndarray]:
-    """What `find_doubts` takes, for the frames that have a face."""
-    found = annotated.findings.values()
-    expected, disagreement, at_rim = (
-        np.array(cue)
-        for cue in zip(*((one.expected_error_mm, one.disagreement_mm, one.at_rim) for one in found), strict=True)
-    )
-    evidence = {why: seen.copy() for why, seen in evidence_mm(annotated.track, expected, disagreement, at_rim).items()}
-    index_of = built_in_scheme("ibug68").index_of_key
-    settled = np.isnan([annotated.frames[place].uncorrected_core().points[:, 0] for place in annotated.tracked])
-    carried = np.full((len(settled), ibug.COUNT), np.nan)
-    for row, place in enumerate(annotated.tracked):
-        frame = annotated.frames[place]
-        for key in (frame.accepted | frame.corrections.keys()) & index_of.keys():
-            if key in frame.accepted or frame.is_placed(key):
-                settled[row, index_of[key]] = True
-            elif frame.corrections[key].state == State.PROPAGATED:
-                carried[row, index_of[key]] = frame.corrections[key].expected_error_mm
-    # Propagation has mended the detector's glitches and taken out its bias, so less is left to fear.
-    moved = np.isfinite(carried)
-    evidence[Reason.UNSURE][moved] = (carried * np.sqrt(np.maximum(expected, 1)))[moved]
-    evidence[Reason.VIEWS][moved] = 0
-    for why in (Reason.SHAPE, Reason.HOLE):
-        evidence[why][moved] /= 2
-    return evidence, settled

@@ -5,11 +5,12 @@ from itertools import takewhile
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from ...core.landmarks.peers import NO_PEERS, Peers
 from ...core.landmarks.review import Reason
 from ...core.project.annotations import SequenceAnnotations
 from ...core.project.edits import accept
 from ...core.project.project import Project
-from ...core.workflows.review import Entry, review_sequence, worst_first
+from ...core.workflows.review import Entry, project_peers, review_sequence, worst_first
 from .background import Latest
 from .session import Session
 
@@ -21,6 +22,7 @@ WHILE_DETECTING_MS = 1500
 class _Reviewed:
     project: Project
     landmark_set: str
+    peers: Peers
     entries: dict[int, list[Entry]]  # by sequence id
     failures: dict[int, Exception]
 
@@ -38,6 +40,8 @@ class ReviewQueue(QObject):
         self.row = -1  # of the entry visited last, or of the one that took its place
         self._visiting: Entry | None = None
         self._stale: set[int] = set()
+        self._peers = NO_PEERS
+        self._outdated: set[int] = set()  # These were compared with other peers, and wait until none is stale.
         self._worker, self._soon = Latest(_review, self, session.errors), QTimer(self, singleShot=True)
         self._worker.answered.connect(self._take)
         self._soon.timeout.connect(self._work)
@@ -45,7 +49,7 @@ class ReviewQueue(QObject):
 
     @property
     def busy(self) -> bool:
-        return bool(self._stale) or self._worker.busy
+        return bool(self._stale or self._outdated) or self._worker.busy
 
     @property
     def current(self) -> Entry | None:
@@ -87,27 +91,34 @@ class ReviewQueue(QObject):
     def _touch(self, sequence_ids: set[int], urgent: bool) -> None:
         if (self._session.project, self._session.document.landmark_set) != (self._project, self._landmark_set):
             self._landmark_set = self._session.document.landmark_set
-            self._project, self._stale, self.by_sequence = self._session.project, set(), {}
+            self._project, self._stale, self._outdated, self.by_sequence = self._session.project, set(), set(), {}
             self.filter(self.reason)
         if urgent and self._project:
             present = {sequence.id for sequence in self._project.catalogue.sequences()}
             self.by_sequence = {id: entries for id, entries in self.by_sequence.items() if id in present}
             self._stale &= present
+            self._outdated &= present
             self._list()
         self._stale |= sequence_ids
         if urgent or not self._soon.isActive():
             self._soon.start(0 if urgent else WHILE_DETECTING_MS)
 
     def _work(self) -> None:
-        if self._stale and not self._worker.busy:
+        if (waiting := self._stale or self._outdated) and not self._worker.busy:
             shown = self._session.playback.sequence and self._session.playback.sequence.id
-            batch = sorted(self._stale, key=lambda id: (id != shown, id))[:SEQUENCES_AT_ONCE]
+            batch = sorted(waiting, key=lambda id: (id != shown, id))[:SEQUENCES_AT_ONCE]
             self._stale -= set(batch)
+            self._outdated -= set(batch)
             self._worker.request((self._project, self._landmark_set, batch))
 
     def _take(self, answer: _Reviewed) -> None:
         project = answer.project
         if project is self._project and answer.landmark_set == self._landmark_set:
+            if not answer.peers.same_as(self._peers):
+                self._peers, self._outdated = (
+                    answer.peers,
+                    self.by_sequence.keys() - answer.entries.keys() - answer.failures.keys(),
+                )
             self.by_sequence |= answer.entries | {id: [] for id in answer.failures}
             self._list()
             # A sequence that was removed while it was being reviewed is no fault.
@@ -132,11 +143,11 @@ def _same(entry: Entry, other: Entry) -> bool:
 
 def _review(request: tuple[Project, str, list[int]]) -> _Reviewed:
     project, landmark_set, ids = request
-    reviewed = _Reviewed(project, landmark_set, {}, {})
+    reviewed = _Reviewed(project, landmark_set, project_peers(project, landmark_set), {}, {})
     for id in ids:
         try:
             reviewed.entries[id] = review_sequence(
-                SequenceAnnotations(project, project.catalogue.sequence(id), landmark_set)
+                SequenceAnnotations(project, project.catalogue.sequence(id), landmark_set), reviewed.peers
             )
         except Exception as error:  # The other sequences go on, and `_take` reports this one.
             reviewed.failures[id] = error
