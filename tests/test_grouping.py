@@ -133,6 +133,15 @@ def test_an_unedited_table_changes_nothing(project, tmp_path, suffix):
     assert api.scans(project, apply=tmp_path / f"scans{suffix}") == before
 
 
+@pytest.mark.parametrize("session", ["3/1/2026", "01.03.2026", "1-Mar-26"])
+def test_a_session_that_a_spreadsheet_respelled_stays_as_it_was(project, tmp_path, session):
+    project.history.apply(edits.relabel(project, project.catalogue.sequence(TAKE), subject="P 1", session="2026-03-01"))
+    before = labels(project)
+    (tmp_path / "scans.csv").write_text(f"file,subject,session\n{TAKE}/000.ply,P\xa01,{session}", "utf-8")
+    api.scans(project, apply=tmp_path / "scans.csv")
+    assert labels(project) == before
+
+
 def test_an_edited_table_regroups_and_describes_and_its_columns_join_exports(project, tmp_path):
     place, before = click_near(project, TAKE, 7), api.scans(project)
     rows = [row | {"Affected side": ""} for row in before]

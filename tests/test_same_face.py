@@ -8,7 +8,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from facegcn_gui.core.detection.face_difference import describe_face
-from facegcn_gui.core.detection.same_face import face_groups, is_one_take
+from facegcn_gui.core.detection.same_face import face_groups, is_one_take, people_in_stills
 from facegcn_gui.core.geometry.mesh import Mesh
 from facegcn_gui.core.landmarks.face_model import rigid_head_pose
 from facegcn_gui.demo.cohort import BETWEEN_PEOPLE, EXPRESSIONS
@@ -86,6 +86,12 @@ def test_stills_of_one_person_in_unrelated_poses_are_one_face_but_not_a_take(oth
     stills = [frame(0), frame(0, **other)]
     assert not face_groups(*columns(stills)).any()
     assert not confirmed(stills)
+
+
+def test_noisy_stills_that_only_look_alike_are_one_person_only_if_their_path_says_so():
+    alike = columns([frame(0, noise_mm=3.0), frame(3, turn=30.0, noise_mm=3.0)])
+    assert [people_in_stills(*alike, named=named).tolist() for named in (True, False)] == [[0, 0], [0, 1]]
+    assert people_in_stills(*columns([frame(0), frame(0, turn=30.0)]), named=False).tolist() == [0, 0]
 
 
 def test_motion_is_judged_only_within_the_pairs_of_a_sample():

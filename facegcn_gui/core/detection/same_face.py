@@ -9,7 +9,7 @@ from ..landmarks import ibug
 from ..landmarks.face_model import MIN_POINTS, face_model
 from .face_difference import DESCRIPTION_LENGTH, describe_face, point_differences, relief_differences
 
-__all__ = ["describe_face", "face_groups", "is_one_take"]
+__all__ = ["describe_face", "face_groups", "is_one_take", "people_in_stills"]
 
 MAX_JOINED_GROUPS = 3  # Only the largest groups look for their scattered frames, which keeps the work linear.
 PAIRS_AT_ONCE = 256
@@ -37,6 +37,17 @@ def face_groups(points_mm: np.ndarray, descriptions: Sequence[np.ndarray | None]
     if len(faces) > 1:
         groups[faces.frames] = _groups(faces)
     return groups
+
+
+def people_in_stills(points_mm: np.ndarray, descriptions: Sequence[np.ndarray | None], *, named: bool) -> np.ndarray:
+    """As `face_groups`, for single scans that all have points. `named` says that their path names one person.
+
+    Unless that name and most of the faces agree, only faces that are clearly alike are taken for one person's.
+    """
+    if len(faces := _Faces(points_mm, descriptions)) < max(len(points_mm), 2):
+        return face_groups(points_mm, descriptions)
+    groups = _groups(faces)
+    return groups if named and (groups == 0).mean() >= MIN_MAIN_SHARE else _groups(faces, as_crowd=True)
 
 
 def is_one_take(points_mm: np.ndarray, descriptions: Sequence[np.ndarray | None], numbers: Sequence[int]) -> bool:
@@ -117,12 +128,12 @@ class _Faces:
         return np.hypot(turns / MAX_TURN_DEGREES, travels / (MAX_TRAVEL_MM + TRAVEL_PER_NOISE * self.noise_mm))
 
 
-def _groups(faces: _Faces) -> np.ndarray:
+def _groups(faces: _Faces, *, as_crowd: bool = False) -> np.ndarray:
     """Cut the frames into runs wherever the face changes, then join the runs that show the same face."""
     frames = np.arange(len(faces))
     steps = faces.differences(frames[:-1], frames[1:])
     # In a row of different people some are bound to look alike, so it takes more to join them.
-    limit = CROWD_LIMIT if len(faces) >= MIN_CROWD and np.quantile(steps, 0.25) > 1 else 1
+    limit = CROWD_LIMIT if as_crowd or (len(faces) >= MIN_CROWD and np.quantile(steps, 0.25) > 1) else 1
     runs = np.append(0, np.cumsum(steps > limit))
     groups, waiting = runs.copy(), np.ones(len(faces), bool)
     for _ in range(MAX_JOINED_GROUPS):

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..detection.same_face import face_groups, is_one_take
+from ..detection.same_face import is_one_take, people_in_stills
+from ..io.layouts.names import Role, read_name
 from ..io.layouts.recordings import unique_labels
 from ..io.layouts.stills import name_stills
 from ..project import edits
@@ -30,9 +31,9 @@ def confirm_by_faces(project: Project, sequence_id: int) -> list[str]:
         if shows_one_take(faces):
             project.history.write(edits.confirm_grouping(sequence).changes)
             return []
-        people = _people(frames)
+        people = _people(sequence, frames)
         project.history.write(keeping_apart(project, sequence, people).changes)
-    what = "different people" if len(set(people)) > 1 else "one person, but not in continuing motion"
+    what = "what seem to be different people" if len(set(people)) > 1 else "one person, but not in continuing motion"
     note = f"their names suggest one take, but they show {what}, so they are kept apart"
     return [about_files([one.frame.path for one in frames], note)]
 
@@ -45,7 +46,7 @@ def shows_one_take(faces: list[FrameAnnotations]) -> bool:
 def keeping_apart(project: Project, sequence: Sequence, people: list[int] | None = None) -> Edit:
     """Make each frame a scan of its own. `people` numbers whose face each shows; by default the faces decide."""
     frames = project.catalogue.frames(sequence)
-    people = people or _people(annotations(project, sequence))
+    people = people or _people(sequence, annotations(project, sequence))
     stills = name_stills([frame.path for frame in frames], *sequence.labels, people)
     taken = {one.labels for one in project.catalogue.sequences() if one.id != sequence.id}
     if len(set(people)) > 1 and taken.intersection(stills):  # two folders each count their own people from one
@@ -55,12 +56,11 @@ def keeping_apart(project: Project, sequence: Sequence, people: list[int] | None
     return regroup(project, slots, f"separate the frames of {sequence.label}")
 
 
-def _people(frames: list[FrameAnnotations]) -> list[int]:
+def _people(sequence: Sequence, frames: list[FrameAnnotations]) -> list[int]:
     """Among several people, a file without a face counts as yet another."""
     faces = [one for one in frames if one.stored]
-    groups = (
-        dict(zip((one.frame for one in faces), face_groups(*_compared(faces)).tolist(), strict=True)) if faces else {}
-    )
+    people = people_in_stills(*_compared(faces), named=read_name(sequence.subject).role is Role.SOMEBODY)
+    groups = dict(zip((one.frame for one in faces), people.tolist(), strict=True))
     if not any(groups.values()):
         return [0] * len(frames)
     return [groups.get(one.frame, len(frames) + place) for place, one in enumerate(frames)]

@@ -3,7 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from ..errors import FaceGCNError
@@ -16,6 +18,7 @@ from ..project.records import Frame, Sequence, attribute_names
 from ..project.regrouping import Slot, regroup
 
 COLUMNS = ("file", "subject", "session", "sequence", "frame", "fps", "unit", "status")
+DATE_SPELLINGS = ("%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%Y %m %d", "%d %b %Y", "%d %b %y")
 
 
 @dataclass(frozen=True)
@@ -150,7 +153,9 @@ class _Finder:
 
 def _slot(cells: dict[str, str], frame: Frame, sequence: Sequence, origin: str) -> Slot:
     typed = zip((cells.get(column) for column in COLUMNS[1:]), sequence.labels, strict=False)
-    labels = Labels(*(own if text is None or _is_rewritten(own, text) else text for text, own in typed))
+    labels = Labels(
+        *(own if text is None or _is_rewritten(own, text) else " ".join(text.split()) for text, own in typed)
+    )
     if not labels.subject or not labels.name:
         raise FaceGCNError(f"{origin}: a subject and a sequence each need a name")
     if not (number := re.fullmatch(r"(\d{1,9})([.,]0*)?", cells.get("frame", str(frame.number)), re.ASCII)):
@@ -178,7 +183,16 @@ def _agreed_settings(rows: dict[Frame, _Row]) -> dict[Labels, dict[str, tuple[st
 
 def _is_rewritten(own: str, text: str) -> bool:
     """Whether a cell is the project's own text, or what a spreadsheet makes of it: 7 for 007, or 60.0 for 60."""
-    return text == own or (_plain(own) == _plain(text) and not text.startswith("0"))
+    return text == own or _is_same_date(own, text) or (_plain(own) == _plain(text) and not text.startswith("0"))
+
+
+def _is_same_date(own: str, text: str) -> bool:
+    """A spreadsheet saves a session such as 2026-03-01 in the way that its user's country writes dates."""
+    for spelling in DATE_SPELLINGS if re.fullmatch(r"\d{4}-\d\d-\d\d", own) else ():
+        with suppress(ValueError):
+            if datetime.strptime(re.sub(r"[-./ ]+", " ", text), spelling).date().isoformat() == own:
+                return True
+    return False
 
 
 def _plain(text: str) -> str:
