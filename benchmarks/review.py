@@ -11,6 +11,7 @@ import sys
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from common import REAL_SCANS, arguments, header, on_all_cores, row
@@ -147,12 +148,12 @@ def real_table(options):
 
 def write_kinect(options, folder):
     people = range(1, 6) if options.kinect == "development" else range(6, 12)
-    command = [sys.executable, options.cohort.with_name("kinect.py"), options.folder / "kinect", "--captures"]
-    subprocess.run([*command, *map(str, KINECT_CAPTURES)], check=True)
-    folder.mkdir()
-    for person in people:
-        (options.folder / "kinect" / "scans" / f"P{person:02d}").rename(folder / f"P{person:02d}")
-    shutil.rmtree(options.folder / "kinect")
+    with TemporaryDirectory(dir=options.folder) as meshed:
+        command = [sys.executable, options.cohort.with_name("kinect.py"), meshed, "--captures"]
+        subprocess.run([*command, *map(str, KINECT_CAPTURES)], check=True)
+        folder.mkdir()
+        for person in people:
+            Path(meshed, "scans", f"P{person:02d}").rename(folder / f"P{person:02d}")
 
 
 def main():
