@@ -5,7 +5,6 @@ python benchmarks/review.py COHORT.py FOLDER
 The real sets are looked for beside the generator: kinect.py in its folder, and the scans in ../data/scans.
 """
 
-import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -18,11 +17,14 @@ from common import REAL_SCANS, arguments, header, on_all_cores, row
 from review_cases import PEOPLE, write_case
 
 from facegcn_gui import api
+from facegcn_gui.core.detection.mouth_corners import grooves_beyond_corners_mm
+from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.landmarks import ibug
 from facegcn_gui.core.landmarks.face_model import head_pose
 from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.project import Project
 from facegcn_gui.core.project.records import DETECTED
+from facegcn_gui.core.workflows.review import project_peers, review_sequence
 
 NEAR_MM, WRONG_MM = 2.0, 3.0
 MANY = 6  # An entry about a whole frame is right if this many of its points are over 2 mm off.
@@ -80,32 +82,37 @@ def caught(path, choose, rounds):
     """Move points on every frame of some sequences, and count those sequences in which one of the points is flagged.
 
     `choose(rng)` gives the points and their shifts in the head frame. The detector's own estimates are left as they
-    were, so only the face's shape can give the fault away. A sixth of the sequences are spoilt at a time.
+    were, so only the face's shape and surface can give the fault away. A sixth of the sequences are spoilt at a time.
     """
-    hits, total, rng, copy = 0, 0, np.random.default_rng(0), path.with_name("copy.facegcn")
+    hits, total, rng = 0, 0, np.random.default_rng(0)
     for turn in range(rounds):
-        with Project(shutil.copy(path, copy)) as project:
+        with Project(path, in_memory=True) as project:
             moved = {sequence: choose(rng) for sequence in project.catalogue.sequences()[turn % 6 :: 6]}
             for sequence, (indices, shifts) in moved.items():
                 with project.history.together():
                     move_points(project, sequence, indices, shifts)
-            flags = [entry for entry in api.review(project) if entry.is_flag]
-        hits += sum(
-            any(one.sequence.id == sequence.id and one.point.ibug in indices for one in flags)
-            for sequence, (indices, _) in moved.items()
-        )
+            peers = project_peers(project)
+            for sequence, (indices, _) in moved.items():
+                entries = review_sequence(SequenceAnnotations(project, sequence), peers)
+                hits += any(one.is_flag and one.point.ibug in indices for one in entries)
         total += len(moved)
     return share(hits, total)
 
 
 def move_points(project, sequence, indices, shifts):
     stored, scheme = project.sets.points(sequence), project.sets.scheme(DETECTED)
+    surfaces = project.scans.surfaces(sequence.id)
     for frame in (one for one in project.catalogue.frames(sequence) if one.id in stored):
         found = stored[frame.id].findings
-        points = found.points.copy()
-        points[indices] += shifts @ head_pose(found.points).rotation
+        points, pose = found.points.copy(), head_pose(found.points)
+        points[indices] += shifts @ pose.rotation
         moved = replace(stored[frame.id], findings=replace(found, points=points))
         project.history.write(project.sets.storing(frame, DETECTED, scheme, moved))
+        if np.isin(indices, ibug.MOUTH_CORNERS).any():
+            grooves = grooves_beyond_corners_mm(read_scan(frame.path), points, pose)
+            project.history.write(
+                [project.scans.noting_surface(frame, replace(surfaces[frame.id], grooves_mm=grooves))]
+            )
 
 
 def one_point(distance):
@@ -129,8 +136,9 @@ def lasting_table(options):
         ("One point, in sound stills", "stills", one_point),
         ("One point, in Kinect captures", f"kinect-{options.kinect}", one_point),
         ("Both corners of a broad smile, inwards", "grins", corners_inside),
+        ("Both corners, in Kinect captures", f"kinect-{options.kinect}", corners_inside),
     ):
-        rounds = 18 if name == "palsy" else 6
+        rounds = 12 if name == "palsy" else 6
         row(title, *(caught(options.folder / f"{name}.facegcn", fault(distance), rounds) for distance in (4, 6, 10)))
 
 

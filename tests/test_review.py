@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
 from planted import plant_failure, plant_points
+from scipy.spatial import Delaunay
 
 from facegcn_gui import api
+from facegcn_gui.core.detection.mouth_corners import grooves_beyond_corners_mm
 from facegcn_gui.core.errors import ProjectError
+from facegcn_gui.core.geometry.alignment import UNMOVED
+from facegcn_gui.core.geometry.mesh import Mesh
 from facegcn_gui.core.io.layouts.recordings import Recording
 from facegcn_gui.core.landmarks import ibug
 from facegcn_gui.core.landmarks.face_model import face_model, in_head_frame
@@ -12,6 +16,7 @@ from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.adding import add_recordings
 from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.project import Project
+from facegcn_gui.core.project.records import KnownSurface
 from facegcn_gui.core.workflows.agreement import audit_result, audit_sample
 from facegcn_gui.core.workflows.review import DOUBTFUL_MM, flag_lines, project_peers, review_sequence
 
@@ -119,6 +124,27 @@ def test_a_noisy_scan_is_judged_by_its_own_noise(tmp_path):
     faces = stills(3, noise_mm=1.2)
     faces[1, 0, 39] += (0, 12, 0)
     assert listed(study(tmp_path, faces, errors=2.0)) == [(1, 39, "shape")]
+
+
+def test_a_corner_inside_the_mouth_is_found_by_the_groove_beyond_it(tmp_path):
+    [[face]] = stills(1, noise_mm=0)
+    x, y = np.meshgrid(np.arange(-60.0, 61), np.arange(-30.0, 31) + face[48, 1].round())
+    # The groove ends at the right corner, and goes on for 8 mm beyond the left.
+    is_mouth = (abs(y - face[48, 1]) < 2) & (face[48, 0] < x) & (x < face[54, 0] + 8)
+    vertices = np.column_stack([x.ravel(), y.ravel(), (face[48, 2] + 0.3 * (y - face[48, 1]) - 6 * is_mouth).ravel()])
+    triangles = Delaunay(vertices[:, :2]).simplices.astype(np.int32)
+    with_hole = Mesh(vertices, triangles[~is_mouth.ravel()[triangles].any(1)])
+    assert grooves_beyond_corners_mm(with_hole, face, UNMOVED) == pytest.approx((0, 10), abs=0.1)
+    grooves = grooves_beyond_corners_mm(Mesh(vertices, triangles), face, UNMOVED)
+    assert grooves == pytest.approx((0, 6), abs=0.1)
+
+    project = study(tmp_path, [[face]])
+    [frame] = project.catalogue.frames()
+    project.history.write([project.scans.noting_surface(frame, KnownSurface(vertices[:9], grooves_mm=grooves))])
+    assert listed(project) == [(0, 54, "mouth")]
+    corner = project.settings.scheme("ibug68").points[54]
+    project.history.apply(edits.move_point(frame, corner, face[54] + (3, 0, 0), "rater"))
+    assert listed(project) == []
 
 
 def test_a_doubtful_face_is_one_flag_and_detection_says_so(tmp_path):

@@ -23,6 +23,7 @@ class Sign(Enum):
     MISFIT = auto()  # It is away from the face that was fitted to the whole sequence.
     ALONE = auto()  # It is away from where the frame's other points put it.
     FEATURE = auto()  # So is the whole eye, brow, nose or corner of the mouth that holds it.
+    GROOVE = auto()  # The groove between the lips goes on beyond this corner of the mouth.
     VIEWS = auto()  # The first guess and the refined point are far apart.
     UNSURE = auto()  # The detector expects a large error.
 
@@ -56,6 +57,7 @@ LIMITS = {
     Sign.MISFIT: Limit(2.6, 4.0, _by_part()),
     Sign.ALONE: Limit(1.8, 4.0, _by_part(brows=0.88, nose_ends=1.3, inner_lips=1.15), min_level_mm=0.5),
     Sign.FEATURE: Limit(3.5, 4.0, _by_part(brows=1.6)),
+    Sign.GROOVE: Limit(3.2, 4.0, _by_part()),
     Sign.VIEWS: Limit(4.5, 3.0, _by_part()),
     Sign.UNSURE: Limit(0.0, 2.1, _by_part(brows=1.5, inner_lips=1.5), min_level_mm=0.8),
 }
@@ -74,6 +76,13 @@ def signs_on_scans(faces: np.ndarray, expected_error_mm: np.ndarray, disagreemen
     return {Sign.ALONE: alone, Sign.FEATURE: feature, Sign.VIEWS: disagreement_mm, Sign.UNSURE: expected_error_mm}
 
 
+def signs_on_surfaces(grooves_mm: np.ndarray) -> Signs:
+    """From the depths (frames, 2) of the grooves beyond the mouth's corners."""
+    seen = np.zeros((len(grooves_mm), ibug.COUNT))
+    seen[:, ibug.MOUTH_CORNERS] = grooves_mm
+    return {Sign.GROOVE: seen}
+
+
 def signs_in_time(track: Track) -> Signs:
     """What the frames show when they are compared with each other."""
     return {Sign.JUMP: _jumps_mm(track), Sign.MISFIT: track.misfit_mm}
@@ -81,8 +90,8 @@ def signs_in_time(track: Track) -> Signs:
 
 def limits_mm(signs: Signs) -> Signs:
     """Each frame's limits, from that frame's own quality."""
-    # A few features are too few to give a level, so they take that of the single points.
-    return {sign: LIMITS[sign].of(signs[Sign.ALONE if sign is Sign.FEATURE else sign]) for sign in signs}
+    # Features and corners are too few to give a level, so they take that of the single points.
+    return {sign: LIMITS[sign].of(signs[Sign.ALONE if sign in (Sign.FEATURE, Sign.GROOVE) else sign]) for sign in signs}
 
 
 def shut_eyes(faces: np.ndarray) -> np.ndarray:

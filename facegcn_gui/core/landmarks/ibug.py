@@ -7,6 +7,7 @@ JAW, BROWS, NOSE, EYES, LIPS = (np.arange(*span) for span in ((0, 17), (17, 27),
 RIGHT_EYE, LEFT_EYE, INNER_LIPS = np.arange(36, 42), np.arange(42, 48), np.arange(60, 68)
 UPPER_LIDS = np.array([37, 38, 43, 44])
 NOSE_TIP = 30
+MOUTH_CORNERS = np.array([48, 54])
 
 # Each point's counterpart on the other side of the face.
 MIRROR = np.array([

@@ -30,6 +30,7 @@ class Reason(StrEnum):
     JUMP = "jump"
     SHAPE = "shape"
     FEATURE = "feature"
+    MOUTH = "mouth"
     HOLE = "hole"
     VIEWS = "views"
     UNSURE = "unsure"
@@ -43,7 +44,7 @@ class Reason(StrEnum):
 
 
 # These signs all measure the point's place, so only the largest of them counts.
-OF_PLACE = (Sign.JUMP, Sign.MISFIT, Sign.ALONE, Sign.FEATURE)
+OF_PLACE = (Sign.JUMP, Sign.MISFIT, Sign.ALONE, Sign.FEATURE, Sign.GROOVE)
 # What a person can see for themselves is given as the reason before mere uncertainty.
 PRECEDENCE = {Sign.JUMP: 1.8, Sign.FEATURE: 1.5, Sign.UNSURE: 0.9, Sign.VIEWS: 0.9}
 WORDS = {
@@ -51,6 +52,7 @@ WORDS = {
     Sign.MISFIT: (Reason.SHAPE, "{mm:.0f} mm from where this face's shape puts it"),
     Sign.ALONE: (Reason.SHAPE, "{mm:.0f} mm from where the face's other points put it"),
     Sign.FEATURE: (Reason.FEATURE, "the whole {feature} is {mm:.0f} mm from where the rest of the face puts it"),
+    Sign.GROOVE: (Reason.MOUTH, "the mouth seems to go on beyond this corner"),
     Sign.VIEWS: (Reason.VIEWS, "two views disagree by {mm:.0f} mm"),
     Sign.UNSURE: (Reason.UNSURE, "unusually hard to place; may be {mm:.1f} mm off"),
 }
@@ -95,7 +97,7 @@ class Review:
     @cached_property
     def scores_mm(self) -> np.ndarray:
         """(frames, 68). Independent signs add up as independent errors do."""
-        of_place = np.max([self._shares[sign] for sign in OF_PLACE], axis=0)
+        of_place = np.max([shares for sign, shares in self._shares.items() if sign in OF_PLACE], axis=0)
         parts = np.array([of_place, self._shares[Sign.VIEWS], self._shares[Sign.UNSURE]])
         excess = np.linalg.norm(np.maximum(parts - NORMAL_SHARE, 0), axis=0)
         return np.minimum(FLAGGED_MM * (NORMAL_SHARE + excess), MAX_SCORE_MM)

@@ -141,6 +141,7 @@ class KnownSurface:
     face_scale: float | None = None
     face: np.ndarray | None = None  # as `describe_face` gives it
     second_face: bool = False
+    grooves_mm: tuple[float, float] = (0.0, 0.0)  # beyond the detected right and left corners of the mouth
 
     @property
     def points(self) -> np.ndarray:

@@ -27,7 +27,7 @@ class ScanRecords:
     def surfaces(self, sequence_id: int) -> dict[int, KnownSurface]:
         """By frame id, for every frame of a sequence, those that were set aside included."""
         rows = self._database.rows(
-            "SELECT id, fingerprint, face, second_face, face_scale, points FROM frames"
+            "SELECT id, fingerprint, face, second_face, face_scale, points, right_groove, left_groove FROM frames"
             " LEFT JOIN surfaces ON surfaces.frame_id = id"
             " LEFT JOIN points ON points.frame_id = id AND landmark_set = ?"
             " WHERE sequence_id = ?",
@@ -40,8 +40,9 @@ class ScanRecords:
                 face_scale,
                 face and np.frombuffer(face, "<f2"),
                 bool(second_face),
+                (right_groove or 0.0, left_groove or 0.0),
             )
-            for id, fingerprint, face, second_face, face_scale, points in rows
+            for id, fingerprint, face, second_face, face_scale, points, right_groove, left_groove in rows
         }
 
     def frames_with_work(self) -> set[int]:
@@ -64,6 +65,8 @@ class ScanRecords:
             "fingerprint": surface.fingerprint.astype("<f4").tobytes(),
             "face": None if surface.face is None else surface.face.astype("<f2").tobytes(),
             "second_face": surface.second_face,
+            "right_groove": surface.grooves_mm[0],
+            "left_groove": surface.grooves_mm[1],
         }
         return Change("surfaces", {"frame_id": frame.id}, values)
 

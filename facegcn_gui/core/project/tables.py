@@ -83,7 +83,8 @@ CREATE TABLE surfaces (
     frame_id INTEGER PRIMARY KEY REFERENCES frames,
     fingerprint BLOB NOT NULL,  -- rows of x, y, z as little-endian float32; see geometry/fingerprint.py
     face BLOB,  -- little-endian float16; see detection/same_face.py
-    second_face INTEGER NOT NULL DEFAULT 0
+    second_face INTEGER NOT NULL DEFAULT 0,
+    right_groove REAL NOT NULL DEFAULT 0, left_groove REAL NOT NULL DEFAULT 0  -- mm; see detection/mouth_corners.py
 );
 CREATE TABLE points (
     frame_id INTEGER NOT NULL REFERENCES frames, landmark_set TEXT NOT NULL REFERENCES landmark_sets,

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..detection.detector import detect_from_clicks, detect_landmarks
 from ..detection.face_difference import describe_face
+from ..detection.mouth_corners import grooves_beyond_corners_mm
 from ..detection.photograph import detect_on_photograph
 from ..detection.refinement import Detection
 from ..errors import NoFaceError, ScanError
@@ -65,6 +66,7 @@ def examine(request: Request) -> Examination:
         fingerprint(mesh),
         face=None if points is None else describe_face(mesh, points),
         second_face=detection.second_face if detection else known.second_face,
+        grooves_mm=grooves_beyond_corners_mm(mesh, detection.points, detection.pose) if detection else known.grooves_mm,
     )
     return Examination(version, surface, source, move, detection, failure, mesh.warning)
 

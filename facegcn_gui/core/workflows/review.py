@@ -10,7 +10,7 @@ import numpy as np
 
 from ..jobs.job import Job
 from ..landmarks import ibug
-from ..landmarks.evidence import Sign, shut_eyes, signs_in_time, signs_on_scans
+from ..landmarks.evidence import Sign, shut_eyes, signs_in_time, signs_on_scans, signs_on_surfaces
 from ..landmarks.face_model import has_shape
 from ..landmarks.peers import NO_PEERS, Peers
 from ..landmarks.points import Findings, State
@@ -154,9 +154,11 @@ def _review(annotated: SequenceAnnotations, frames: list[FrameAnnotations], peer
         if not has_shape(faces[row]):
             faces[row], settled[row] = found.points[row], True
     signs = signs_on_scans(faces, found.expected_error_mm, found.disagreement_mm) | signs_in_time(annotated.track)
+    if annotated.landmark_set == DETECTED:
+        signs |= signs_on_surfaces(np.array([frame.known.grooves_mm for frame in frames]))
     # The detector's troubles say nothing of a point that a person has placed, and propagation mends much of them.
     trust = dict.fromkeys(signs, np.select([placed, propagated], [np.inf, 2], 1))
-    trust[Sign.VIEWS] = np.where(placed | propagated, np.inf, 1)
+    trust[Sign.VIEWS] = trust[Sign.GROOVE] = np.where(placed | propagated, np.inf, 1)
     trust[Sign.ALONE] = trust[Sign.FEATURE] = np.where(placed | propagated, TRUST_IN_PEOPLE, 1)
     lids = np.where(shut_eyes(found.points), SHUT_EYE_LENIENCE, 1)
     trust = {sign: factors if sign is Sign.FEATURE else factors * lids for sign, factors in trust.items()}

@@ -14,6 +14,7 @@ FILTERS = {
     "Jumped": Reason.JUMP,
     "Unlike the face's shape": Reason.SHAPE,
     "A whole feature is out of place": Reason.FEATURE,
+    "A corner inside the mouth": Reason.MOUTH,
     "On the edge of a hole": Reason.HOLE,
     "Views disagree": Reason.VIEWS,
     "Hard to place": Reason.UNSURE,
