@@ -1,5 +1,6 @@
 """Small pieces that several panels share."""
 
+import html
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt
@@ -30,6 +31,11 @@ def plain_label(text: str = "", *, bold: bool = False) -> QLabel:
         font.setBold(True)
         label.setFont(font)
     return label
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip that shows this text as it stands."""
+    return f"<p style='white-space: pre'>{html.escape(text)}</p>"
 
 
 class _ActionButton(QPushButton):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabWidget, QVBoxLayo
 from ..core.workflows.review import Entry
 from ..core.workflows.scene import Layer
 from .commands.file_commands import FileCommands
+from .commands.project_commands import ProjectCommands
 from .icons import application_icon, give_icons
 from .matching.match_controller import MatchController
 from .matching.match_panel import MatchPanel
@@ -18,6 +19,7 @@ from .menus.bar import TOOLBAR, all_actions, menus
 from .messages import Messages
 from .panels.landmark_panel import LandmarkPanel
 from .panels.measure_panel import MeasurePanel
+from .panels.overview_strip import OverviewStrip
 from .panels.plot import Plot
 from .panels.review_panel import ReviewPanel
 from .panels.scan_tree import ScanTree
@@ -42,6 +44,7 @@ class MainWindow(QMainWindow):
         self.commands: dict[str, QAction] = {}
         self.queue, self.plot = ReviewQueue(session), Plot(session)
         self.files, self._scan_page = FileCommands(self, session), QWidget()
+        self.projects = ProjectCommands(self, session, self.files, self.commands)
         self.match_controller = MatchController(session, self.stage, self._scan_page, self.files, self.commands)
         self._menus = menus(
             Parts(
@@ -51,6 +54,7 @@ class MainWindow(QMainWindow):
                 self.queue,
                 self.plot,
                 self.files,
+                self.projects,
                 self.match_panel,
                 self.match_controller,
                 self.commands,
@@ -73,7 +77,8 @@ class MainWindow(QMainWindow):
         self.match_panel.lay_out(self.commands)
         self.why_panel = WhyPanel(self.match_controller.failure_case, self.match_controller.go_to, self.commands)
         self._add_tab(self.why_panel, "Why")
-        self.status = StatusBar(session, self.stage.pointer, self.commands["cancel"])
+        self.status = StatusBar(session, self.stage.pointer, self.commands)
+        self.overview = OverviewStrip(session, self.commands)
         self.setStatusBar(self.status)
         self._pages = QStackedWidget()
         self.welcome = Welcome(self.commands)
@@ -94,6 +99,7 @@ class MainWindow(QMainWindow):
         self.match_controller.changed.connect(self.status.refresh)
         self.queue.changed.connect(self._refresh)
         self.plot.changed.connect(self._refresh)
+        session.report.changed.connect(self._refresh)
         for name in THEMES:
             self.commands[f"theme_{name}"].triggered.connect(self._refresh)
         session.display.changed.connect(self._refresh)
@@ -117,6 +123,7 @@ class MainWindow(QMainWindow):
         self.plot.stop()
         self.session.close()
         self.queue.close()
+        self.overview.worker.close()
         self.timeline.track.worker.close()
         self.match_panel.thumbnails.close()
         self.match_controller.stop()
@@ -126,6 +133,8 @@ class MainWindow(QMainWindow):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
             QTimer.singleShot(0, self, self._follow_palette)
+        elif event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.session.intake.look_for_change()  # The user may have saved the scan from another program.
 
     def _follow_palette(self) -> None:
         give_icons(self.commands)
@@ -196,6 +205,7 @@ class MainWindow(QMainWindow):
             split([self.tree, self.stage.viewport], [210, 730], grows=1),
             split([self.match_controller, self.tabs], [920, 360], grows=0),
         ]
+        layout.addWidget(self.overview)
         layout.addWidget(self._splitters[0], stretch=1)
         layout.addWidget(self.timeline)
         layout.addWidget(self.plot)

@@ -118,7 +118,7 @@ def test_a_gap_in_the_frame_numbers_takes_its_time(qtbot, study, tmp_path, monke
         shutil.copy(study / "scans/Demo02/Surprise/000.ply", scans / f"{number:03}.ply")
     session, clock, shown = Session(), [0.0], []
     monkeypatch.setattr(playback, "monotonic", lambda: clock[0])
-    session.document.open(*open_paths([scans], Job()))
+    session.document.open(*open_paths([scans], Job())[:2])
     session.playback.loop = loop
     session.playback.seek(loop[0] if loop else 0)
     session.playback.playing = True

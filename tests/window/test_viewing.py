@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QApplication
 
 from facegcn_gui import api
 from facegcn_gui.ui.commands.file_commands import FileCommands
-from facegcn_gui.ui.commands.grouping_dialog import GroupingDialog
 from facegcn_gui.ui.stage.markers import GREEN, ORANGE, PINK, SKY
 
 
@@ -102,16 +101,6 @@ def test_a_path_that_cannot_be_opened_is_reported_as_plain_text(new_user, tmp_pa
     user = new_user()
     user.open(tmp_path / "<b>absent")
     assert user.messages() == [f"{tmp_path}/<b>absent: no such file or folder"]
-
-
-def test_the_grouping_is_corrected_in_a_table(user):
-    user.press("Ctrl+G")
-    dialog = user.window.findChild(GroupingDialog)
-    for column, text in ((0, "<b>P7"), (3, "4"), (3, "99")):
-        dialog.table.item(0, column).setText(text)
-    assert (user.session.playback.sequence.label, user.session.playback.sequence.neutral_frame) == ("<b>P7/Happy", 4)
-    assert (dialog.problem.text(), dialog.table.item(0, 3).text()) == ("<b>P7/Happy has no frame 99", "4")
-    dialog.close()
 
 
 def test_an_imported_set_is_shown_and_goes_with_undo(user, monkeypatch, tmp_path):

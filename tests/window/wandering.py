@@ -4,14 +4,15 @@ from contextlib import ExitStack
 from unittest.mock import patch
 
 import numpy as np
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QItemSelectionModel, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QMessageBox, QPushButton
 
 from facegcn_gui.core.jobs.log import explained
 from facegcn_gui.core.project.tables import FRAME_TABLES
 from facegcn_gui.ui.commands.file_commands import FileCommands
+from facegcn_gui.ui.scans.dialog import ScansDialog
 
-LEFT_ALONE = {"quit", "close", "demo", "log", "save_as"}  # these leave the project or the program
+LEFT_ALONE = {"quit", "close", "demo", "log", "save_as", "reveal"}  # these leave the project or the program
 SLOW = {"train", "identify", "explain", "evaluate", "evaluate_again", "verify", "export_animation", "export_patches"}
 SLOW |= {
     "detect_again",
@@ -22,11 +23,15 @@ SLOW |= {
     "case_report",
     "evaluation_report",
 }
+Flag = QItemSelectionModel.SelectionFlag
+TEXT = QInputDialog.InputMode.TextInput
+TYPED = ("", "<b>7", "Demo02", "Happy", "60", "1", "cm", "=1+1")
+PATTERNS = ("{subject}/{sequence}/{frame}", "{group}/{subject}/{frame}", "{subject}/{session}/*", "{subject")
 TABLES = ("sequences", "frames", "custom_points", "landmark_sets", *FRAME_TABLES)
 
 
 def contents(project):
-    settings = project.database.rows("SELECT * FROM settings WHERE name = 'rigid_points'")
+    settings = project.database.rows("SELECT * FROM settings WHERE name IN ('rigid_points', 'fps', 'unit')")
     return [sorted(map(repr, map(tuple, project.database.rows(f"SELECT * FROM {table}")))) for table in TABLES] + [
         settings
     ]
@@ -35,17 +40,26 @@ def contents(project):
 def wander(user, folder, seed, steps):
     """Returns what the window said in message boxes. Afterwards every edit has been undone."""
     rng, window, said = np.random.default_rng(seed), user.window, []
+    written = {}  # by the title of the dialog that will ask for each
     ids = [id for id in window.commands if id not in LEFT_ALONE]
     chances = np.array([0.1 if id in SLOW else 1 for id in ids])
 
     def answer():
         """Also runs inside the event loops of modal dialogs."""
         for dialog in (one for one in window.findChildren(QDialog) if one.isVisible()):
+            if isinstance(dialog, ScansDialog):  # It stays open while the user works.
+                continue
             if isinstance(dialog, QMessageBox):
                 said.append(dialog.text())
-            if isinstance(dialog, QInputDialog) and not dialog.comboBoxItems():
+            if isinstance(dialog, QInputDialog) and dialog.inputMode() == TEXT and not dialog.comboBoxItems():
                 dialog.setTextValue(f"<b>{rng.integers(99)}")
             dialog.accept() if rng.random() < 0.7 else dialog.reject()
+
+    def name_a_file(_, title, kinds):
+        if title != "Export the table of scans":
+            return folder / f"out{rng.choice(list(kinds))}"
+        written["Apply a table of scans"] = folder / f"scans{rng.choice(list(kinds))}"
+        return written["Apply a table of scans"]
 
     def anywhere(widget):
         return rng.uniform(0.05, 0.95, 2) * widget.size().toTuple()
@@ -54,9 +68,34 @@ def wander(user, folder, seed, steps):
         seen = list(user.overlay.visible_landmarks().values())
         return seen[rng.integers(len(seen))] if seen and rng.random() < 0.7 else anywhere(user.overlay)
 
+    def in_the_scans_dialog():
+        window.commands["grouping"].trigger()
+        dialog = next((one for one in window.findChildren(ScansDialog) if one.isVisible()), None)
+        if dialog is None:  # Everyone has been removed.
+            return
+        page = dialog.sequences
+        user.qtbot.waitUntil(lambda: bool(page.model.columns), timeout=60_000)
+        page.table.clearSelection()
+        for row in rng.permutation(len(page.model.rows))[: rng.integers(1, 3)].tolist():
+            page.table.selectionModel().select(page.model.index(row, 0), Flag.Select | Flag.Rows)
+        page.column.setCurrentIndex(rng.integers(page.column.count()))
+        page.value.setText(rng.choice(TYPED))
+        page.fps.setText(rng.choice(TYPED))
+        dialog.pattern.pattern.setText(rng.choice(PATTERNS))
+        if rng.random() < 0.15:
+            user.qtbot.waitUntil(lambda: not dialog.pattern.worker.busy, timeout=60_000)
+            dialog.pattern.apply.click()
+        else:
+            buttons = [*page.buttons.values(), dialog.export, dialog.apply]
+            buttons[rng.integers(len(buttons))].click()
+        if rng.random() < 0.3:
+            dialog.reject()
+
     def step():
         chance = rng.random()
-        if chance < 0.62:
+        if chance < 0.1:
+            in_the_scans_dialog()
+        elif chance < 0.62:
             window.commands[ids[rng.choice(len(ids), p=chances / chances.sum())]].trigger()
         elif chance < 0.72:
             user.mouse("click", on_a_landmark())
@@ -75,10 +114,8 @@ def wander(user, folder, seed, steps):
             buttons[rng.integers(len(buttons))].click()
 
     with ExitStack() as stack:
-        stack.enter_context(
-            patch.object(FileCommands, "ask_to_save", lambda _, title, kinds: folder / f"out{rng.choice(list(kinds))}")
-        )
-        stack.enter_context(patch.object(FileCommands, "ask_to_open", lambda *_: None))
+        stack.enter_context(patch.object(FileCommands, "ask_to_save", name_a_file))
+        stack.enter_context(patch.object(FileCommands, "ask_to_open", lambda _, title, kinds: written.get(title)))
         stack.enter_context(patch.object(FileCommands, "ask_for_folder", lambda *_: None))
         stack.enter_context(patch("sys.excepthook", lambda _, error, __: window.report(explained(error))))
         answering = QTimer(interval=15)

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from itertools import count
 from pathlib import Path
 from sqlite3 import Row
@@ -100,6 +101,10 @@ class Catalogue:
     def revisions(self, sequence_ids: Iterable[int]) -> list[tuple[int, int]]:
         """For each, a value that changes with anything that is stored for it."""
         return self._database.revisions(sequence_ids)
+
+    def unchanging(self) -> AbstractContextManager[None]:
+        """Whatever is read within this block sees the project in one state."""
+        return self._database.reading()
 
     def stored(self, path: Path) -> str:
         """A path as the project file holds it."""

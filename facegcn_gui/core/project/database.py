@@ -145,9 +145,13 @@ def matching(key: dict[str, Any]) -> str:
 
 
 @contextmanager
-def reading_as_it_is(path: Path) -> Iterator[sqlite3.Connection]:
-    """A connection that only reads, to a project in any format. It neither upgrades the file nor waits long for it."""
-    with _explained(path), closing(sqlite3.connect(path, timeout=1)) as connection:
+def reading_as_it_is(path: Path, *, despite_lock: bool = False) -> Iterator[sqlite3.Connection]:
+    """A connection that only reads, to a project in any format. It neither upgrades the file nor waits long for it.
+
+    With `despite_lock` it may see another program's unfinished write, so what it reads is only a hint.
+    """
+    name = f"{path.absolute().as_uri()}?immutable=1" if despite_lock else path
+    with _explained(path), closing(sqlite3.connect(name, timeout=1, uri=despite_lock)) as connection:
         connection.execute("PRAGMA query_only = ON")
         yield connection
 

@@ -179,13 +179,21 @@ def confirm_grouping(sequence: Sequence) -> Edit:
 
 def relabel(project: Project, sequence: Sequence, **labels: str) -> Edit:
     """Change any of `subject`, `session` and `name`."""
+    return replace(relabel_all(project, [sequence], **labels), title=f"relabel {sequence.label}")
+
+
+def relabel_all(project: Project, sequences: list[Sequence], **labels: str) -> Edit:
+    """Give many sequences the same `subject`, `session` or `name`. No two may end up with the same labels."""
     values: dict[str, Any] = {field: text.strip() for field, text in labels.items()}
-    new = replace(sequence, **values)
-    if not new.subject or not new.name:
-        raise ProjectError("a subject and a sequence each need a name")
-    if any(other.label == new.label and other.id != sequence.id for other in project.catalogue.sequences()):
-        raise ProjectError(f"there is already a sequence {new.label}")
-    return Edit(f"relabel {sequence.label}", [Change("sequences", {"id": sequence.id}, values)])
+    ids = {one.id for one in sequences}
+    taken = {other.label for other in project.catalogue.sequences() if other.id not in ids}
+    for new in (replace(one, **values) for one in sequences):
+        if not new.subject or not new.name:
+            raise ProjectError("a subject and a sequence each need a name")
+        if new.label in taken:
+            raise ProjectError(f"there is already a sequence {new.label}")
+        taken.add(new.label)
+    return Edit("relabel the sequences", [Change("sequences", {"id": one.id}, values) for one in sequences])
 
 
 def add_custom_points(project: Project, points: Iterable[Point]) -> Edit:

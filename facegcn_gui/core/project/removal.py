@@ -100,4 +100,9 @@ def _anonymous(text: str, subject: str) -> str:
 
 
 def _path_mark(project: Project, path: Path) -> str:
-    return digest("path", project.catalogue.stored(path))
+    return path_mark(project.catalogue.stored(path))
+
+
+def path_mark(stored: str) -> str:
+    """What a project keeps of a removed scan's path."""
+    return digest("path", stored)

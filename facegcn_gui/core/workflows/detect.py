@@ -45,11 +45,13 @@ def detect_frames(
     job: Job | None = None,
     wanted: Callable[[], Iterable[Frame]] = tuple,
     on_frame: Callable[[Frame], None] | None = None,
+    on_note: Callable[[str], None] = lambda _: None,
 ) -> Summary:
     """Detect on the frames (all by default) that are new or have changed, or with `again` on every one.
 
     Each result is stored as it comes, so a stopped run resumes. With no `route` scans are only checked for changes.
     `confirms` lets the faces confirm or split each new sequence. `wanted` names frames to take next.
+    `on_note` hears at once of each split, and of the first scan with each other warning, as a stopped run returns none.
     """
     job, catalogue = job or Job(), project.catalogue
     frames = _up_to_date(project, catalogue.frames() if frames is None else list(frames), job)
@@ -68,10 +70,14 @@ def detect_frames(
         frame, own_notes = store_examination(project, request, result)
         detected += isinstance(result, Examination) and result.detection is not None
         for note in own_notes:
+            if not notes[note]:
+                on_note(about_files([frame.path], note))
             notes[note].append(frame)
         remaining[request.frame.sequence_id] -= 1
         if confirms and not remaining[request.frame.sequence_id]:
-            remarks += confirm_by_faces(project, frame.sequence_id)
+            for remark in confirm_by_faces(project, frame.sequence_id):
+                remarks.append(remark)
+                on_note(remark)
         if on_frame:
             on_frame(frame)
         job.report("Detecting", done, total)

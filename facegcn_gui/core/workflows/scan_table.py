@@ -91,15 +91,19 @@ def _changes(
 def setting(sequence: Sequence, column: str, text: str) -> Edit:
     """The edit that gives a sequence its rate, its unit or a further column, from a cell's text. Empty unsets it."""
     if column == "fps" and text:
-        try:
-            return edits.set_frame_rate(sequence, float(text.replace(",", ".")))
-        except ValueError:
-            raise FaceGCNError(f"the frame rate '{text}' isn't a number") from None
+        return edits.set_frame_rate(sequence, frame_rate(text))
     if column == "unit" and text:
         return edits.set_unit(sequence, text.lower())
     if column in ("fps", "unit"):
         return edits.unset_rate_or_unit(sequence, "fps" if column == "fps" else "unit")
     return edits.set_attributes(sequence, sequence.attributes | {column: text})
+
+
+def frame_rate(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        raise FaceGCNError(f"the frame rate '{text}' isn't a number") from None
 
 
 def _file(project: Project, frame: Frame) -> str:

@@ -1,6 +1,5 @@
 """The File menu's commands, and the file dialogs that they open."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -8,7 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from PIL.ImageQt import fromqpixmap
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox, QWidget
 
 from ...core.errors import FaceGCNError
 from ...core.exchange.animation import export_animation
@@ -19,19 +19,18 @@ from ...core.exchange.incoming import Source
 from ...core.exchange.report import ImportReport
 from ...core.io.atomic import replacing, require_suffix
 from ...core.io.landmark_files.formats import SUFFIXES, WRITABLE, suffix_of
+from ...core.io.layouts.recordings import as_label
+from ...core.io.scans.depth_folders import DEPTH_SUFFIXES
 from ...core.io.scans.formats import READERS
 from ...core.jobs.job import Job
 from ...core.landmarks.schemes import read_scheme
 from ...core.matching.export import export_descriptors, export_patches
-from ...core.project.database import SUFFIX
 from ...core.project.edits import add_custom_points
-from ...core.project.history import Edit
 from ...core.project.project import Project
-from ...core.wording import counted
-from ...core.workflows.adding import relink
 from ...core.workflows.agreement import Agreement
 from ...core.workflows.detect import detect_frames
 from ...core.workflows.measuring import Series
+from ...core.workflows.opening import EARLIER_NAME
 from ..state.background import Task, TaskKind
 from ..state.session import Session
 
@@ -50,24 +49,8 @@ class FileCommands:
         assert self._session.project
         return self._session.project
 
-    def open_file(self) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in (*READERS, SUFFIX))
-        if path := self.ask_to_open("Open a scan or a project", f"Scans and projects ({patterns})"):
-            self._session.opener.open(path)
-
     def ask_for_scan(self) -> Path | None:
-        return self.ask_to_open("Choose a scan", f"Scans ({' '.join(f'*{suffix}' for suffix in READERS)})")
-
-    def open_folder(self) -> None:
-        if folder := self.ask_for_folder("Open a folder of frames, or a data set"):
-            self._session.opener.open(folder)
-
-    def save_as(self) -> None:
-        if path := self.ask_to_save("Save the project as", {SUFFIX: "Projects"}):
-            project = self._project
-            self._session.tasks.start(
-                Task("Saving", lambda _: project.save_as(path), lambda _: self._session.opener.open(path))
-            )
+        return self.ask_to_open("Choose a scan", scan_filter("Scans"))
 
     def export(self, *, augmented: bool = False, still_head: bool = False) -> None:
         """Export the landmark set and scheme that are on screen, with the custom points."""
@@ -153,22 +136,6 @@ class FileCommands:
         path = self.ask_for_folder(title) if folder else self.ask_to_open(title, f"Landmarks ({patterns})")
         return Source(path, otherwise=shown.frame if shown else None) if path else None
 
-    def relink(self) -> None:
-        def apply(relinked: tuple[Edit, int]) -> None:
-            self._session.document.apply(relinked[0])
-            self.announce(f"{counted(relinked[1], 'sequence')} found again")
-            self._session.intake.detect()
-
-        if folder := self.ask_for_folder("Choose the folder that the scans are in now"):
-            self._session.tasks.start(Task("Looking for the scans", partial(relink, self._project, folder), apply))
-
-    def remove_subject(self) -> None:
-        session = self._session
-        assert session.playback.sequence
-        subject = session.playback.sequence.subject
-        session.document.remove_subject(subject)
-        self.announce(f"{subject} removed. Their scans are still on disk; Undo brings their landmarks back.")
-
     def announce(self, message: str) -> None:
         self._window.statusBar().showMessage(message, MESSAGE_MS)
 
@@ -204,11 +171,30 @@ class FileCommands:
         suffixes = {f"{kind} (*{suffix})": suffix for suffix, own in named.items() for kind in own}
         dialog = QFileDialog(self._window, title, filter=";;".join(suffixes), defaultSuffix=next(iter(kinds))[1:])
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.selectFile(re.sub("-[0-9a-f]{10}$", "", self._project.path.stem))
+        # Some systems' dialogs ask about replacing a file before the suffix is added to its name, so it is asked here.
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+        dialog.selectFile(EARLIER_NAME.sub("", self._project.path.stem))
         dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen][1:]))
         path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
         self._file_type = dialog.selectedNameFilter().rpartition(" (")[0]
         dialog.deleteLater()
         if path:
             require_suffix(path, *kinds)
-        return path
+        return path if path and (not path.exists() or self._may_replace(path)) else None
+
+    def _may_replace(self, path: Path) -> bool:
+        buttons = QMessageBox.StandardButton
+        question = f"{as_label(path.name)} already exists. Replace it? What it holds now will be lost."
+        box = QMessageBox(QMessageBox.Icon.Warning, "Replace", question, buttons.Yes | buttons.No, self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setDefaultButton(buttons.No)
+        answer = box.exec()
+        box.deleteLater()
+        return answer == buttons.Yes
+
+
+def scan_filter(title: str, *more_suffixes: str) -> str:
+    """A file dialog's filters for every scan format. Depth images have their own, as textures share their suffixes."""
+    kinds = {title: (*READERS, *more_suffixes), "Depth images": DEPTH_SUFFIXES}
+    filters = (f"{kind} ({' '.join(f'*{one}' for one in own)})" for kind, own in kinds.items())
+    return ";;".join([*filters, "All files (*)"])

@@ -18,6 +18,7 @@ from ...core.geometry.surface import Surface
 from ...core.landmarks import ibug
 from ...core.landmarks.augmentation import straight_nodes
 from ...core.matching.methods.matcher import Evidence, Part
+from ..lengths import in_true_units
 from ..stage.drawable import Drawable, drawable_mesh
 from .face_view import Marks
 
@@ -81,7 +82,8 @@ def _gallery_pane(request: Request, face: Face, probe: Face) -> Pane:
     if request.arrows:
         marks = replace(marks, arrows=np.stack([probe.points, face.points], 1)[len(ibug.JAW) :])
     if request.mode == Mode.DISTANCE:
-        scale = f"-{DISTANCE_RANGE_MM:g}", f"+{DISTANCE_RANGE_MM:g} mm, in front"
+        limit = in_true_units(f"{DISTANCE_RANGE_MM:g} mm", request.frames[0].sampled.sequence)
+        scale = f"-{limit.split()[0]}", f"+{limit}, in front"
         return Pane(drawable_mesh(distance_map(face, probe)), replace(marks, scale=scale))
     return Pane(drawable_mesh(face.mesh), marks)
 

@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow
 
 from ..commands.file_commands import FileCommands
+from ..commands.project_commands import ProjectCommands
 from ..matching.match_controller import MatchController
 from ..matching.match_panel import MatchPanel
 from ..panels.plot import Plot
@@ -40,6 +41,7 @@ class Parts:
     queue: ReviewQueue
     plot: Plot
     files: FileCommands
+    projects: ProjectCommands
     match: MatchPanel
     match_controller: MatchController
     commands: dict[str, QAction]  # It is filled once the menus have been made.

@@ -24,9 +24,8 @@ def edit_menu(parts: Parts) -> Menu:
 
     def nudge(key: str, held: str, step_mm: float) -> Action:
         move = partial(pointer.nudge, *(step_mm * way for way in ARROWS[key]))
-        return Action(
-            f"nudge_{key}_{step_mm}", f"Nudge {key.lower()} by {step_mm:g} mm", f"{held}+{key}", move, can_move
-        )
+        title = f"Nudge {key.lower()} by a {'small' if step_mm == NUDGE_MM else 'large'} step"
+        return Action(f"nudge_{key}_{step_mm}", title, f"{held}+{key}", move, can_move)
 
     def toggle_walk() -> None:
         editor.walks_through = not editor.walks_through
@@ -96,6 +95,10 @@ def landmarks_menu(parts: Parts) -> Menu:
     def has_face() -> object:
         return has_surface() and session.display.scene and has_shape(session.display.scene.core)
 
+    def has_set_aside() -> object:
+        frame, annotated = session.playback.frame, session.playback.annotated
+        return frame and annotated and frame.frame.number in annotated.numbers_set_aside and has_surface()
+
     def is_custom() -> object:
         return (
             session.project
@@ -117,6 +120,7 @@ def landmarks_menu(parts: Parts) -> Menu:
                 is_open,
             ),
             Action("three_clicks", "Start from three clicks", "", marks.three_clicks, has_surface),
+            Action("restore", "Restore the work that was set aside", "", parts.projects.restore_work, has_set_aside),
             Action("what_it_saw", "Show what the detector saw", "", marks.what_it_saw, has_surface),
         ],
         [

@@ -3,29 +3,36 @@
 from functools import partial
 
 from ...demo.run import default_folder
-from ..commands.grouping_dialog import GroupingDialog
 from .action import Action, Menu, Parts
 
 
 def file_menu(parts: Parts) -> Menu:
-    session, files, is_open = parts.session, parts.files, parts.is_open
+    session, files, projects, is_open = parts.session, parts.files, parts.projects, parts.is_open
     return [
         [
-            Action("open_file", "Open a scan or project…", "Ctrl+O", files.open_file),
-            Action("open_folder", "Open a folder…", "Ctrl+Shift+O", files.open_folder),
+            Action("open_file", "Open a scan or project…", "Ctrl+O", projects.open_file),
+            Action("open_folder", "Open a folder…", "Ctrl+Shift+O", projects.open_folder),
             Action("demo", "Open the demo", "", lambda: session.opener.open_demo(default_folder())),
         ],
         [
+            Action("grouping", "Scans and their grouping…", "Ctrl+G", projects.show_scans, is_open),
             Action(
-                "grouping",
-                "Scans and their grouping…",
-                "Ctrl+G",
-                lambda: GroupingDialog(parts.window, session).show(),
-                is_open,
+                "split", "Split the sequence at this frame", "", projects.split_here, lambda: session.playback.position
             ),
-            Action("relink", "Find lost scans…", "", files.relink, is_open),
-            Action("remove_subject", "Remove this person from the project", "", files.remove_subject, is_open),
-            Action("save_as", "Save the project as…", "Ctrl+Shift+S", files.save_as, is_open),
+            Action("relink", "Find lost scans…", "", projects.relink, is_open),
+            Action("remove_subject", "Remove this person from the project", "", projects.remove_subject, is_open),
+            Action(
+                "readmit",
+                "Take the removed people back",
+                "",
+                lambda: session.opener.add(*session.report.sources),
+                lambda: session.report.has_removed,
+                tip="Add the scans that were left out because their people were removed from the project",
+            ),
+        ],
+        [
+            Action("save_as", "Save the project as…", "Ctrl+Shift+S", projects.save_as, is_open),
+            Action("reveal", "Show the project's folder", "", projects.show_in_file_manager, lambda: session.project),
         ],
         [
             Action("import_set", "Import a landmark set…", "", files.import_landmarks, is_open),

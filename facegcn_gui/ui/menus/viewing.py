@@ -21,7 +21,7 @@ LAYERS = {
     Layer.DISTANCES: ("9", "The seven distances of PLS matching"),
     Layer.CLOSE_UP: ("C", "The skin round the selected landmark, enlarged"),
     Layer.TRAILS: ("T", "Where the selected landmarks go during the sequence"),
-    Layer.RINGS: ("Shift+T", "Every 10 mm along the surface from the selected landmark"),
+    Layer.RINGS: ("Shift+T", "At equal steps along the surface from the selected landmark"),
     Layer.DEFORMATION: ("D", "How far the skin is from where it is on the neutral frame"),
     Layer.STILL_HEAD: ("H", "Cancel head motion"),
 }

@@ -16,13 +16,25 @@ from PySide6.QtWidgets import (
 from ...core.landmarks.augmentation import PAIRS
 from ...core.landmarks.points import State
 from ...core.landmarks.schemes import BUILT_IN, built_in_scheme
-from ...core.project.records import DETECTED
+from ...core.project.records import DETECTED, Producer
 from ...core.workflows.scene import Layer, Scene
+from ..lengths import in_true_units
 from ..stage.markers import marker_icon
 from ..state.editor import Editor, Reach
 from ..state.session import Session
 from ..widgets import button_for, plain_label, row_of, styled
 from .locator import Locator, sketched_face
+
+SET_ASIDE = (
+    "This scan now shows another surface, so the work on the old one was set aside."
+    " Restore it if this is the same face, and check the points."
+)
+ORIGINS = {
+    Producer.DETECTOR: "Detected on the scan",
+    Producer.PHOTOGRAPH: "Detected in the scan's photograph",
+    Producer.THREE_CLICKS: "Detected from three clicks",
+    Producer.IMPORT: "Imported from a file",
+}
 
 
 class LandmarkPanel(QWidget):
@@ -38,6 +50,7 @@ class LandmarkPanel(QWidget):
         self.sets, self._set_row = QComboBox(), QWidget()
         self._set_row.setLayout(row_of(QLabel("Landmark set"), self.sets))
         self._relink = button_for(actions["relink"])
+        self.restore, self.origin = button_for(actions["restore"]), plain_label()
         self.patch_points = styled(
             QSpinBox(),
             minimum=1,
@@ -54,10 +67,11 @@ class LandmarkPanel(QWidget):
         selection.addWidget(self.details, 1, 0)
         selection.addWidget(self.locator, 1, 1)
         layout = QVBoxLayout(self)
-        for widget in (self.notice, self._detect, self._relink, *self._no_face_buttons, self._set_row):
+        for widget in (self.notice, self.restore, self._detect, self._relink, *self._no_face_buttons, self._set_row):
             layout.addWidget(widget)
         layout.addLayout(row_of(QLabel("Scheme"), self.schemes, button_for(actions["new_point"], "New point…")))
         layout.addWidget(self.points, stretch=1)
+        layout.addWidget(self.origin)
         layout.addLayout(selection)
         layout.addLayout(
             row_of(
@@ -138,6 +152,11 @@ class LandmarkPanel(QWidget):
             notice = (
                 "No face was found. Start the detector with three clicks, or pick each point below and click its place."
             )
+        is_set_aside = bool(scene and frame and frame.frame.number in scene.request.sequence.numbers_set_aside)
+        if is_set_aside:
+            notice = f"{SET_ASIDE} {notice}".strip()
+        self.restore.setVisible(is_set_aside)
+        self.origin.setText(ORIGINS[frame.stored.provenance.producer] if frame and frame.stored else "")
         self.notice.setText(notice)
         self.notice.setVisible(bool(notice))
         self._detect.setVisible(waiting and not working)
@@ -168,7 +187,7 @@ class LandmarkPanel(QWidget):
         if point:
             definition, place = point.definition, point.locate(sketched_face())
             error = landmarks.expected_error_mm[index]
-            status += "" if np.isnan(error) else f", expected error {error:.1f} mm"
+            status += "" if np.isnan(error) else in_true_units(f", expected error {error:.1f} mm", scene)
         else:
             path = index - len(scene.request.scheme.points)
             ends = (built_in_scheme("ibug68").points[end].title for end in PAIRS[path])

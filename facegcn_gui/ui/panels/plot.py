@@ -17,6 +17,7 @@ from ..state.session import Session
 
 HEIGHT = 150
 COLOURS = (SKY, ORANGE, GREEN, PINK, YELLOW)
+FLAGGED, FLAGGED_TITLE = "#ff4d4d", "its path can't be trusted"
 
 
 class Plot(QWidget):
@@ -72,6 +73,10 @@ class Plot(QWidget):
             self.chart.plot(
                 numbers, values, pen={"color": COLOURS[place % len(COLOURS)], "width": 2}, name=name, connect="finite"
             )
+        rows, columns = np.nonzero((series.flags != "") & np.isfinite(series.values))
+        if len(rows):
+            marks = {"pen": None, "symbol": "x", "symbolBrush": FLAGGED, "symbolPen": None, "name": FLAGGED_TITLE}
+            self.chart.plot(np.array(numbers)[rows], series.values[rows, columns], **marks)
         self.chart.addItem(self._cursor, ignoreBounds=True)
         self.changed.emit()
 

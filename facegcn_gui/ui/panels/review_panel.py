@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QVBoxLayo
 
 from ...core.landmarks.review import Reason
 from ...core.workflows.review import Entry
+from ..lengths import in_true_units
 from ..state.review_queue import ReviewQueue
-from ..widgets import button_for, plain_label, row_of, styled
+from ..widgets import button_for, plain_label, plain_tip, row_of, styled
 
 FILTERS = {
     "Every reason": None,
@@ -26,6 +27,7 @@ FILTERS = {
     "Wrong size for its unit": Reason.UNIT,
     "A second face": Reason.SECOND_FACE,
 }
+TITLES = {code: title for title, code in FILTERS.items()}
 ROWS_AHEAD = 200
 KEYS = "Shift+arrows move the point, Del marks it missing, and Alt+arrows turn the face."
 
@@ -73,7 +75,10 @@ class ReviewPanel(QWidget):
 
     def _item(self, entry: Entry) -> QListWidgetItem:
         frames = f"frames {entry.span}" if len(entry.frames) > 1 else f"frame {entry.span}"
-        item = QListWidgetItem(f"{entry.point.title}\n{entry.reason}\n{entry.sequence.label}, {frames}")
+        title = entry.point.title if entry.point.ibug is not None else TITLES[entry.code]
+        reason = entry.reason if entry.point.ibug is None else in_true_units(entry.reason, entry.sequence)
+        item = QListWidgetItem(f"{title}\n{reason}\n{entry.sequence.label}, {frames}")
+        item.setToolTip(plain_tip(reason))
         font = self.font()
         font.setBold(entry.is_flag)
         item.setFont(font)

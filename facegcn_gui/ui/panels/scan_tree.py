@@ -80,7 +80,7 @@ class ScanTree(QTreeWidget):
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:
         project = self._session.project
-        if project and item and item.data(0, SEQUENCE) is not None:
+        if project and item and item.data(0, SEQUENCE) is not None and project.catalogue.has(item.data(0, SEQUENCE)):
             self._session.playback.show(project.catalogue.sequence(item.data(0, SEQUENCE)))
 
 

@@ -12,7 +12,8 @@ from ...core.geometry.mesh import Mesh
 from ...core.geometry.render import Camera, render
 from ...core.landmarks.points import State
 from ...core.workflows.measuring import as_length, length_text
-from ...core.workflows.scene import Scene
+from ...core.workflows.scene import RING_RADII_MM, Scene
+from ..lengths import in_true_units
 from .markers import ORANGE, PINK, draw_marker
 
 PANEL = QColor(16, 18, 22, 205)
@@ -30,9 +31,12 @@ def draw_label(painter: QPainter, text: str, x: float, y: float, colour: str = "
 
 
 def draw_values(painter: QPainter, scene: Scene) -> None:
-    rows = [(measure, ORANGE) for measure in scene.distances] + [(measure, PINK) for measure in scene.contours]
-    for row, (measure, colour) in enumerate(rows):
-        draw_label(painter, _described(measure, scene), MARGIN, MARGIN + row * painter.fontMetrics().height(), colour)
+    rows = [(_described(measure, scene), ORANGE) for measure in scene.distances]
+    rows += [(_described(measure, scene), PINK) for measure in scene.contours]
+    if len(scene.rings):
+        rows.append((in_true_units(f"Rings every {RING_RADII_MM[0]:g} mm", scene), "white"))
+    for row, (text, colour) in enumerate(rows):
+        draw_label(painter, text, MARGIN, MARGIN + row * painter.fontMetrics().height(), colour)
 
 
 def draw_legend(painter: QPainter, area: QRectF, states: list[State]) -> None:
@@ -57,7 +61,7 @@ def close_up(mesh: Mesh, place: np.ndarray, rotation: np.ndarray) -> QImage:
     return toqimage(Image.fromarray(view.picture() if view.colour is None else view.colour))
 
 
-def draw_close_up(painter: QPainter, area: QRectF, picture: QImage) -> None:
+def draw_close_up(painter: QPainter, area: QRectF, picture: QImage, scene: Scene) -> None:
     side = CLOSE_UP.pixels
     box = QRectF(area.width() - side - MARGIN, area.height() - side - MARGIN, side, side)
     painter.drawImage(box, picture)
@@ -66,7 +70,7 @@ def draw_close_up(painter: QPainter, area: QRectF, picture: QImage) -> None:
     painter.drawRect(box)
     for arm in (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)):
         painter.drawLine(box.center() + arm * 3, box.center() + arm * 12)
-    draw_label(painter, f"{CLOSE_UP.span:g} mm", box.left() + 1, box.top() + 1)
+    draw_label(painter, in_true_units(f"{CLOSE_UP.span:g} mm", scene), box.left() + 1, box.top() + 1)
 
 
 def _described(measure: Measure, scene: Scene) -> str:

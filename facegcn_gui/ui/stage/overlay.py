@@ -10,6 +10,7 @@ from ...core.geometry.geodesics import Geodesic
 from ...core.landmarks.points import State
 from ...core.project.records import DETECTED
 from ...core.workflows.scene import Layer, Scene
+from ..lengths import in_true_units
 from ..state.session import Session
 from .captions import close_up, draw_close_up, draw_label, draw_legend, draw_scale, draw_values
 from .drawable import DEFORMATION_RANGE_MM
@@ -166,9 +167,8 @@ class Overlay(QWidget):
             painter, area, [state for state in State if LAYER_OF[state] in session.options.layers and state != unused]
         )
         if scene.deformation_mm is not None:
-            draw_scale(
-                painter, area, "0", f"{DEFORMATION_RANGE_MM:g} mm from neutral", coloured(np.linspace(0, 1, 100))
-            )
+            high = in_true_units(f"{DEFORMATION_RANGE_MM:g} mm from neutral", scene)
+            draw_scale(painter, area, "0", high, coloured(np.linspace(0, 1, 100)))
         if (
             Layer.CLOSE_UP in session.options.layers
             and scene.surface
@@ -180,4 +180,4 @@ class Overlay(QWidget):
                 else session.display.held_place
             )
             if np.isfinite(place[0]):
-                draw_close_up(painter, area, close_up(scene.surface.mesh, place, self._viewport.view.rotation))
+                draw_close_up(painter, area, close_up(scene.surface.mesh, place, self._viewport.view.rotation), scene)

@@ -105,6 +105,7 @@ class Tasks(QObject):
     progressed = Signal(str, int, int)
     failed = Signal(str)
     warned = Signal(str)  # all of a task's warnings, one on each line, once it has ended
+    noted = Signal(object)  # the same as a list, for a task that nobody is waiting for
     _finished = Signal(object, object)
 
     def __init__(self, parent: QObject) -> None:
@@ -122,6 +123,9 @@ class Tasks(QObject):
     def has(self, kind: TaskKind) -> bool:
         """Whether a task of that kind is running or waiting."""
         return any(task.kind is kind for task in self.pending)
+
+    def has_waiting(self, kind: TaskKind) -> bool:
+        return any(task.kind is kind for task in self._queue)
 
     def start(self, task: Task) -> None:
         self._queue.append(task)
@@ -180,7 +184,9 @@ class Tasks(QObject):
         self._next()
         if task is self._dropped:
             return
-        if task.warnings and task not in self.pending:  # A task that has only given way has not ended.
+        if task.warnings and task.preemptible:
+            self.noted.emit(list(task.warnings))
+        elif task.warnings:
             self.warned.emit("\n".join(dict.fromkeys(task.warnings)))
         if not isinstance(outcome, Exception):
             task.then(outcome)

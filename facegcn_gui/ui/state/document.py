@@ -9,7 +9,7 @@ from ...core.project.history import Edit
 from ...core.project.project import Project
 from ...core.project.records import DETECTED, Frame, Sequence
 from ...core.project.removal import remove_subject
-from .background import Tasks
+from .background import Task, Tasks
 from .part import Batch, Part
 
 
@@ -21,7 +21,7 @@ class Document(Part):
     cleared = Signal()  # The project has closed or lost a person, so no result may stay on screen.
     scheme_changed = Signal()
     revised = Signal()  # An edit has been made, undone or redone.
-    touched = Signal(object, bool)  # the ids of sequences whose landmarks have changed, and whether a person did it
+    touched = Signal(object, bool)  # the ids of sequences whose landmarks have changed, and whether by an edit
     frame_wanted = Signal(int)  # the id of the frame on which an edit can be seen
     history_moving = Signal(object)  # the edit that is about to be undone or redone
     history_moved = Signal()
@@ -34,18 +34,23 @@ class Document(Part):
         self.landmark_set = DETECTED
         self.scheme = built_in_scheme("ibug68")  # with the project's custom points
         self.revision = 0  # counts edits
-        tasks.changed.connect(self.reload)
+        self._labels: dict[int, str] = {}  # by sequence id, as the other parts last heard of them
+        tasks.changed.connect(self.follow_grouping)
 
-    def open(self, project: Project, first: Sequence) -> None:
+    def open(self, project: Project, first: Sequence | None) -> None:
         self.close()
         self.project, self.landmark_set, self._scheme_name = project, DETECTED, None
-        self.opened.emit(first)
+        self._labels = self._read_labels()
+        if first:
+            self.opened.emit(first)
+        else:
+            self.reload()
 
     def close(self) -> None:
         self._tasks.stop()
         if self.project:
             self.project.close()
-        self.project = None
+        self.project, self._labels = None, {}
         with self._batch:
             self.reload()
             self.closed.emit()
@@ -68,6 +73,23 @@ class Document(Part):
         self.project.history.apply(edit)
         self.edited(edit, go_there=False)
 
+    def apply_later(self, title: str, make: Callable[[], Edit]) -> None:
+        """Work out an edit and make it off the window's thread. Background detection pauses meanwhile."""
+        project = self.project
+        assert project
+        self._tasks.start(Task(title, lambda _: project.history.apply(make()), lambda _: self.edited(None)))
+
+    def follow_grouping(self) -> None:
+        """Read the project again. If detection has split a sequence, whatever depends on it is renewed."""
+        before, self._labels = self._labels, self._read_labels()
+        differing = {id for id, _ in before.items() ^ self._labels.items()}
+        # A sequence that is only new, as in the demo, makes nothing stale.
+        is_regrouped = bool(differing & before.keys())
+        self.revision += is_regrouped
+        self.reload()
+        if differing:
+            self.touched.emit(differing & self._labels.keys(), is_regrouped)
+
     def remove_subject(self, subject: str) -> None:
         assert self.project
         self._tasks.stop()  # Nothing may go on deriving data from this person.
@@ -86,6 +108,8 @@ class Document(Part):
     def edited(self, edit: Edit | None, go_there: bool = True) -> None:
         """Catch up with an edit that the project already holds. With `go_there`, show the edit's frame."""
         self.revision += 1
+        if not (edit and edit.frame_id):  # Every sequence is announced as changed below.
+            self._labels = self._read_labels()
         frame_id = (
             edit.frame_id
             if edit and edit.frame_id and self.project and self.project.catalogue.frame(edit.frame_id)
@@ -117,6 +141,9 @@ class Document(Part):
             if self.project:
                 self._read_scheme(self.project)
             self._announce()
+
+    def _read_labels(self) -> dict[int, str]:
+        return {one.id: one.label for one in self.project.catalogue.sequences()} if self.project else {}
 
     def _read_scheme(self, project: Project) -> None:
         base = (

@@ -1,4 +1,4 @@
-"""Opens scans, projects and the demo, and adds scans to the open project."""
+"""Opens scans, projects and the demo, adds scans to the open project, and saves it under a name."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,14 +7,22 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from ...core.exchange.importing import import_bnd_files
-from ...core.io.layouts.grouping import find_scans
+from ...core.io.layouts.recordings import FoundScans
 from ...core.jobs.job import Job
 from ...core.matching.methods.registry import DEFAULT_METHOD
-from ...core.project.adding import undoing_addition
 from ...core.project.project import Project
 from ...core.project.records import Sequence
-from ...core.workflows.adding import add_scans
-from ...core.workflows.opening import open_paths
+from ...core.workflows.adding import Addition
+from ...core.workflows.opening import (
+    Opened,
+    ProjectChoice,
+    finish_saving_as,
+    new_project_path,
+    open_paths,
+    open_project,
+    scans_at,
+)
+from ...core.workflows.sequence_table import add_as_one_edit
 from ...demo.run import fill_demo, start_demo
 from ..preferences import note_recent
 from .background import Task, TaskKind, Tasks
@@ -22,27 +30,40 @@ from .detection_queue import DetectionQueue
 from .display import Display
 from .document import Document
 from .playback import Playback
+from .report import ScanReport
 
 
 class Opener(QObject):
     demo_matched = Signal(object)  # the identification that the demo ends with
+    choice_needed = Signal(object)  # a `ProjectChoice`, which `open_chosen` answers
 
     def __init__(
-        self, document: Document, playback: Playback, display: Display, tasks: Tasks, detection: DetectionQueue
+        self,
+        document: Document,
+        playback: Playback,
+        display: Display,
+        tasks: Tasks,
+        detection: DetectionQueue,
+        report: ScanReport,
     ) -> None:
         super().__init__(document)
         self._document, self._playback, self._tasks, self._detection = document, playback, tasks, detection
+        self._report = report
         self._once_shown: Callable[[Project], None] | None = None
+        self._asked_about: tuple[Path, ...] = ()
+        self._saving: Task | None = None
         display.scene_shown.connect(self._start_deferred_work)
 
     def open(self, *paths: Path) -> None:
-        def start_work(project: Project) -> None:
-            note_recent(paths[0])
-            self._detection.detect()
-            look = partial(_import_landmark_files, project, project.catalogue.sequences())
-            self._tasks.start(Task("Looking for landmark files", look, kind=TaskKind.BACKGROUND))
+        self._tasks.start(Task(f"Opening {paths[0].name}", partial(open_paths, paths), partial(self._show, paths)))
 
-        self._open(f"Opening {paths[0].name}", partial(open_paths, paths), start_work)
+    def open_chosen(self, choice: ProjectChoice, project: Path | None) -> None:
+        """Open the scans in that project, or in a new one."""
+
+        def work(job: Job) -> Opened:
+            return open_project(project or new_project_path(choice.path), choice.found, job)
+
+        self._tasks.start(Task(f"Opening {choice.path.name}", work, partial(self._show, self._asked_about)))
 
     def open_demo(self, folder: Path) -> None:
         def fill(project: Project) -> None:
@@ -54,44 +75,81 @@ class Opener(QObject):
                 Task("Preparing the demo", work, lambda matches: self.demo_matched.emit(matches[0]), TaskKind.DETECTION)
             )
 
-        self._open("Making the first head", lambda _: start_demo(folder), fill)
+        def show(started: tuple[Project, Sequence]) -> None:
+            self._once_shown = fill
+            self._document.open(*started)
 
-    def add(self, path: Path) -> None:
-        """Add scans to the open project. This can be undone."""
+        self._tasks.start(Task("Making the first head", lambda _: start_demo(folder), show))
+
+    def add(self, *paths: Path) -> None:
+        """Add scans to the open project, those of people who were removed included. This can be undone."""
+        self._add(f"add {paths[0].name}", paths, partial(scans_at, paths), by_layout=False)
+
+    def add_by_layout(self, folder: Path, found: FoundScans) -> None:
+        """Group the project's scans as they were found, and add those that it lacks. This can be undone."""
+        self._add("group by the pattern", (folder,), lambda: found, by_layout=True)
+
+    def save_as(self, path: Path) -> None:
+        """Go on in a copy at `path`. An unnamed project is moved there."""
+        document, project, revision = self._document, self._document.project, self._document.revision
+        assert project
+
+        def go_on(_: None) -> None:
+            # The copy would lack an edit that was made meanwhile, or that a task is about to make.
+            if document.revision != revision or any(not task.preemptible for task in self._tasks.pending):
+                self.save_as(path)
+                return
+            opened, shown = open_project(path, None, Job()), self._playback.frame
+            self._show((path,), opened)
+            if shown:
+                self._playback.show_frame(shown.frame.id)
+            finish_saving_as(project.path, opened.project.path)
+
+        if path.resolve() != project.path:
+            self._tasks.drop(self._saving)
+            self._saving = Task("Saving", lambda _: project.save_as(path), go_on)
+            self._tasks.start(self._saving)
+
+    def _add(self, title: str, paths: tuple[Path, ...], find: Callable[[], FoundScans], *, by_layout: bool) -> None:
         project = self._document.project
         assert project
 
-        def work(job: Job) -> Sequence:
-            added = add_scans(project, find_scans(path), job, readmit=True)
-            if added.new:
-                project.history.note(undoing_addition(project, added.new, f"add {path.name}"))
-            return project.catalogue.sequence(added.frames[0].sequence_id)
+        def work(job: Job) -> Addition:
+            return add_as_one_edit(project, find(), title, job, by_layout=by_layout, readmit=not by_layout)
 
-        def show(first: Sequence) -> None:
-            self._playback.show(first)
+        def show(addition: Addition) -> None:
+            if addition.frames and not by_layout:
+                self._playback.show_frame((addition.new or addition.frames)[0].id)
             self._document.edited(None)
+            self._report.added(paths, addition)
             self._detection.detect()
 
-        self._tasks.start(Task(f"Adding {path.name}", work, show))
+        self._tasks.start(Task("Grouping" if by_layout else f"Adding {paths[0].name}", work, show))
 
-    def _open(
-        self, title: str, load: Callable[[Job], tuple[Project, Sequence]], once_shown: Callable[[Project], None]
-    ) -> None:
-        """Further work is left to `once_shown`, so that the first mesh doesn't wait for it."""
+    def _show(self, paths: tuple[Path, ...], opened: Opened | ProjectChoice) -> None:
+        if isinstance(opened, ProjectChoice):
+            self._asked_about = paths
+            self.choice_needed.emit(opened)
+            return
+        note_recent(paths[0])
+        self._once_shown = self._start_work if opened.first else None
+        self._document.open(opened.project, opened.first)
+        if opened.addition:
+            self._report.added(paths, opened.addition)
 
-        def show(opened: tuple[Project, Sequence]) -> None:
-            self._once_shown = once_shown
-            self._document.open(*opened)
-
-        self._tasks.start(Task(title, load, show))
+    def _start_work(self, project: Project) -> None:
+        self._detection.detect()
+        look = partial(_import_landmark_files, project)
+        self._tasks.start(Task("Looking for landmark files", look, kind=TaskKind.BACKGROUND))
 
     def _start_deferred_work(self) -> None:
+        """Work on a project that has just been opened waits until its first mesh is on screen."""
         work, self._once_shown = self._once_shown, None
         if work and self._document.project:
             self._document.touch()
             work(self._document.project)
 
 
-def _import_landmark_files(project: Project, sequences: list[Sequence], job: Job) -> None:
-    for warning in import_bnd_files(project, sequences, job):
+def _import_landmark_files(project: Project, job: Job) -> None:
+    for warning in import_bnd_files(project, project.catalogue.sequences(), job):
         job.warn(warning)

@@ -6,7 +6,8 @@ from time import monotonic
 from PySide6.QtCore import Qt, QTimer, Signal
 
 from ...core.project.annotations import FrameAnnotations, SequenceAnnotations
-from ...core.project.records import Sequence
+from ...core.project.project import Project
+from ...core.project.records import Frame, Sequence
 from .document import Document
 from .part import Batch, Field, Part
 
@@ -52,8 +53,8 @@ class Playback(Part):
     def show(self, sequence: Sequence, position: int = 0) -> None:
         with self._batch:
             if not self.sequence or sequence.id != self.sequence.id:
-                self.loop, self.annotated = None, None
-            self.playing = False
+                self.loop = None
+            self.playing, self.annotated = False, None
             self.sequence, self.position = sequence, position
             self.moved.emit()
             self._document.reload()
@@ -81,7 +82,12 @@ class Playback(Part):
         self.loop = None
 
     def _reload(self) -> None:
-        project = self._document.project
+        """The frame on screen stays there, even if regrouping has put it in another sequence."""
+        project, shown = self._document.project, self.frame and self.frame.frame
+        if project and shown and (now := _find_again(project, shown)):
+            if now.sequence_id != shown.sequence_id:
+                self.sequence, self.loop = project.catalogue.sequence_of(now.id), None
+            shown = now
         if self.sequence and not (project and project.catalogue.has(self.sequence.id)):
             self.sequence = self.annotated = None
             self.playing, self.position, self.loop = False, 0, None
@@ -89,8 +95,9 @@ class Playback(Part):
         if project and (sequence := self.sequence or next(iter(project.catalogue.sequences()), None)):
             self.annotated = SequenceAnnotations(project, sequence, self._document.landmark_set)
             self.sequence, last = self.annotated.sequence, len(self.frames) - 1
-            if self.position > last or (self.loop and self.loop[1] > last):  # The sequence has been split.
-                self.position, self.loop = min(self.position, last), None
+            position = next((at for at, one in enumerate(self.frames) if one.frame == shown), min(self.position, last))
+            if position != self.position or (self.loop and self.loop[1] > last):
+                self.position, self.loop = position, None
             self._announce()
 
     def _run_clock(self) -> None:
@@ -110,3 +117,8 @@ class Playback(Part):
             position = bisect_right(self.frames, number, key=lambda one: one.frame.number) - 1
             if position != self.position:
                 self.seek(position)
+
+
+def _find_again(project: Project, frame: Frame) -> Frame | None:
+    """A frame gets a new id when its scan changes."""
+    return project.catalogue.frame(frame.id) or next(iter(project.catalogue.frames_at(frame.path)), None)

@@ -119,7 +119,10 @@ class ReviewQueue(QObject):
                     answer.peers,
                     self.by_sequence.keys() - answer.entries.keys() - answer.failures.keys(),
                 )
-            self.by_sequence |= answer.entries | {id: [] for id in answer.failures}
+            reviewed: dict[int, list[Entry]] = answer.entries | {id: [] for id in answer.failures}
+            self.by_sequence |= {
+                id: entries for id, entries in reviewed.items() if project and project.catalogue.has(id)
+            }
             self._list()
             # A sequence that was removed while it was being reviewed is no fault.
             for sequence in project.catalogue.sequences() if answer.failures else ():

@@ -10,6 +10,7 @@ from .document import Document
 from .opener import Opener
 from .part import Batch
 from .playback import Playback
+from .report import ScanReport
 from .selection import Selection
 from .view_options import ViewOptions
 
@@ -23,8 +24,10 @@ class Session(QObject):
         self.selection = Selection(self.batch, self.document, self.playback)
         self.options = ViewOptions(self.batch)
         self.display = Display(self.batch, self.document, self.playback, self.selection, self.options, self.errors)
-        self.intake = DetectionQueue(self.document, self.playback, self.tasks)
-        self.opener = Opener(self.document, self.playback, self.display, self.tasks, self.intake)
+        self.report = ScanReport(self.document, self.tasks)
+        self.intake = DetectionQueue(self.document, self.playback, self.tasks, self.report)
+        self.opener = Opener(self.document, self.playback, self.display, self.tasks, self.intake, self.report)
+        self.display.scene_shown.connect(self.intake.look_for_change)
         self.document.closed.connect(self.options.clear_measurements)
         for signal in (self.document.cleared, self.playback.sequence_removed):
             signal.connect(self.errors.ignore_earlier_requests)

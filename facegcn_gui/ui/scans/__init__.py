@@ -1,0 +1,1 @@
+"""The Scans dialog, where the user sees and changes how scans are grouped."""
