@@ -64,5 +64,5 @@ def take_pictures(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
-        os.environ.update(XDG_CONFIG_HOME=home, XDG_CACHE_HOME=home)  # so that nobody's own layout shows
+        os.environ.update(XDG_CONFIG_HOME=home, XDG_CACHE_HOME=home, XDG_DATA_HOME=home)  # Nobody's own layout shows.
         take_pictures(Path(home, "demo"))

@@ -76,10 +76,11 @@ def test_many_warnings_are_shown_together_with_none_lost(new_user):
     assert box.detailedText().splitlines() == lines
 
 
-def test_a_task_that_gives_way_warns_once_when_it_ends(qtbot):
+def test_a_task_that_gives_way_loses_no_warning_and_opens_no_box(qtbot):
     owner, events, interrupted = QObject(), [], threading.Event()
     tasks = Tasks(owner)
-    tasks.warned.connect(events.append)
+    tasks.warned.connect(pytest.fail)
+    tasks.noted.connect(events.append)
 
     def work(job):
         job.warn("skipped")
@@ -90,7 +91,7 @@ def test_a_task_that_gives_way_warns_once_when_it_ends(qtbot):
     tasks.start(Task("Exporting", lambda _: "exported", events.append))
     interrupted.set()
     qtbot.waitUntil(lambda: not tasks.pending)
-    assert events == ["exported", "skipped"]
+    assert events == [["skipped"], "exported", ["skipped"]]
 
 
 def test_the_sequence_dialog_sets_only_what_was_changed_or_confirmed(user, monkeypatch):

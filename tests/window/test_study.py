@@ -142,7 +142,8 @@ def test_save_as_moves_the_project_and_then_the_user_chooses_between_copies(new_
         ("first", "1", "1 of 1"),
     ]
     QTest.keyClick(chooser.projects, Qt.Key.Key_Down)
-    click(user, chooser.open_button)
+    QTest.keyClick(chooser.projects, Qt.Key.Key_Return)
+    user.wait()
     assert user.session.project.path.name == "first.facegcn"
     user.open(folder)
     click(user, next(one for one in user.window.findChildren(ProjectChooser) if one.isVisible()).new_button)
@@ -267,7 +268,7 @@ def test_work_follows_a_scan_that_moves_and_is_restored_after_being_set_aside(ne
     session, panel = user.session, user.window.landmark_panel
     user.drag(user.pixel_of(30), user.pixel_of(30) + 15)
     nose = session.display.scene.places[30]
-    assert (panel.origin.text(), panel.restore.isVisible()) == ("Detected on the scan", False)
+    assert (panel.origin.text(), panel.restore.isVisible()) == ("These points were detected on the scan.", False)
     rewrite_vertices(folder / "ann.ply", lambda vertices: vertices + np.array([15, 0, 0]))
     session.document.reload()
     user.wait()
@@ -314,6 +315,7 @@ def test_the_plot_marks_values_whose_path_is_flagged(user):
     plot = user.window.plot
     flags = np.full(plot.series.values.shape, "", object)
     flags[[3, 4]] = "forced round a hole"
+    plot.chart.clear()
     plot.worker.answered.emit(replace(plot.series, flags=flags))
     [marks] = [item for item in plot.chart.listDataItems() if item.opts["symbol"]]
     assert marks.getData()[0].tolist() == [3, 4]

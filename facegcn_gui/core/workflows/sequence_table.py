@@ -1,5 +1,6 @@
 """A project's scans as a table with a row for each sequence, and the edits that are made to many rows at once."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -14,7 +15,7 @@ from ..project import edits
 from ..project.adding import undoing_addition
 from ..project.history import Change, Deferred, Edit
 from ..project.project import Project
-from ..project.records import Sequence
+from ..project.records import Frame, Sequence, Tally
 from ..project.removal import readmitting, removed_among
 from ..wording import counted
 from .adding import Addition, add_scans
@@ -23,6 +24,7 @@ from .scan_table import COLUMNS, setting
 
 LABEL_FIELDS = {"subject": "subject", "session": "session", "sequence": "name"}
 NEUTRAL = "neutral frame"
+MAX_READ_SINGLY = 50  # sequences; beyond that, one query for every frame is quicker
 
 
 @dataclass(frozen=True)
@@ -49,36 +51,34 @@ class SequenceRows:
     """Reads the rows again only where their sequences have changed."""
 
     def __init__(self, project: Project) -> None:
-        self._project, self._known = project, dict[int, tuple[tuple[int, int], SequenceRow]]()
+        self._project, self._rows, self._revisions = project, dict[int, SequenceRow](), dict[int, tuple[int, int]]()
 
     def read(self) -> list[SequenceRow]:
         """In the natural order of their labels."""
-        ids, known = [one.id for one in self._project.catalogue.sequences()], {}
-        for id, revision in zip(ids, self._project.catalogue.revisions(ids), strict=True):
-            if id in self._known and self._known[id][0] == revision:
-                known[id] = self._known[id]
-            elif row := self._row(id):
-                known[id] = revision, row
-        self._known = known
-        return natsorted((row for _, row in known.values()), key=lambda row: row.sequence.labels)
+        catalogue, frames = self._project.catalogue, defaultdict[int, list[Frame]](list)
+        with catalogue.unchanging():
+            sequences = catalogue.sequences()
+            ids = [one.id for one in sequences]
+            revisions = dict(zip(ids, catalogue.revisions(ids), strict=True))
+        stale = [one for one in sequences if self._revisions.get(one.id) != revisions[one.id]]
+        for frame in catalogue.frames() if len(stale) > MAX_READ_SINGLY else chain(*map(catalogue.frames, stale)):
+            frames[frame.sequence_id].append(frame)
+        tallies = catalogue.tallies(one.id for one in stale)
+        rows = {id: self._rows[id] for id in ids if id in self._rows}
+        for one in stale:
+            if frames[one.id] and one.id in tallies:  # Otherwise it has just been regrouped away.
+                rows[one.id] = self._row(one, frames[one.id], tallies[one.id])
+        self._revisions, self._rows = revisions, rows
+        return natsorted(rows.values(), key=lambda row: row.sequence.labels)
 
-    def _row(self, id: int) -> SequenceRow | None:
-        """None if the sequence has just been regrouped away."""
-        project = self._project
-        with project.catalogue.unchanging():
-            if not project.catalogue.has(id):
-                return None
-            sequence = project.catalogue.sequence(id)
-            frames = project.catalogue.frames(sequence)
-            made, failed = project.sets.provenances(sequence), project.sets.failures(sequence)
-        failures = []
-        for frame in frames:
-            if not frame.path.exists():
-                failures.append((frame.path, "the scan is missing"))
-            elif frame.id in failed and frame.id not in made:
-                failures.append((frame.path, failed[frame.id].reason))
-        numbers = tuple(frame.number for frame in frames)
-        return SequenceRow(sequence, numbers, frames[0].path, len(made), tuple(failures)) if frames else None
+    def _row(self, sequence: Sequence, frames: list[Frame], tally: Tally) -> SequenceRow:
+        sets, reasons = self._project.sets, {}
+        if tally.failed:
+            made = sets.provenances(sequence)
+            reasons = {id: failure.reason for id, failure in sets.failures(sequence).items() if id not in made}
+        reasons |= {frame.id: "the scan is missing" for frame in frames if not frame.path.exists()}
+        failures = tuple((frame.path, reasons[frame.id]) for frame in frames if frame.id in reasons)
+        return SequenceRow(sequence, tuple(one.number for one in frames), frames[0].path, tally.landmarked, failures)
 
 
 def current_sequences(project: Project, rows: list[SequenceRow]) -> list[Sequence]:

@@ -39,12 +39,12 @@ class ProjectChooser(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.open_button = buttons.addButton("Open in this project", QDialogButtonBox.ButtonRole.AcceptRole)
         self.new_button = buttons.addButton("Start a new project", QDialogButtonBox.ButtonRole.ActionRole)
-        self.open_button.setDefault(True)
         layout = QVBoxLayout(self)
         layout.addWidget(plain_label(f"Which project should {as_label(choice.path.name)} open in?", bold=True))
         layout.addWidget(plain_label(_reason(choice)))
         for widget in (self.projects, self.consequence, buttons):
             layout.addWidget(widget)
+        self.open_button.setDefault(True)
         self.resize(860, 320)
 
         self.projects.currentItemChanged.connect(self._explain)

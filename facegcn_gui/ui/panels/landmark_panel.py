@@ -30,10 +30,10 @@ SET_ASIDE = (
     " Restore it if this is the same face, and check the points."
 )
 ORIGINS = {
-    Producer.DETECTOR: "Detected on the scan",
-    Producer.PHOTOGRAPH: "Detected in the scan's photograph",
-    Producer.THREE_CLICKS: "Detected from three clicks",
-    Producer.IMPORT: "Imported from a file",
+    Producer.DETECTOR: "These points were detected on the scan.",
+    Producer.PHOTOGRAPH: "These points were detected in the photograph.",
+    Producer.THREE_CLICKS: "These points were detected from three clicks.",
+    Producer.IMPORT: "These points were imported from a file.",
 }
 
 

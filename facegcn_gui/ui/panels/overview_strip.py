@@ -86,4 +86,7 @@ def _read(request: tuple[Project, list[tuple[Path, str]]]) -> tuple[Project, lis
     people = [line.strip() for line in takewhile(lambda line: line.startswith(" "), lines)]
     if waiting := sum(not one.confirmed for one in project.catalogue.sequences()):
         headline += f" ({counted(waiting, 'sequence')} grouped by names only)"
-    return project, [headline, *lines[len(people) :], *people]
+    facts = lines[len(people) :]
+    if failed := sum(tally.failed for tally in project.catalogue.tallies().values()):
+        facts.insert(0, f"Failed: {counted(failed, 'frame')} couldn't be read or showed no face")
+    return project, [headline, *facts, *people]

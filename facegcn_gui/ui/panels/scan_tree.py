@@ -1,5 +1,6 @@
 """The project's subjects and sequences, with how many frames of each have landmarks."""
 
+from natsort import natsorted
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
@@ -70,7 +71,7 @@ class ScanTree(QTreeWidget):
         expanded = {top.text(0) for top in tops if top and top.isExpanded()}
         self.clear()
         self.items, self._counted, subjects = {}, {}, dict[str, QTreeWidgetItem]()
-        for sequence in sequences:
+        for sequence in natsorted(sequences, key=lambda one: one.labels):
             if sequence.subject not in subjects:
                 subjects[sequence.subject] = QTreeWidgetItem(self, [sequence.subject])
             name = sequence.label.removeprefix(f"{sequence.subject}/")

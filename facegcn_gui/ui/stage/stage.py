@@ -79,8 +79,10 @@ class Stage:
             self.pointer.cancel_tool()
             return
         frame = scene.request.annotations.frame
-        if previous and previous.request.annotations.frame != frame:
+        if previous and (before := previous.request.annotations.frame) != frame:
             self.overlay.clicks.clear()
+            if before.path == frame.path:  # The scan has changed, and the face may be somewhere else.
+                self._framed = None
         if scene.surface is None:
             return
         subject = frame.sequence_id, scene.mm_per_unit

@@ -185,7 +185,7 @@ class Tasks(QObject):
         if task is self._dropped:
             return
         if task.warnings and task.preemptible:
-            self.noted.emit(list(task.warnings))
+            self.noted.emit(list(dict.fromkeys(task.warnings)))
         elif task.warnings:
             self.warned.emit("\n".join(dict.fromkeys(task.warnings)))
         if not isinstance(outcome, Exception):

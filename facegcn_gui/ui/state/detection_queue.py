@@ -50,7 +50,7 @@ class DetectionQueue(QObject):
     def look_for_change(self) -> None:
         """Start detecting if the files of the frame on screen have changed. Each change starts it only once."""
         frame = self._playback.frame and self._playback.frame.frame
-        if frame and frame.version.content and not frame.version.looks_unchanged(frame.path) and frame.path.exists():
+        if frame and not frame.version.looks_unchanged(frame.path) and frame.path.exists():
             change = frame, stamp_of(frame.path, frame.version.companions)
             if change not in self._changes_seen:
                 self._changes_seen.add(change)

@@ -42,6 +42,7 @@ class ReviewQueue(QObject):
         self._stale: set[int] = set()
         self._peers = NO_PEERS
         self._outdated: set[int] = set()  # These were compared with other peers, and wait until none is stale.
+        self._revisions: dict[int, tuple[int, int]] = {}  # of each sequence, when it was last queued for review
         self._worker, self._soon = Latest(_review, self, session.errors), QTimer(self, singleShot=True)
         self._worker.answered.connect(self._take)
         self._soon.timeout.connect(self._work)
@@ -92,6 +93,7 @@ class ReviewQueue(QObject):
         if (self._session.project, self._session.document.landmark_set) != (self._project, self._landmark_set):
             self._landmark_set = self._session.document.landmark_set
             self._project, self._stale, self._outdated, self.by_sequence = self._session.project, set(), set(), {}
+            self._revisions = {}
             self.filter(self.reason)
         if urgent and self._project:
             present = {sequence.id for sequence in self._project.catalogue.sequences()}
@@ -99,7 +101,12 @@ class ReviewQueue(QObject):
             self._stale &= present
             self._outdated &= present
             self._list()
-        self._stale |= sequence_ids
+        if self._project:
+            revisions = dict(zip(sequence_ids, self._project.catalogue.revisions(sequence_ids), strict=True))
+            changed = {id for id, revision in revisions.items() if revision != self._revisions.get(id)}
+            # One is reviewed in any case, which shows whether the peers have changed, as when a person is removed.
+            self._stale |= changed or set(sorted(sequence_ids)[:1])
+            self._revisions |= revisions
         if urgent or not self._soon.isActive():
             self._soon.start(0 if urgent else WHILE_DETECTING_MS)
 
