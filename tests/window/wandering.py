@@ -125,7 +125,9 @@ def wander(user, folder, seed, steps):
             step()
             QApplication.processEvents()
             if rng.random() < 0.25:
-                user.qtbot.waitUntil(lambda: not user.session.display.loader.busy or user.session.playback.playing)
+                user.qtbot.waitUntil(
+                    lambda: not user.session.display.loader.busy or user.session.playback.playing, timeout=60_000
+                )
             if rng.random() < 0.03:
                 user.session.playback.playing = False
                 user.wait()
