@@ -71,10 +71,10 @@ def test_playing_follows_the_clock(user, monkeypatch, qtbot):
     assert not user.session.playback.playing
 
 
-def test_a_dropped_folder_shows_its_mesh_first_and_is_then_detected(new_user, study, qtbot):
+def test_a_dropped_folder_shows_its_mesh_first_and_is_then_detected(new_user, study, qtbot, tmp_path):
     user, mime, scenes = new_user(), QMimeData(), []
     user.session.display.scene_changed.connect(lambda: scenes.append(user.session.display.scene))
-    mime.setUrls([QUrl.fromLocalFile(study / "scans/Demo02/Happy")])
+    mime.setUrls([QUrl.fromLocalFile(shutil.copytree(study / "scans/Demo02/Happy", tmp_path / "Happy"))])
     for kind in (QDragEnterEvent, QDropEvent):
         event = kind(
             QPointF(300, 300), Qt.DropAction.CopyAction, mime, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
