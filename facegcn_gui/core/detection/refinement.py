@@ -22,8 +22,9 @@ KEY_POINTS = np.array([
     0, 3, 6, 8, 10, 13, 16, 17, 19, 21, 22, 24, 26, 27, 30, 31, 33, 35, 36, 37, 39, 42, 44, 45, 48, 51, 54, 57, 62, 66,
 ])  # fmt: skip
 MAX_PASSES = 3  # over every point
-CLEAR_MM = 1.25  # The doubt is below this on a sharp scan with colour.
-FIRST_PASS_MM = 0.9  # On a clear scan, one pass is enough if it moves the points by less than this.
+# Nine in ten sharp, generated scans with colour are within each of the next two limits.
+CLEAR_MM = 1.15  # A scan is clear if the doubt is below this.
+FIRST_PASS_MM = 0.85  # On a clear scan, one pass is enough if it moves the points by less than this.
 SETTLED_SHARE = 0.25  # Otherwise passes end with one that moves them by less than this share of the doubt.
 
 
