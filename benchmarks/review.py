@@ -24,7 +24,8 @@ from facegcn_gui.core.landmarks.face_model import head_pose
 from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.project import Project
 from facegcn_gui.core.project.records import DETECTED
-from facegcn_gui.core.workflows.review import project_peers, review_sequence
+from facegcn_gui.core.workflows.review import review_sequence
+from facegcn_gui.core.workflows.review_inputs import project_peers
 
 NEAR_MM, WRONG_MM = 2.0, 3.0
 MANY = 6  # An entry about a whole frame is right if this many of its points are over 2 mm off.

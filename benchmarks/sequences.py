@@ -18,7 +18,8 @@ from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.placement import load_scan, place_frame
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.workflows.review import project_peers, review_sequence
+from facegcn_gui.core.workflows.review import review_sequence
+from facegcn_gui.core.workflows.review_inputs import project_peers
 
 FRAMES = 100
 NEAR_MM = 2.0

@@ -18,7 +18,8 @@ from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.project import Project
 from facegcn_gui.core.project.records import KnownSurface
 from facegcn_gui.core.workflows.agreement import audit_result, audit_sample
-from facegcn_gui.core.workflows.review import DOUBTFUL_MM, flag_lines, project_peers, review_sequence
+from facegcn_gui.core.workflows.review import DOUBTFUL_MM, flag_lines, review_sequence
+from facegcn_gui.core.workflows.review_inputs import project_peers
 
 
 def queue(invented):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from facegcn_gui.core.errors import ProjectError
 from facegcn_gui.core.jobs.job import Job
+from facegcn_gui.core.landmarks.peers import NO_PEERS
 from facegcn_gui.core.workflows.opening import open_paths
 from facegcn_gui.ui.commands.sequence_dialog import SequenceDialog
 from facegcn_gui.ui.state import playback, review_queue
@@ -48,6 +49,18 @@ def test_a_workers_error_is_reported_once_unless_its_project_has_gone(qtbot):
         qtbot.waitUntil(lambda: not worker.busy)
     worker.close()
     assert reported == ["disk full", "locked"]
+
+
+def test_every_sequence_is_reviewed_again_only_when_the_projects_peers_change(user, monkeypatch):
+    document, reviewed = user.session.document, []
+    user.qtbot.waitUntil(lambda: not user.window.queue.busy)
+    monkeypatch.setattr(review_queue, "review_sequence", lambda one, _: reviewed.append(one.sequence.id) or [])
+    for wanted in ([user.session.playback.sequence], document.project.catalogue.sequences()):
+        reviewed.clear()
+        document.touch(user.session.playback.frame.frame.id)
+        user.qtbot.waitUntil(lambda: not user.window.queue.busy)
+        assert sorted(reviewed) == [one.id for one in wanted]
+        monkeypatch.setattr(review_queue, "project_peers", lambda *_: NO_PEERS)
 
 
 def test_failures_of_the_review_and_the_timeline_share_one_box(new_user, project_path, monkeypatch):

@@ -1,33 +1,27 @@
 """The review queue: where to look next."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from ..jobs.job import Job
 from ..landmarks import ibug
-from ..landmarks.evidence import Sign, shut_eyes, signs_in_time, signs_on_scans, signs_on_surfaces
-from ..landmarks.face_model import has_shape
 from ..landmarks.peers import NO_PEERS, Peers
-from ..landmarks.points import Findings, State
-from ..landmarks.review import FLAGGED_MM, Reason, Review
+from ..landmarks.review import FLAGGED_MM, Reason
 from ..landmarks.schemes import Point, built_in_scheme
-from ..project.annotations import RATER_MM, SOMEONE_ELSE, FrameAnnotations, SequenceAnnotations
+from ..project.annotations import SOMEONE_ELSE, SequenceAnnotations
 from ..project.project import Project
 from ..project.records import DETECTED, Frame, Sequence, sizes_differ
 from ..wording import about_files
+from .review_inputs import points_review, project_peers
 
 WHOLE_FRAME_MM = 100.0  # the score of an entry about whole frames, which comes first
 MAX_ENTRIES_PER_FRAME = 3  # Only the worst are listed, and the others follow as those are dealt with.
-MAX_PEERS = 100
 DOUBTFUL_MM = 2.3  # A face whose median expected error is this large may be no face, or be found in the wrong place.
 MAX_GAP_IN_POOR_RUN = 3  # in frames, since a scan's quality may hover round its limit
-TRUST_IN_PEOPLE = 1.5  # A corrected point may be this many times as far out of place as a detected one.
-SHUT_EYE_LENIENCE = 1.8  # Shut lids surprise the face model and the first guess more than they do the refiner.
 POSSIBLE_SIZES = (0.35, 1.6)  # of a face against the average adult's, from a newborn's up
 WHOLE_FRAME = Point("whole_frame", "Stands for a frame without a face, so that it can be accepted")
 # Each kind of entry about whole frames is accepted apart from the others, under a point that stands for it.
@@ -93,28 +87,12 @@ def worst_first(entries: list[Entry]) -> list[Entry]:
     return sorted(entries, key=lambda entry: -entry.score_mm)
 
 
-def project_peers(project: Project, landmark_set: str = DETECTED) -> Peers:
-    """Sample one frame from each of the project's sequences, or from evenly spread ones. Corrections play no part."""
-    with project.database.reading():
-        sequences, scheme = project.catalogue.sequences(), project.sets.scheme(landmark_set)
-        sequences = sequences[:: math.ceil(len(sequences) / MAX_PEERS) or 1]
-        firsts = [(one.subject, project.sets.first_points(one, landmark_set)) for one in sequences]
-    core = np.array([scheme.index_of_key.get(key, -1) for key in built_in_scheme("ibug68").index_of_key])
-    sample = [(subject, first.findings.taking(core)) for subject, first in firsts if first]
-    sample = [(subject, found) for subject, found in sample if has_shape(found.points)]
-    if not sample:
-        return NO_PEERS
-    found = _stacked([found for _, found in sample])
-    errors = np.nan_to_num(found.expected_error_mm, nan=RATER_MM)
-    return Peers.of([subject for subject, _ in sample], signs_on_scans(found.points, errors, found.disagreement_mm))
-
-
 def review_sequence(annotated: SequenceAnnotations, peers: Peers = NO_PEERS) -> list[Entry]:
     """One sequence's entries. With `project_peers`, they are those that `review_project` gives for it."""
     if not annotated.findings:
         return frame_flags(annotated)
     frames = [annotated.frames[place] for place in annotated.tracked]
-    review, settled = _review(annotated, frames, peers)
+    review, settled = points_review(annotated, peers)
     bad, points = review.bad_frames(), built_in_scheme("ibug68").points
     listed = np.isin(range(len(frames)), list(bad)) | np.isin(annotated.tracked, _doubtful(annotated))
     if len(frames) > 1 and listed.mean() > 0.5:  # A take that is poor throughout still has its worst points.
@@ -140,34 +118,6 @@ def _worst_few(entries: list[Entry], count: int) -> list[Entry]:
     if flags <= count:
         return entries[:count]
     return [replace(entry, reason=f"{entry.reason} (one of {flags} flagged points)") for entry in entries[:count]]
-
-
-def _review(annotated: SequenceAnnotations, frames: list[FrameAnnotations], peers: Peers) -> tuple[Review, np.ndarray]:
-    """The review of the points as they stand, and which of them (frames, 68) need no look."""
-    found, index_of = _stacked(list(annotated.findings.values())), built_in_scheme("ibug68").index_of_key
-    faces = np.array([frame.core_points() for frame in frames])
-    settled, placed, propagated = np.isnan(faces[..., 0]), *np.zeros((2, len(frames), ibug.COUNT), bool)
-    for row, frame in enumerate(frames):
-        settled[row, [index_of[key] for key in frame.accepted & index_of.keys()]] = True
-        for key in frame.corrections.keys() & index_of.keys():
-            (propagated if frame.corrections[key].state == State.PROPAGATED else placed)[row, index_of[key]] = True
-        if not has_shape(faces[row]):
-            faces[row], settled[row] = found.points[row], True
-    signs = signs_on_scans(faces, found.expected_error_mm, found.disagreement_mm) | signs_in_time(annotated.track)
-    if annotated.landmark_set == DETECTED:
-        signs |= signs_on_surfaces(np.array([frame.known.grooves_mm for frame in frames]))
-    # The detector's troubles say nothing of a point that a person has placed, and propagation mends much of them.
-    trust = dict.fromkeys(signs, np.select([placed, propagated], [np.inf, 2], 1))
-    trust[Sign.VIEWS] = trust[Sign.GROOVE] = np.where(placed | propagated, np.inf, 1)
-    trust[Sign.ALONE] = trust[Sign.FEATURE] = np.where(placed | propagated, TRUST_IN_PEOPLE, 1)
-    lids = np.where(shut_eyes(found.points), SHUT_EYE_LENIENCE, 1)
-    trust = {sign: factors if sign is Sign.FEATURE else factors * lids for sign, factors in trust.items()}
-    return Review(signs, annotated.track.times_s, found.at_rim, trust, peers), settled
-
-
-def _stacked(found: list[Findings]) -> Findings:
-    """Several frames' findings as one, with a first axis for the frame."""
-    return Findings(*(np.array([getattr(one, field.name) for one in found]) for field in fields(Findings)))
 
 
 def _doubtful(annotated: SequenceAnnotations) -> list[int]:

@@ -10,7 +10,8 @@ from ...core.landmarks.review import Reason
 from ...core.project.annotations import SequenceAnnotations
 from ...core.project.edits import accept
 from ...core.project.project import Project
-from ...core.workflows.review import Entry, project_peers, review_sequence, worst_first
+from ...core.workflows.review import Entry, review_sequence, worst_first
+from ...core.workflows.review_inputs import project_peers
 from .background import Latest
 from .session import Session
 
