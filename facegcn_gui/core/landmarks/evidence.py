@@ -28,10 +28,13 @@ class Sign(Enum):
     UNSURE = auto()  # The detector expects a large error.
 
 
-def _by_part(*, brows: float = 1.0, nose_ends: float = 1.0, inner_lips: float = 1.0) -> np.ndarray:
+def _by_part(
+    *, brows: float = 1.0, brow_ends: float = 1.0, nose_ends: float = 1.0, inner_lips: float = 1.0
+) -> np.ndarray:
     """A factor for each point's limit. Nothing on the skin marks a jaw point, so those are always judged leniently."""
     factors = np.ones(ibug.COUNT)
-    factors[ibug.JAW], factors[ibug.BROWS], factors[ibug.INNER_LIPS] = 2.5, brows, inner_lips
+    factors[ibug.JAW], factors[ibug.BROWS], factors[ibug.INNER_LIPS] = 3.0, brows, inner_lips
+    factors[ibug.BROWS[[0, -1]]] *= brow_ends
     factors[[ibug.NOSE[0], ibug.NOSE_TIP]] = nose_ends
     return factors
 
@@ -51,15 +54,16 @@ class Limit:
         return np.hypot(self.base_mm, self.per_level * levels)[:, None] * self.lenience
 
 
-# These were chosen on generated scans with planted faults and on five people's Kinect captures.
+# These were chosen on generated scans with planted faults and on five people's Kinect captures. The brows' outer ends
+# are often wrong, the nose's ends vary most between faces, and inner lips are often hidden.
 LIMITS = {
     Sign.JUMP: Limit(2.4, 4.0, _by_part()),
     Sign.MISFIT: Limit(2.6, 4.0, _by_part()),
-    Sign.ALONE: Limit(1.8, 4.0, _by_part(brows=0.88, nose_ends=1.3, inner_lips=1.15), min_level_mm=0.5),
-    Sign.FEATURE: Limit(3.5, 4.0, _by_part(brows=1.6)),
+    Sign.ALONE: Limit(1.4, 4.5, _by_part(brow_ends=0.72, nose_ends=1.3, inner_lips=1.15), min_level_mm=0.5),
+    Sign.FEATURE: Limit(3.0, 5.0, _by_part(brows=1.6)),
     Sign.GROOVE: Limit(3.2, 4.0, _by_part()),
     Sign.VIEWS: Limit(4.5, 3.0, _by_part()),
-    Sign.UNSURE: Limit(0.0, 2.1, _by_part(brows=1.5, inner_lips=1.5), min_level_mm=0.8),
+    Sign.UNSURE: Limit(1.6, 1.35, _by_part(brows=1.5, inner_lips=1.5)),
 }
 
 Signs = dict[Sign, np.ndarray]  # each (frames, 68), in millimetres
