@@ -24,6 +24,7 @@ SLOW |= {
     "evaluation_report",
 }
 Flag = QItemSelectionModel.SelectionFlag
+MIN_EDITS = 4
 TEXT = QInputDialog.InputMode.TextInput
 TYPED = ("", "<b>7", "Demo02", "Happy", "60", "1", "cm", "=1+1")
 PATTERNS = ("{subject}/{sequence}/{frame}", "{group}/{subject}/{frame}", "{subject}/{session}/*", "{subject")
@@ -121,7 +122,9 @@ def wander(user, folder, seed, steps):
         answering = QTimer(interval=15)
         answering.timeout.connect(answer)
         answering.start()
-        for _ in range(steps):
+        for taken in range(4 * steps):  # It goes on a while if chance has left too few edits to undo.
+            if taken >= steps and len(user.session.project.history.done) >= MIN_EDITS:
+                break
             step()
             QApplication.processEvents()
             if rng.random() < 0.25:
