@@ -56,19 +56,19 @@ def stills(clinic):
 
 def test_abbreviations_correct_the_points_they_name_and_an_unknown_name_is_added(project, face, tmp_path):
     points = face[[*SHORT.values(), 28]] + [0.5, 0, 0]
-    result = api.import_corrections(project, named_file(tmp_path / "a.csv", [*SHORT, "nasion"], points), frame=LONE)
-    assert (result, result.report.added, result.report.matched["exL"]) == (7, ("nasion",), "exocanthion_left")
+    result = api.import_corrections(project, named_file(tmp_path / "a.csv", [*SHORT, "rhinion"], points), frame=LONE)
+    assert (result, result.report.added, result.report.matched["exL"]) == (7, ("rhinion",), "exocanthion_left")
     states = api.landmarks(project, STILL)[0].states
     assert [index for index, state in enumerate(states) if state == "corrected"] == list(SHORT.values())
     np.testing.assert_allclose(api.landmarks(project, STILL, scheme="custom")[0].points, points[-1:])
 
 
 def test_a_set_with_an_unknown_name_holds_the_files_points(project, face, tmp_path):
-    file = named_file(tmp_path / "a.csv", ["nasion", "prn", "nose_tip", "Total"], face[[27, 30, 30, 8]])
+    file = named_file(tmp_path / "a.csv", ["rhinion", "prn", "nose_tip", "Total"], face[[27, 30, 30, 8]])
     result = api.import_landmarks(project, file, frame=LONE)
-    assert (result, result.report.added) == (("a", 1), ("nasion", "prn"))
+    assert (result, result.report.added) == (("a", 1), ("rhinion", "prn"))
     assert "'Total' is a summary" in result.report.skipped[0]
-    assert api.landmarks(project, STILL, landmark_set="a")[0].names == ("nasion", "prn", "nose_tip")
+    assert api.landmarks(project, STILL, landmark_set="a")[0].names == ("rhinion", "prn", "nose_tip")
 
 
 @pytest.mark.parametrize("names", [("prn", "my cheek", "left_mouth_corner"), ("glabella", "sellion", "pronasale")])
@@ -186,12 +186,12 @@ def test_bosphorus_sides_are_told_by_place(project, face, tmp_path):
 
 def test_the_command_line_says_what_was_matched_added_and_skipped(project_path, tmp_path, capsys):
     face = api.landmarks(project_path, STILL)[0].points
-    file = named_file(tmp_path / "a.csv", ["prn", "nasion", "Total"], face[[30, 27, 8]] + 0.5)
+    file = named_file(tmp_path / "a.csv", ["prn", "rhinion", "Total"], face[[30, 27, 8]] + 0.5)
     main(["import", str(project_path), str(file), "--frame", LONE, "--corrections"])
     printed = capsys.readouterr()
     assert printed.out.splitlines() == [
         f"{project_path}: 1 point corrected, 1 new point placed, 1 skipped",
         "Matched 1 name: prn as pronasale",
-        "Added 1 name: nasion",
+        "Added 1 name: rhinion",
     ]
     assert "'Total' is a summary" in printed.err

@@ -28,7 +28,7 @@ def test_usual_spellings_find_the_point(scheme, name, spellings):
 
 
 @pytest.mark.parametrize(
-    "name", ["nasion", "n", "ex", "al", "sn_L", "ex left right", "", "-", "30", "lip inner lower L"]
+    "name", ["rhinion", "x", "ex", "al", "sn_L", "ex left right", "", "-", "30", "lip inner lower L"]
 )
 def test_an_unknown_sideless_or_ambiguous_name_finds_nothing(name):
     assert [built_in_scheme(scheme).find(name) for scheme in BUILT_IN] == [None] * len(BUILT_IN)

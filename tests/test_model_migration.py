@@ -1,11 +1,15 @@
-"""A model from release 0.1.0 is brought up to date once, on loading."""
+"""A model from an earlier release is brought up to date once, on loading."""
 
 from pathlib import Path
 
 import numpy as np
 import pytest
 from safetensors.numpy import load_file
+from shapes import apart, head
 
+from facegcn_gui.core.geometry.surface import Surface
+from facegcn_gui.core.matching import trained_model
+from facegcn_gui.core.matching.features.describers import DESCRIBERS
 from facegcn_gui.core.matching.methods.matcher import Sample
 from facegcn_gui.core.matching.methods.registry import method_named
 from facegcn_gui.core.matching.trained_model import TrainedModel
@@ -21,13 +25,28 @@ def test_a_format_1_pls_model_scores_as_its_release_did():
     assert scores == pytest.approx(wanted)
 
 
-@pytest.mark.parametrize(("name", "method"), [("pls", "pls"), ("facegcn", "facegcn+own-vertices")])
+@pytest.mark.parametrize(("name", "method"), [("pls", "pls+nostril-width"), ("facegcn", "facegcn+own-vertices")])
 def test_a_migrated_model_is_saved_and_loaded_unchanged(name, method, tmp_path):
     model = TrainedModel.load(FIXTURES / f"format-1-{name}.safetensors")
     model.save(tmp_path / "model.safetensors")
     again = TrainedModel.load(tmp_path / "model.safetensors")
     assert model.method == again.method == method
     np.testing.assert_equal(again.arrays, model.arrays)
+
+
+@pytest.mark.parametrize("method", ["pls", "mlr+chords", "mlp+extended"])
+def test_a_format_2_model_goes_on_measuring_the_nose_under_the_nostrils(method, tmp_path, monkeypatch):
+    (mesh, truth), paths = head(), [tmp_path / "old.safetensors", tmp_path / "new.safetensors"]
+    for path, format in zip(paths, (2, 3), strict=True):
+        monkeypatch.setattr(trained_model, "MODEL_FORMAT", format)
+        TrainedModel(method, [], 0, [], {"usual": np.zeros(13)}).save(path)
+    old, new = (
+        DESCRIBERS[method_named(TrainedModel.load(path).method).describers[0]].describe(Surface(mesh), truth)
+        for path in paths
+    )
+    assert old[1] == pytest.approx(apart(truth[31], truth[35]) / apart(truth[36], truth[45]))
+    assert new[1] > 1.15 * old[1]
+    np.testing.assert_array_equal(np.delete(old, 1), np.delete(new, 1))
 
 
 def test_a_format_1_model_that_release_0_2_saved_again_is_migrated_too(tmp_path):

@@ -81,7 +81,7 @@ def test_a_format_2_evaluation_is_reported_and_its_failure_reruns(format_2, tmp_
     assert explain(format_2, case_of(evaluation, failure)).rerun.standing() == "Demo03 ranks first"
 
 
-@pytest.mark.parametrize("name", ["1-facegcn", "1-pls", "2-best", "2-surface", "2-facegcn", "2-pls", "2-mlp"])
+@pytest.mark.parametrize("name", ["1-facegcn", "1-pls", "2-best", "2-surface", "2-facegcn", "2-pls", "2-mlp", "3-pls"])
 def test_a_released_model_still_identifies(project, name):
     model = TrainedModel.load(FIXTURES / f"format-{name}.safetensors")
     assert [api.identify(project, f"{one}/Happy", model=model).decision for one in model.subjects] == model.subjects

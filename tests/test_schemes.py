@@ -13,7 +13,7 @@ from facegcn_gui.core.landmarks.placing import on_surface
 from facegcn_gui.core.landmarks.schemes import BUILT_IN, Scheme, anchor_point, built_in_scheme, read_scheme
 
 
-@pytest.mark.parametrize(("name", "count"), list(zip(BUILT_IN, (68, 83, 34, 468), strict=True)))
+@pytest.mark.parametrize(("name", "count"), list(zip(BUILT_IN, (68, 83, 37, 468), strict=True)))
 def test_every_point_has_a_name_a_definition_and_the_subjects_side(name, count):
     scheme = built_in_scheme(name)
     assert len({point.name for point in scheme.points if point.definition}) == count

@@ -11,11 +11,14 @@ from ..geometry.surface import Surface
 from ..landmarks import ibug
 from ..landmarks.augmentation import skin_paths
 from ..landmarks.face_model import rigid_head_pose
+from ..landmarks.placing import automatic_points
+from ..landmarks.schemes import Scheme, built_in_scheme
 from ..shipped import shipped_json
 
 # In each list the first entry is the length that the others are divided by.
 DEFINITIONS = shipped_json("descriptors.json")
 PAPER_LINES = shipped_json("paper_descriptors.json")  # the same on BU-3DFE's 83 points, with the nose tip as the 84th
+ON_SURFACE = tuple(one["name"] for one in DEFINITIONS["distances"] if "on_surface" in one)
 VARY_WITH_EXPRESSION = ("E", "F", "G", "right eye", "left eye", "mouth")
 NOSE_TIP_WITHIN_MM = 20.0
 
@@ -48,14 +51,27 @@ class Measure:
     paths: list[Geodesic]
 
 
-def distances(points_mm: np.ndarray) -> list[Measure]:
-    """Measures the paper's straight distances: N1, then A to G."""
+def distances(surface: Surface | None, points_mm: np.ndarray, *, nostril_width: bool = False) -> list[Measure]:
+    """Measures the paper's straight distances: N1, then A to G.
+
+    The nose's width is between the edges of its wings, so it is NaN without the `surface`. With `nostril_width` it is
+    between points 31 and 35, under the nostrils.
+    """
     measures = []
     for definition in DEFINITIONS["distances"]:
-        paths = [Geodesic(points_mm[line]) for line in definition["lines"] if np.isfinite(points_mm[line]).all()]
+        lines = [points_mm[line] for line in definition["lines"]]
+        if "on_surface" in definition and not nostril_width:
+            lines = [] if surface is None else [_farkas_points(surface, points_mm, definition["on_surface"])]
+        paths = [Geodesic(line) for line in lines if np.isfinite(line).all()]
         value = float(np.mean([path.length_mm for path in paths])) if paths else np.nan
         measures.append(Measure(definition["name"], definition["title"], value, paths))
     return measures
+
+
+def _farkas_points(surface: Surface, points_mm: np.ndarray, names: list[str]) -> np.ndarray:
+    farkas = built_in_scheme("farkas")
+    wanted = Scheme("", tuple(farkas.points[farkas.index_of[name]] for name in names))
+    return automatic_points(wanted, points_mm, np.ones(ibug.COUNT), surface)[0]
 
 
 def contours(surface: Surface, points_mm: np.ndarray) -> list[Measure]:
@@ -79,13 +95,12 @@ def outer_eye_width(points_mm: np.ndarray) -> float:
     return math.dist(*points_mm[DEFINITIONS["distances"][0]["lines"][0]])
 
 
-def ratios(surface: Surface, points_mm: np.ndarray, *, chords: bool = False) -> np.ndarray:
+def ratios(surface: Surface, points_mm: np.ndarray, *, chords: bool = False, nostril_width: bool = False) -> np.ndarray:
     """The paper's 13 ratios: A to G over N1, and the six contours over N2."""
+    straight = [measure.value_mm for measure in distances(surface, points_mm, nostril_width=nostril_width)]
     if chords:
-        lines = [one["lines"] for one in DEFINITIONS["distances"]], [one["lines"][0] for one in DEFINITIONS["contours"]]
-        return _chord_ratios(surface, points_mm, *lines)
-    groups = (distances(points_mm), contours(surface, points_mm))
-    return np.array([measure.value_mm / unit.value_mm for unit, *measures in groups for measure in measures])
+        return _as_ratios(straight, _chords(surface, points_mm, [one["lines"][0] for one in DEFINITIONS["contours"]]))
+    return _as_ratios(straight, [measure.value_mm for measure in contours(surface, points_mm)])
 
 
 def paper_ratios(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
@@ -94,11 +109,16 @@ def paper_ratios(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
     near = vertices[np.linalg.norm(vertices - core[ibug.NOSE_TIP], axis=1) < NOSE_TIP_WITHIN_MM]
     heights = rigid_head_pose(core)(near)[:, 2]
     tip = near[heights > heights.max() - 1].mean(0) if len(near) else core[ibug.NOSE_TIP]
-    return _chord_ratios(surface, np.vstack([points_mm[ibug.COUNT :], tip]), *PAPER_LINES.values())
+    points = np.vstack([points_mm[ibug.COUNT :], tip])
+    straight = [float(np.mean([math.dist(*points[pair]) for pair in sides])) for sides in PAPER_LINES["distances"]]
+    return _as_ratios(straight, _chords(surface, points, PAPER_LINES["contours"]))
 
 
-def _chord_ratios(surface: Surface, points_mm: np.ndarray, pairs: list, chains: list) -> np.ndarray:
+def _chords(surface: Surface, points_mm: np.ndarray, chains: list) -> list[float]:
     """Equation 3 sums straight steps between a contour's points. N2 still follows the surface."""
-    n1, *lengths = (np.mean([math.dist(*points_mm[pair]) for pair in sides]) for sides in pairs)
     n2 = sum(path.length_mm for path in geodesics(surface, points_mm[chains[0]], np.array([[0, 1], [1, 2]])))
-    return np.array([*np.divide(lengths, n1), *(Geodesic(points_mm[chain]).length_mm / n2 for chain in chains[1:])])
+    return [n2, *(Geodesic(points_mm[chain]).length_mm for chain in chains[1:])]
+
+
+def _as_ratios(*groups: list[float]) -> np.ndarray:
+    return np.concatenate([np.divide(lengths, unit) for unit, *lengths in groups])

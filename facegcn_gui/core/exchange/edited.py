@@ -71,7 +71,7 @@ def edited_points(annotated: SequenceAnnotations, incoming: Incoming, matched: d
 
     edited, peers = set[Key](), defaultdict[Peers, dict[Key, float]](dict)
     index_of = {name: index for index, name in enumerate(names)}
-    for frame, (now, uncorrected, states) in on_each(place, frames, job, in_workers=reads_scans):
+    for frame, (now, others, states) in on_each(place, frames, job, in_workers=reads_scans):
         scale = frame.mm_per_unit or 1
         for name, entry in doubtful[frame.frame].items():
             key, index, is_given = (frame.frame, name), index_of.get(name), np.isfinite(entry.place[0])
@@ -81,13 +81,13 @@ def edited_points(annotated: SequenceAnnotations, incoming: Incoming, matched: d
                 if state not in MIN_PEERS:
                     edited.add(key)
                 continue
-            places = [now[index], uncorrected[index]] if state in MIN_PEERS else [now[index]]
+            places = [now[index], *others[:, index]] if state in MIN_PEERS else [now[index]]
             gap = min(0 if same_place(entry.place, one, scale) else _gap_mm(entry.place, one, scale) for one in places)
             if state not in MIN_PEERS or not is_given:
                 if gap and (is_given or state != State.MISSING):
                     edited.add(key)
             elif state == State.DETECTED:
-                is_derived = matched[name].ibug is None
+                is_derived = matched[name].ibug is None or bool(matched[name].rule)
                 peers[State.DETECTED, is_derived, frame.frame][key] = gap
             elif states[index] == State.PROPAGATED:
                 peers[State.PROPAGATED, True, name][key] = gap
@@ -107,16 +107,19 @@ def _is_as_exported(entry: Entry, landmark_set: str, mm_per_unit: float) -> bool
 
 
 def _places(frame: FrameAnnotations, scheme: Scheme) -> tuple[np.ndarray, np.ndarray, tuple[State, ...]]:
-    """Returns the points in the scan's units as they are now and without corrections, and their states now."""
+    """Returns the points in the scan's units, the other places that an export may have given them, and their states.
+
+    The others are without corrections, and without rules, as release 0.2 exported them.
+    """
     if not scheme.points:
-        return np.empty((0, 3)), np.empty((0, 3)), ()
-    now = place_frame(frame, scheme)
-    before = place_frame(replace(frame, corrections={}), scheme, now.scan if now.scan.surface else None)
-    return (
-        now.landmarks.points / now.scan.mm_per_unit,
-        before.landmarks.points / before.scan.mm_per_unit,
-        now.landmarks.states,
-    )
+        return np.empty((0, 3)), np.empty((0, 0, 3)), ()
+    now, uncorrected, anchors = place_frame(frame, scheme), replace(frame, corrections={}), scheme.without_rules()
+    others = [
+        place_frame(*one, now.scan if now.scan.surface else None)
+        for one in ((uncorrected, scheme), (frame, anchors), (uncorrected, anchors))
+    ]
+    places = np.array([one.landmarks.points / one.scan.mm_per_unit for one in (now, *others)])
+    return places[0], places[1:], now.landmarks.states
 
 
 def _has_later_work(annotated: SequenceAnnotations, incoming: Incoming, matched: dict[str, Point]) -> bool:

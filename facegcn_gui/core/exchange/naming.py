@@ -11,15 +11,20 @@ from ..io.landmark_files.specimen import Specimen
 from ..landmarks import ibug
 from ..landmarks.names import OTHER_SIDE, words_and_side
 from ..landmarks.recognition import could_be, match_names, order_by_number, sides_are_swapped
-from ..landmarks.schemes import BUILT_IN, Point, Scheme, built_in_scheme
+from ..landmarks.schemes import ADDED_TO_FARKAS, BUILT_IN, Point, Scheme, built_in_scheme
 from ..project.project import Project
 from ..project.records import DETECTED
 
 
 @cache
-def flame_scheme() -> Scheme:
-    """FLAME fitting uses the 68 without the jaw line."""
-    return Scheme("ibug68 without the jaw line", built_in_scheme("ibug68").points[len(ibug.JAW) :])
+def shorter_schemes() -> dict[str, Scheme]:
+    """The parts of built-in schemes that files hold. FLAME fitting uses the 68 without the jaw line."""
+    return {
+        "ibug68": Scheme("ibug68 without the jaw line", built_in_scheme("ibug68").points[len(ibug.JAW) :]),
+        "farkas": Scheme(
+            "farkas without nasion and tragion", built_in_scheme("farkas").points[: -len(ADDED_TO_FARKAS)]
+        ),
+    }
 
 
 class Namer:
@@ -69,13 +74,15 @@ class Namer:
     def _names_by_count(self, specimen: Specimen, order: list[int], origin: str) -> tuple[str, ...]:
         count, places = len(order), np.argsort(order)
         if self.chosen:
-            inner = self.chosen == built_in_scheme("ibug68") and count == len(flame_scheme().points)
-            if count != len(self.chosen.points) and not inner:
+            for name, shorter in shorter_schemes().items():
+                if self.chosen == built_in_scheme(name) and count == len(shorter.points):
+                    return shorter.names
+            if count != len(self.chosen.points):
                 raise FaceGCNError(
                     f"{origin}: its {count} points don't match the {len(self.chosen.points)} of {self.chosen.name}"
                 )
-            return flame_scheme().names if inner else self.chosen.names
-        for scheme in (*self._preferred, *self._others, flame_scheme()):
+            return self.chosen.names
+        for scheme in (*self._preferred, *self._others, *shorter_schemes().values()):
             if could_be(specimen.points[places], scheme):
                 self.guesses.append(f"{count} unnamed points were taken as {scheme.name}, by their number and shape")
                 return scheme.names

@@ -9,7 +9,7 @@ import scipy
 from .compiled import compiled
 from .mesh import Mesh
 from .topology import Topology, connect, fill_holes, piece_sizes, rim_vertices
-from .vectors import apart, at, closest_on_triangle
+from .vectors import apart, at, closest_on_triangle, dot, minus
 
 SMALL_HOLE_MM = 20.0  # a nostril or a patch of glare; less than an eye or an open mouth
 NEARBY_VERTICES = 12
@@ -65,6 +65,10 @@ class Surface:
         tree, used = self._search
         return used[tree.query(points, np.arange(1, count + 1).clip(max=len(used)))[1]]
 
+    def corners_near(self, point: np.ndarray, radius: float) -> np.ndarray:
+        """The corners (3 * triangles, 3) of the triangles that have a vertex within `radius` of `point`."""
+        return _corners_near(self.topology, point, radius)
+
     def closest(self, points: np.ndarray, nearby: int = NEARBY_VERTICES) -> tuple[np.ndarray, np.ndarray]:
         """Return the closest surface points (points, 3) and their triangles. A NaN point gets NaN and -1."""
         known = np.isfinite(points).all(1)
@@ -101,3 +105,19 @@ def _closest(topology: Topology, points: np.ndarray, nearby: np.ndarray) -> tupl
                     least, owners[index] = apart(point, found), triangle
                     closest[index, 0], closest[index, 1], closest[index, 2] = found
     return closest, owners
+
+
+@compiled
+def _corners_near(topology: Topology, point: np.ndarray, radius: float) -> np.ndarray:
+    touched, centre = np.zeros(len(topology.triangles), np.bool_), (point[0], point[1], point[2])
+    for vertex in range(len(topology.vertices)):  # This is quicker than listing thousands of them from the k-d tree.
+        offset = minus(at(topology.vertices, vertex), centre)
+        if dot(offset, offset) < radius * radius:
+            for place in range(topology.star_start[vertex], topology.star_start[vertex + 1]):
+                touched[topology.star[place]] = True
+    triangles = touched.nonzero()[0]
+    corners = np.empty((3 * len(triangles), 3), np.float32)
+    for index in range(len(corners)):
+        vertex = topology.triangles[triangles[index // 3], index % 3]
+        corners[index, 0], corners[index, 1], corners[index, 2] = at(topology.vertices, vertex)
+    return corners

@@ -3,9 +3,11 @@
 import numpy as np
 
 from ..geometry.surface import Surface
-from .face_model import completed
+from .anatomical_frame import AnatomicalFrame
+from .face_model import completed, has_shape
 from .points import Correction, Landmarks, State, automatic, with_corrections
-from .schemes import Scheme
+from .rules import RULES
+from .schemes import Point, Scheme
 
 MAX_DISTANCE_MM = 6.0
 MAX_FROM_RIM_MM = 3.0  # beyond the edge of a hole, the point belongs in the hole
@@ -25,21 +27,44 @@ def on_surface_or_rim(surface: Surface, points_mm: np.ndarray) -> tuple[np.ndarr
     return np.where(absent[:, None], np.nan, closest), at_rim
 
 
+def automatic_points(
+    scheme: Scheme, core_mm: np.ndarray, core_errors_mm: np.ndarray, surface: Surface
+) -> tuple[np.ndarray, np.ndarray]:
+    """Returns a scheme's points (points, 3) as the 68 and the surface imply them, and their expected errors."""
+    whole = completed(core_mm)
+    places = scheme.locate(whole)
+    nearest = core_errors_mm[[point.nearest_ibug for point in scheme.points]]
+    errors = np.hypot(np.nan_to_num(nearest, nan=1.0), BETWEEN_LANDMARKS_MM)
+    for index, point in enumerate(scheme.points):
+        if point.ibug is not None:
+            places[index] = core_mm[point.ibug]
+    ruled = [index for index, point in enumerate(scheme.points) if point.rule and np.isfinite(places[index, 0])]
+    if ruled and has_shape(core_mm):
+        frame = AnatomicalFrame(surface, whole)
+        for index in ruled:
+            places[index], errors[index] = RULES[scheme.points[index].rule](frame, frame.pose(places[index]))
+    return on_surface(surface, places), errors
+
+
 def scheme_landmarks(
     scheme: Scheme, core_mm: Landmarks, corrections_mm: dict[str, Correction], surface: Surface | None
 ) -> Landmarks:
     """A scheme's points on one frame, from the frame's 68 and its corrections by point key.
 
-    `surface` may be None where the scheme doesn't need it.
+    A rule never moves a point that a person placed or imported. `surface` may be None where the scheme doesn't need it.
     """
     points, errors = np.full((len(scheme.points), 3), np.nan), np.full(len(scheme.points), np.nan)
     if surface is not None and scheme.needs_surface:
-        points = on_surface(surface, scheme.locate(completed(core_mm.points)))
-        nearest = core_mm.expected_error_mm[[point.nearest_ibug for point in scheme.points]]
-        errors = np.hypot(np.nan_to_num(nearest, nan=1.0), BETWEEN_LANDMARKS_MM)
+        points, errors = automatic_points(scheme, core_mm.points, core_mm.expected_error_mm, surface)
     own = {
         index: corrections_mm.get(point.key) if point.ibug is None else core_mm.entry(point.ibug)
         for index, point in enumerate(scheme.points)
     }
-    landmarks = automatic(tuple(point.name for point in scheme.points), points, errors, State.DETECTED)
-    return with_corrections(landmarks, {index: entry for index, entry in own.items() if entry})
+    landmarks = automatic(scheme.names, points, errors, State.DETECTED)
+    kept = {index: entry for index, entry in own.items() if entry and not awaits_rule(scheme.points[index], entry)}
+    return with_corrections(landmarks, kept)
+
+
+def awaits_rule(point: Point, entry: Correction) -> bool:
+    """Whether `entry` is only the detector's anchor for a point that has a rule."""
+    return bool(point.rule) and entry.state == State.DETECTED

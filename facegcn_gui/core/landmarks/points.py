@@ -46,6 +46,7 @@ class Correction:
     expected_error_mm: float = np.nan
     reach: tuple[int, int] = EVERY_FRAME  # the first and last frame number that it may be carried to
     locked: bool = False
+    carried_share: float = 1.0  # how much of the keyframes' offsets has reached a propagated point
 
     def scaled(self, factor: float) -> "Correction":
         return replace(self, place=self.place * factor)

@@ -27,27 +27,28 @@ class Keyframes:
     reaches: np.ndarray  # (frames, keys) bool: which of them may move each frame
 
 
-def propagate(track: Track, point: Point, keys: Keyframes, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Returns a point's places (frames, 3) and expected errors (frames,), or NaN where no keyframe reaches.
+def propagate(track: Track, point: Point, keys: Keyframes, own: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Returns a point's places (frames, 3), its expected errors, and the share of the offsets that each frame takes.
 
+    All are NaN where no keyframe reaches.
     `own` (frames, 3) is where an imported point lies before correction, and NaN where it is taken from the track.
     """
     path = np.where(np.isnan(own), point.locate(track.steady), track.to_head(own, np.arange(len(own))))
     trouble = np.hypot(track.misfit_mm / 2, track.doubt_mm)[:, point.nearest_ibug]
     offsets = track.to_head(keys.places, keys.frames) - path[keys.frames]
-    carried, variance = np.full(path.shape, np.nan), np.full(len(path), np.nan)
+    carried, (variance, share) = np.full(path.shape, np.nan), np.full((2, len(path)), np.nan)
     patterns, pattern_of = np.unique(keys.reaches, axis=0, return_inverse=True)
     for number, used in enumerate(patterns):
         if used.any():
             frames = pattern_of == number
-            everywhere, variances = _interpolate(track.times_s, path, trouble, keys.frames[used], offsets[used])
-            carried[frames], variance[frames] = everywhere[frames], variances[frames]
-    return track.to_scan(path + carried), np.sqrt(variance + 0.4**2)
+            everywhere = _interpolate(track.times_s, path, trouble, keys.frames[used], offsets[used])
+            carried[frames], variance[frames], share[frames] = (values[frames] for values in everywhere)
+    return track.to_scan(path + carried), np.sqrt(variance + 0.4**2), share
 
 
 def _interpolate(
     times_s: np.ndarray, path: np.ndarray, trouble: np.ndarray, keys: np.ndarray, offsets: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, ...]:
     # A large offset on a sound frame means that the point belongs elsewhere throughout; on a troubled one, only there.
     sound, sizes = 1 / (1 + (trouble[keys] / TROUBLED_MM) ** 4), (offsets**2).sum(1)
     lasting = LASTING_MM**2 + np.median(sound * sizes)
@@ -61,4 +62,4 @@ def _interpolate(
     shares = np.linalg.solve(shared[keys] + JITTER_MM**2 * np.eye(len(keys)), shared.T).T
     own = lasting + WITH_EXPRESSION_MM**2 + WITH_TIME_MM**2 + trouble**2
     carried = np.clip(shares @ offsets, offsets.min(0, initial=0), offsets.max(0, initial=0))
-    return carried, np.maximum(own - (shares * shared).sum(1), 0)
+    return carried, np.maximum(own - (shares * shared).sum(1), 0), shares.sum(1)

@@ -1,7 +1,7 @@
 """Landmark schemes: lists of named points. A point is one of the 68, or is anchored to MediaPipe's dense mesh."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,10 @@ from ..shipped import shipped_json
 from . import ibug
 from .face_model import DENSE_COUNT, completed, dense_mesh, face_model, has_shape, head_pose
 from .names import OTHER_SIDE, NameIndex, words_and_side
+from .rules import RULES
 
 BUILT_IN = ("ibug68", "bu83", "farkas", "mediapipe468")
+ADDED_TO_FARKAS = ("nasion", "tragion_right", "tragion_left")  # Files from release 0.2 lack these last three.
 ANCHORS_PER_CLICK = 8
 MAX_CLICK_MM = 20.0
 MIRROR_TOLERANCE_MM = 3.0
@@ -27,6 +29,7 @@ class Point:
     ibug: int | None = None
     dense: tuple[tuple[int, float], ...] = ()  # vertex numbers, and weights that sum to 1
     aliases: tuple[str, ...] = field(default=(), compare=False)  # other names for it, without its side
+    rule: str = field(default="", compare=False)  # finishes it on the surface; with or without, it is the same point
 
     @property
     def key(self) -> str:
@@ -52,22 +55,25 @@ class Point:
     def as_json(self) -> dict[str, Any]:
         place = {"dense": dict(self.dense)} if self.ibug is None else {"ibug": self.ibug}
         aliases = {"aliases": list(self.aliases)} if self.aliases else {}
-        return {"name": self.name, "definition": self.definition, **place, **aliases}
+        rule = {"rule": self.rule} if self.rule else {}
+        return {"name": self.name, "definition": self.definition, **place, **rule, **aliases}
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Point":
         name, definition = str(fields["name"]), str(fields.get("definition", ""))
         if not isinstance(fields.get("aliases", []), list):
             raise ValueError(f"{name}: 'aliases' must be a list of names")
-        aliases = tuple(map(str, fields.get("aliases", ())))
+        aliases, rule = tuple(map(str, fields.get("aliases", ()))), str(fields.get("rule") or "")
+        if rule and rule not in RULES:
+            raise ValueError(f"{name}: there is no rule '{rule}': choose from {', '.join(RULES)}")
         if "ibug" in fields:
             if fields["ibug"] not in range(ibug.COUNT):
                 raise ValueError(f"{name}: 'ibug' must be from 0 to {ibug.COUNT - 1}")
-            return cls(name, definition, int(fields["ibug"]), aliases=aliases)
+            return cls(name, definition, int(fields["ibug"]), aliases=aliases, rule=rule)
         dense = tuple((int(vertex), float(weight)) for vertex, weight in fields["dense"].items())
         if not all(0 <= vertex < DENSE_COUNT for vertex, _ in dense) or not abs(sum(dict(dense).values()) - 1) < 0.02:
             raise ValueError(f"{name}: 'dense' needs vertices from 0 to {DENSE_COUNT - 1} and weights that sum to 1")
-        return cls(name, definition, None, dense, aliases)
+        return cls(name, definition, None, dense, aliases, rule)
 
 
 @dataclass(frozen=True)
@@ -77,7 +83,11 @@ class Scheme:
 
     @property
     def needs_surface(self) -> bool:
-        return any(point.ibug is None for point in self.points)
+        return any(point.ibug is None or point.rule for point in self.points)
+
+    def without_rules(self) -> "Scheme":
+        """The same points, each left at its anchor."""
+        return Scheme(self.name, tuple(replace(point, rule="") for point in self.points))
 
     @cached_property
     def index_of(self) -> dict[str, int]:

@@ -16,7 +16,7 @@ from .methods.calibration import threshold
 from .methods.matcher import Model
 from .methods.registry import method_named
 
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
 
 
 @dataclass(frozen=True)
@@ -61,10 +61,12 @@ class TrainedModel:
 
 
 def _migrated(model: TrainedModel, format: int) -> TrainedModel:
-    """Brings a model from release 0.1.0 up to date. That release's methods were `facegcn` and `pls`."""
+    """Brings a model from an earlier release up to date, so that it gives the answers that it gave then."""
     if format == 1 and model.method == "facegcn":  # it learnt from patches that weren't resampled
         return replace(model, method="facegcn+own-vertices")
-    # It has no values to stand in for unmeasurable descriptors, even if release 0.2.0 has saved it again in format 2.
+    # Release 0.1.0 kept no values to stand in for unmeasurable descriptors, nor did 0.2.0 add any in saving it again.
     if model.method == "pls" and "usual" not in model.arrays:
-        return replace(model, arrays=model.arrays | {"usual": np.zeros(len(model.arrays["slope"]))})
+        model = replace(model, arrays=model.arrays | {"usual": np.zeros(len(model.arrays["slope"]))})
+    if format < 3 and method_named(model.method).describers[0] in ("ratios", "chords"):
+        return replace(model, method=method_named(model.method, ["nostril-width"]).spelling)
     return model

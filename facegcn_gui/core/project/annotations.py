@@ -202,12 +202,12 @@ class SequenceAnnotations:
             np.array([one.place * self._mm_per_unit[place] for place, one in keys.items()]),
             (first <= numbers) & (numbers <= last),
         )
-        places, errors = propagate(self.track, point, keyframes, self._imported(point) * scales)
+        places, errors, shares = propagate(self.track, point, keyframes, self._imported(point) * scales)
         authors = np.array([one.author for one in keys.values()])[abs(numbers - self._numbers[list(keys)]).argmin(1)]
         return {
-            position: Correction(place, author, State.PROPAGATED, error)
-            for position, place, author, error in zip(
-                self.tracked.tolist(), places / scales, authors.tolist(), errors.tolist(), strict=True
+            position: Correction(place, author, State.PROPAGATED, error, carried_share=share)
+            for position, place, author, error, share in zip(
+                self.tracked.tolist(), places / scales, authors.tolist(), errors.tolist(), shares.tolist(), strict=True
             )
             if np.isfinite(error)
         }

@@ -12,7 +12,7 @@ from ..errors import ProjectError
 from ..io.units import MM_PER_UNIT, UNKNOWN_UNIT
 from ..landmarks.face_model import face_model
 from ..landmarks.points import EVERY_FRAME, Correction, State
-from ..landmarks.schemes import BUILT_IN, Point, built_in_scheme
+from ..landmarks.schemes import ADDED_TO_FARKAS, BUILT_IN, Point, built_in_scheme
 from .history import Change, Edit, joined
 from .project import Project
 from .records import DETECTED, Frame, Sequence
@@ -199,6 +199,7 @@ def relabel_all(project: Project, sequences: list[Sequence], **labels: str) -> E
 def add_custom_points(project: Project, points: Iterable[Point]) -> Edit:
     """Points that the project already has, exactly so, are passed over."""
     known = {point.name: point for name in BUILT_IN for point in built_in_scheme(name).points}
+    known = {name: point for name, point in known.items() if name not in ADDED_TO_FARKAS}  # A lab may have its own.
     known |= {point.name: point for point in project.settings.custom_points()}
     position = project.database.rows("SELECT coalesce(max(position), 0) FROM custom_points")[0][0]
     changes = []
@@ -216,7 +217,7 @@ def add_custom_points(project: Project, points: Iterable[Point]) -> Edit:
 
 def remove_custom_point(project: Project, point: Point) -> Edit:
     changes = [Change("custom_points", {"name": point.name}, None)]
-    if not any(point in built_in_scheme(name).points for name in BUILT_IN) and point.ibug is None:
+    if not any(point.key in built_in_scheme(name).index_of_key for name in BUILT_IN) and point.ibug is None:
         query = "SELECT frame_id, landmark_set, point FROM corrections WHERE point = ? AND landmark_set = ?"
         rows = project.database.rows(query, [point.key, DETECTED])
         changes += [Change("corrections", dict(row), None) for row in rows]

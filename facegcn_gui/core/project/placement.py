@@ -9,13 +9,14 @@ from ..geometry.fingerprint import lies_on
 from ..geometry.surface import Surface
 from ..io.scans.formats import read_scan
 from ..io.units import guess_mm_per_unit
-from ..landmarks.placing import on_surface, scheme_landmarks
+from ..landmarks.placing import awaits_rule, on_surface, scheme_landmarks
 from ..landmarks.points import Landmarks, State
-from ..landmarks.schemes import Scheme
+from ..landmarks.schemes import Point, Scheme
 from .annotations import FrameAnnotations
 from .records import Frame, KnownSurface
 from .scan_version import file_size, scan_version
 
+FADING_SHARE = 0.95
 CHANGED = "the scan has changed since its landmarks were placed; detecting brings the project up to date"
 
 
@@ -58,17 +59,20 @@ def place_frame(frame: FrameAnnotations, scheme: Scheme, scan: Scan | None = Non
         if point.ibug is None and (entry := frame.corrections.get(point.key) or frame.uncorrected(point.key))
     }
     landmarks = scheme_landmarks(scheme, core, entries, None if frame.is_empty else scan.surface)
-    return PlacedFrame(landmarks, core.points, scan)
+    return PlacedFrame(_with_rules_regained(landmarks, frame, scheme, scan), core.points, scan)
 
 
 def needs_scan(frame: FrameAnnotations, scheme: Scheme) -> bool:
     """Whether `place_frame` would read it."""
     if frame.is_empty:
         return False
-    derived = (point for point in scheme.points if point.ibug is None and point.key not in frame.corrections)
-    return (
-        frame.has_propagated or any(not frame.uncorrected(point.key) for point in derived) or has_changed(frame.frame)
-    )
+    on_scan = any(_is_found_on_scan(frame, point) for point in scheme.points)
+    return frame.has_propagated or on_scan or has_changed(frame.frame)
+
+
+def _is_found_on_scan(frame: FrameAnnotations, point: Point) -> bool:
+    entry = frame.corrections.get(point.key) or frame.uncorrected(point.key)
+    return awaits_rule(point, entry) if entry else point.ibug is None
 
 
 def load_scan(frame: FrameAnnotations) -> Scan:
@@ -108,3 +112,20 @@ def _settled(frame: FrameAnnotations, scan: Scan) -> FrameAnnotations:
         for (key, one), place in zip(loose.items(), places, strict=True)
     }
     return replace(frame, corrections=frame.corrections | settled)
+
+
+def _with_rules_regained(landmarks: Landmarks, frame: FrameAnnotations, scheme: Scheme, scan: Scan) -> Landmarks:
+    """Corrections are carried as offsets from a point's anchor. Where one fades, the point goes back to its rule."""
+    fading = {
+        index: (1 - entry.carried_share) ** 2
+        for index, point in enumerate(scheme.points)
+        if point.rule and (entry := frame.corrections.get(point.key)) and entry.carried_share < FADING_SHARE
+    }
+    if not fading or scan.surface is None:
+        return landmarks
+    indices, points, uncorrected = list(fading), landmarks.points.copy(), replace(frame, corrections={})
+    own = Scheme("", tuple(scheme.points[index] for index in indices))
+    ruled, anchors = (place_frame(uncorrected, one, scan).landmarks.points for one in (own, own.without_rules()))
+    shifts = np.nan_to_num(ruled - anchors) * np.array([*fading.values()])[:, None]
+    points[indices] = scan.surface.closest(points[indices] + shifts)[0]
+    return replace(landmarks, points=points)

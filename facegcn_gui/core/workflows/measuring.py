@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..descriptors.lengths import DEFINITIONS, contours, distances
+from ..descriptors.lengths import DEFINITIONS, ON_SURFACE, contours, distances
 from ..geometry.geodesics import Geodesic, geodesics
 from ..io.tables import write_table
 from ..jobs.job import Job
@@ -42,6 +42,10 @@ class Measurement:
     def follows_surface(self) -> bool:
         return self.kind == Kind.SURFACE or self.descriptor in CONTOUR_NAMES
 
+    @property
+    def needs_surface(self) -> bool:
+        return self.follows_surface or self.descriptor in ON_SURFACE
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -72,7 +76,7 @@ def length_text(value: float, unit: str) -> str:
 
 def read(measurement: Measurement, frame: FrameAnnotations, scan: Scan | None = None) -> Reading:
     """The scan is read only if it is needed and isn't given."""
-    scan = scan or (load_scan(frame) if measurement.follows_surface and not frame.is_empty else None)
+    scan = scan or (load_scan(frame) if measurement.needs_surface and not frame.is_empty else None)
     placed = place_frame(frame, Scheme("", measurement.points), scan)
     surface, points = placed.scan.surface, placed.landmarks.points
     if measurement.kind == Kind.ANGLE:
@@ -85,7 +89,9 @@ def read(measurement: Measurement, frame: FrameAnnotations, scan: Scan | None = 
     length_mm, flag = path.length_mm, path.flag
     if measurement.kind == Kind.DESCRIPTOR:
         for measure in (
-            contours(surface, placed.core) if surface and measurement.follows_surface else distances(placed.core)
+            contours(surface, placed.core)
+            if surface and measurement.follows_surface
+            else distances(surface, placed.core)
         ):
             if measure.name == measurement.descriptor:
                 length_mm, flag = measure.value_mm, "bridged" if any(one.flag for one in measure.paths) else ""
@@ -137,7 +143,7 @@ def over_time(annotated: SequenceAnnotations, measurements: tuple[Measurement, .
 
 def _needs_scan(frame: FrameAnnotations, measurements: tuple[Measurement, ...]) -> bool:
     return not frame.is_empty and any(
-        one.follows_surface or needs_scan(frame, Scheme("", one.points)) for one in measurements
+        one.needs_surface or needs_scan(frame, Scheme("", one.points)) for one in measurements
     )
 
 

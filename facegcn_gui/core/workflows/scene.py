@@ -141,7 +141,7 @@ class SceneBuilder:
         if Layer.CONTOURS in layers:
             scene.contours = contours(surface, core)
         if Layer.DISTANCES in layers:
-            scene.distances = distances(core)
+            scene.distances = distances(surface, core)
         selected = request.selected is not None and request.selected < len(scene.places)
         if Layer.RINGS in layers and selected and np.isfinite(scene.landmarks.points[request.selected, 0]):
             scene.rings = rings(surface, scene.landmarks.points[request.selected], RING_RADII_MM)

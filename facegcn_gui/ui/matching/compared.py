@@ -94,7 +94,7 @@ def _highlight(part: Part | None, face: Face) -> list[np.ndarray]:
         return []
     name, _, unit = part.name.partition(" / ")
     if unit:
-        measures = distances(face.points) if unit == "N1" else contours(Surface(face.mesh), face.points)
+        measures = (distances if unit == "N1" else contours)(Surface(face.mesh), face.points)
         return [path.points for one in measures if one.name == name for path in one.paths if len(path.points)]
     places, turns = straight_nodes(face.points)[list(part.landmarks)], np.linspace(0, 2 * np.pi, 24)
     if len(places) > 1:

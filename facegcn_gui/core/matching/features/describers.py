@@ -49,6 +49,12 @@ DESCRIBERS = {
     "own-vertices": Describer(own_patches, 0.12, PATCH_BYTES),
     "ratios": Describer(descriptors.ratios, 0.07, columns=descriptors.RATIOS),
     "chords": Describer(partial(descriptors.ratios, chords=True), 0.05, columns=descriptors.RATIOS),
+    "ratios by the nostrils": Describer(
+        partial(descriptors.ratios, nostril_width=True), 0.07, columns=descriptors.RATIOS
+    ),
+    "chords by the nostrils": Describer(
+        partial(descriptors.ratios, chords=True, nostril_width=True), 0.05, columns=descriptors.RATIOS
+    ),
     "paper-points": Describer(descriptors.paper_ratios, 0.05, columns=descriptors.RATIOS, scheme="bu83"),
     "t-profiles": Describer(more_descriptors.t_profiles, 0.01, columns=more_descriptors.T_PROFILES),
     "areas": Describer(more_descriptors.areas, 0.0, columns=more_descriptors.AREAS),

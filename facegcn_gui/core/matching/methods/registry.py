@@ -27,12 +27,13 @@ REGRESSION_VARIANTS = {
     "invariant": "Only A to D, the brows and the nose",
     "chords": "Contours as sums of chords, as in the paper's equation 3",
     "paper-points": "Chords between the 83 points of BU-3DFE",
+    "nostril-width": "Nose width under the nostrils, as in models from release 0.2",
     **MORE_DESCRIPTORS,
     "extended": "Add all three",
     "equal-weights": "Don't learn how to weigh the descriptors",
     "per-expression": "A model for each expression",
 }
-EXCLUSIVE = [{"shape-only", "texture-only"}, {"chords", "paper-points"}]
+EXCLUSIVE = [{"shape-only", "texture-only"}, {"chords", "paper-points"}, {"nostril-width", "paper-points"}]
 NEUTRAL_DISTANCE = "minus the distance between predicted neutral faces; 0 is best"
 
 
@@ -96,9 +97,11 @@ class Method:
     @property
     def describers(self) -> tuple[str, ...]:
         """The names of the describers whose features are joined end to end for this method."""
-        instead: list[str] = [name for name in ("own-vertices", "chords", "paper-points") if name in self.variants]
-        more = [name for name in MORE_DESCRIPTORS if name in self.variants or "extended" in self.variants]
-        return (*(instead or [self.family.describer]), *more)
+        instead = (name for name in ("own-vertices", "chords", "paper-points") if name in self.variants)
+        first = next(instead, self.family.describer)
+        if "nostril-width" in self.variants:
+            first += " by the nostrils"
+        return (first, *(name for name in MORE_DESCRIPTORS if name in self.variants or "extended" in self.variants))
 
     @property
     def is_network(self) -> bool:
