@@ -30,6 +30,7 @@ from facegcn_gui.core.workflows.review_inputs import project_peers
 NEAR_MM, WRONG_MM = 2.0, 3.0
 MANY = 6  # An entry about a whole frame is right if this many of its points are over 2 mm off.
 INNER = np.arange(ibug.COUNT) >= len(ibug.JAW)
+PAST_BROWS = np.arange(ibug.COUNT) > ibug.BROWS[-1]
 TITLES = {
     "spoilt": "Takes of 60 frames with planted faults",
     "palsy": "Sound takes of 8 to 20 frames, with palsy",
@@ -63,7 +64,12 @@ def measure(path, folder):
                 flagged[numbers, slice(None) if index is None else index] = True
                 counts.update(flags=1, right=int((is_off & INNER).sum() >= MANY if index is None else is_off[index]))
             wrong = (errors > WRONG_MM) & truth["visible"]
-            kinds = {"inner": INNER, "at faults": INNER & truth["touched"], "jaw": ~INNER}
+            kinds = {
+                "inner": INNER,
+                "at faults": INNER & truth["touched"],
+                "nose, eyes and lips": PAST_BROWS,
+                "jaw": ~INNER,
+            }
             for kind, points in kinds.items():
                 counts.update({kind: (wrong & points).sum(), (kind, "flagged"): (wrong & points & flagged).sum()})
             counts.update(entries=len(own), sequences=1)
@@ -71,11 +77,21 @@ def measure(path, folder):
 
 
 def cohort_table(options):
-    titles = "Entries each", "Flags over 2 mm off", "Errors over 3 mm flagged", "Those at faults", "The jaw's"
+    titles = (
+        "Entries each",
+        "Flags over 2 mm off",
+        "Errors over 3 mm flagged",
+        "Those at faults",
+        "Those of points 27-67",
+        "The jaw's",
+    )
     header("Synthetic case", *titles)
     for name, title in TITLES.items():
         counts = measure(options.folder / f"{name}.facegcn", options.folder / name)
-        covered = (share(counts[kind, "flagged"], counts[kind]) for kind in ("inner", "at faults", "jaw"))
+        covered = (
+            share(counts[kind, "flagged"], counts[kind])
+            for kind in ("inner", "at faults", "nose, eyes and lips", "jaw")
+        )
         row(title, f"{counts['entries'] / counts['sequences']:.1f}", share(counts["right"], counts["flags"]), *covered)
 
 
