@@ -66,6 +66,7 @@ class Inputs:
             return path
         with Project(source) as small, Project(path, create=True) as large, large.history.together():
             originals = [annotations(small, one)[:frames] for one in small.catalogue.sequences()]
+            recordings, copied = [], []
             for person, take in np.ndindex(people, each):
                 own, home = (
                     originals[(person * each + take) % len(originals)],
@@ -74,19 +75,19 @@ class Inputs:
                 home.parent.mkdir(parents=True, exist_ok=True)
                 home.symlink_to(own[0].frame.path.parent)
                 paths = {one.frame.number: home / one.frame.path.name for one in own}
-                recording = Recording(f"P{person}", "", f"take {take}", paths, home / "*")
-                changes = []
-                for frame, original in zip(add_recordings(large, [recording], confirmed=True), own, strict=True):
-                    found = original.stored.findings
-                    moved = replace(
-                        original.stored, findings=replace(found, points=found.points + rng.normal(0, 0.01, (68, 3)))
-                    )
-                    # A digest of its own keeps each link from being recognised as a copy.
-                    version = replace(original.frame.version, file_digest=str(frame.id))
-                    changes += [
-                        large.scans.noting_version(frame, version),
-                        large.scans.noting_surface(frame, original.known),
-                    ]
-                    changes += large.sets.storing(frame, DETECTED, built_in_scheme("ibug68"), moved)
-                large.history.write(changes)
+                recordings.append(Recording(f"P{person}", "", f"take {take}", paths, home / "*"))
+                copied += own
+            changes = []
+            for frame, original in zip(add_recordings(large, recordings, confirmed=True), copied, strict=True):
+                found = original.stored.findings
+                moved = replace(found, points=found.points + rng.normal(0, 0.01, (68, 3)))
+                # A digest of its own keeps each link from being recognised as a copy.
+                version = replace(original.frame.version, file_digest=str(frame.id))
+                changes += [
+                    large.scans.noting_version(frame, version),
+                    large.scans.noting_surface(frame, original.known),
+                ]
+                stored = replace(original.stored, findings=moved)
+                changes += large.sets.storing(frame, DETECTED, built_in_scheme("ibug68"), stored)
+            large.history.write(changes)
         return path

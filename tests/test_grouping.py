@@ -212,6 +212,8 @@ def test_a_face_of_unusual_size_is_measured_and_compared_in_the_files_own_unit(s
         assert series.values[0, 0] == pytest.approx(np.linalg.norm(found.points[36] - found.points[45]))
         assert series.titles[0].endswith("(file units)")
         place, agreement = click_near(project, sequence.label), api.compare(project)
+        reasons = " ".join(entry.reason for entry in api.review(project))
+        assert " mm" not in reasons
         assert agreement.columns[3] == "mean_file_units"
         assert agreement.rows()[0][3] == pytest.approx(np.linalg.norm(place - found.points[30]), abs=1e-4)
 

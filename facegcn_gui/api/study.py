@@ -17,7 +17,7 @@ from ..core.workflows import adding, set_aside
 from ..core.workflows.detect import Summary, detect_frames
 from ..core.workflows.dry_run import sample_faces
 from ..core.workflows.opening import remember_project
-from ..core.workflows.overview import overview
+from ..core.workflows.overview import detector_notice, overview
 from ..core.workflows.scan_table import apply_table, scan_rows, write_scan_table
 from .projects import AnyPath, opened
 
@@ -88,7 +88,8 @@ def detect(
             summary.warnings.extend(
                 import_bnd_files(own, [one for one in own.catalogue.sequences() if one.id in ids], job)
             )
-        return replace(summary, warnings=added.notes + summary.warnings, overview=overview(own, added.left_out))
+        lines = overview(own, added.left_out) + detector_notice(own)
+        return replace(summary, warnings=added.notes + summary.warnings, overview=lines)
 
 
 def scans(

@@ -9,6 +9,7 @@ from itertools import groupby
 from ..project.edits import set_for_matching
 from ..project.history import Edit
 from ..project.records import Sequence
+from ..workflows.true_units import in_true_units
 
 
 class Code(StrEnum):
@@ -42,6 +43,9 @@ class Cause:
     frames: tuple[int, ...] = ()  # their numbers
     landmarks: tuple[int, ...] = ()  # in iBUG-68
     mend: Mend | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", in_true_units(self.text, self.sequence))
 
     def as_json(self) -> dict[str, object]:
         return {

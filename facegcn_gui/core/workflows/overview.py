@@ -33,7 +33,7 @@ def overview(project: Project, left_out: list[tuple[Path, str]]) -> list[str]:
         lines.append(f"  and {counted(len(people) - MAX_PEOPLE, 'more person', 'more people')}")
     lines += _kinds("Unit", [_unit(one) for one in sequences if one.unit])
     lines += _kinds("Frame rate", [_rate(one) for one in sequences if frames.get(one.id, 0) > 1])
-    return lines + detector_notice(project) + _left_out(left_out)
+    return lines + _left_out(left_out)
 
 
 def detector_notice(project: Project) -> list[str]:

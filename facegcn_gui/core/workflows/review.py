@@ -17,6 +17,7 @@ from ..project.project import Project
 from ..project.records import DETECTED, Frame, Sequence, sizes_differ
 from ..wording import about_files
 from .review_inputs import points_review, project_peers
+from .true_units import in_true_units
 
 WHOLE_FRAME_MM = 100.0  # the score of an entry about whole frames, which comes first
 MAX_ENTRIES_PER_FRAME = 3  # Only the worst are listed, and the others follow as those are dealt with.
@@ -47,6 +48,10 @@ class Entry:
     score_mm: float
     code: Reason
     reason: str
+
+    def __post_init__(self) -> None:
+        if self.point.ibug is not None:  # Other entries may quote a file's name.
+            object.__setattr__(self, "reason", in_true_units(self.reason, self.sequence))
 
     @property
     def is_flag(self) -> bool:

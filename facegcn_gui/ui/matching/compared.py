@@ -18,7 +18,7 @@ from ...core.geometry.surface import Surface
 from ...core.landmarks import ibug
 from ...core.landmarks.augmentation import straight_nodes
 from ...core.matching.methods.matcher import Evidence, Part
-from ..lengths import in_true_units
+from ...core.workflows.true_units import in_true_units
 from ..stage.drawable import Drawable, drawable_mesh
 from .face_view import Marks
 

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QVBoxLayout, QWi
 
 from ...core.diagnosis.causes import Cause
 from ...core.diagnosis.explain import NOTHING
-from ..lengths import in_true_units
 from ..widgets import button_for, plain_label, row_of, styled
 from .failure_case import FailureCase
 
@@ -89,7 +88,7 @@ class WhyPanel(QWidget):
                 buttons["mend"].clicked.connect(partial(lambda cause, *_: self._failure_case.mend(cause), cause))
             inside = QVBoxLayout(card)
             inside.addWidget(plain_label(f"{rank}. {cause.code.replace('-', ' ').capitalize()}", bold=True))
-            inside.addWidget(plain_label(in_true_units(cause.text, cause.sequence)))
+            inside.addWidget(plain_label(cause.text))
             inside.addLayout(row_of(*buttons.values()))
             layout.addWidget(card)
             self.cards.append(buttons)

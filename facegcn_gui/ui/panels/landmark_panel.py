@@ -18,7 +18,7 @@ from ...core.landmarks.points import State
 from ...core.landmarks.schemes import BUILT_IN, built_in_scheme
 from ...core.project.records import DETECTED, Producer
 from ...core.workflows.scene import Layer, Scene
-from ..lengths import in_true_units
+from ...core.workflows.true_units import in_true_units
 from ..stage.markers import marker_icon
 from ..state.editor import Editor, Reach
 from ..state.session import Session

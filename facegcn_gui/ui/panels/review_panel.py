@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QVBoxLayo
 
 from ...core.landmarks.review import Reason
 from ...core.workflows.review import Entry
-from ..lengths import in_true_units
 from ..state.review_queue import ReviewQueue
 from ..widgets import button_for, plain_label, plain_tip, row_of, styled
 
@@ -76,9 +75,8 @@ class ReviewPanel(QWidget):
     def _item(self, entry: Entry) -> QListWidgetItem:
         frames = f"frames {entry.span}" if len(entry.frames) > 1 else f"frame {entry.span}"
         title = entry.point.title if entry.point.ibug is not None else TITLES[entry.code]
-        reason = entry.reason if entry.point.ibug is None else in_true_units(entry.reason, entry.sequence)
-        item = QListWidgetItem(f"{title}\n{reason}\n{entry.sequence.label}, {frames}")
-        item.setToolTip(plain_tip(reason))
+        item = QListWidgetItem(f"{title}\n{entry.reason}\n{entry.sequence.label}, {frames}")
+        item.setToolTip(plain_tip(entry.reason))
         font = self.font()
         font.setBold(entry.is_flag)
         item.setFont(font)

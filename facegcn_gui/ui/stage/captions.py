@@ -13,7 +13,7 @@ from ...core.geometry.render import Camera, render
 from ...core.landmarks.points import State
 from ...core.workflows.measuring import as_length, length_text
 from ...core.workflows.scene import RING_RADII_MM, Scene
-from ..lengths import in_true_units
+from ...core.workflows.true_units import in_true_units
 from .markers import ORANGE, PINK, draw_marker
 
 PANEL = QColor(16, 18, 22, 205)

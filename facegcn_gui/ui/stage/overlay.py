@@ -10,7 +10,7 @@ from ...core.geometry.geodesics import Geodesic
 from ...core.landmarks.points import State
 from ...core.project.records import DETECTED
 from ...core.workflows.scene import Layer, Scene
-from ..lengths import in_true_units
+from ...core.workflows.true_units import in_true_units
 from ..state.session import Session
 from .captions import close_up, draw_close_up, draw_label, draw_legend, draw_scale, draw_values
 from .drawable import DEFORMATION_RANGE_MM

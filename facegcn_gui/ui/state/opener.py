@@ -22,6 +22,7 @@ from ...core.workflows.opening import (
     open_project,
     scans_at,
 )
+from ...core.workflows.overview import detector_notice
 from ...core.workflows.sequence_table import add_as_one_edit
 from ...demo.run import fill_demo, start_demo
 from ..preferences import note_recent
@@ -139,6 +140,8 @@ class Opener(QObject):
 
     def _start_work(self, project: Project) -> None:
         self._detection.detect()
+        check = Task("Checking the project", lambda _: detector_notice(project), self._report.note, TaskKind.BACKGROUND)
+        self._tasks.start(check)
         look = partial(_import_landmark_files, project)
         self._tasks.start(Task("Looking for landmark files", look, kind=TaskKind.BACKGROUND))
 

@@ -1,11 +1,11 @@
-"""Lengths as the window writes them. A scan of unknown unit is never given millimetres."""
+"""Lengths in sentences. A scan of unknown unit is never given millimetres."""
 
 import re
 
-from ..core.project.annotations import FrameAnnotations
-from ..core.project.records import Sequence
-from ..core.workflows.measuring import FILE_UNITS
-from ..core.workflows.scene import Scene
+from ..project.annotations import FrameAnnotations
+from ..project.records import Sequence
+from .measuring import FILE_UNITS
+from .scene import Scene
 
 MILLIMETRES = re.compile(r"(\d+(?:\.\d+)?) mm\b")
 
