@@ -106,8 +106,27 @@ def test_an_earlier_detectors_landmarks_stay_until_they_are_redone_and_can_be_br
     assert state() == before
     assert "landmarked 26 frames" in api.detect(folder, format_2, again=True).overview[-1]
     assert (state()[0] != before[0], state()[2]) == (True, ["detected", "earlier detection"])
+    api.remove_subject(format_2, "Demo03")
     if how == "undo":
         format_2.history.write(undoing.changes)
     else:
         assert api.restore(format_2, detections=True) == 1
     assert state() == before
+
+
+def test_a_format_3_project_opens_whole(study, tmp_path):
+    def producers(label, name="detected"):
+        return {one.producer for one in project.sets.provenances(project.catalogue.sequence(label), name).values()}
+
+    scans = shutil.copytree(study / "scans", tmp_path / "scans")
+    with Project(shutil.copy(FIXTURES / "format-3.facegcn", tmp_path)) as project:
+        described = {(row["subject"], row["group"], row["fps"]) for row in api.scans(project)}
+        assert described == {("Demo01", "control", 60), ("Demo02", "patient", 60)}
+        assert project.sets.names() == ["detected", "earlier detection", "theirs"]
+        assert (producers("Demo02/Neutral"), producers("Demo01/Neutral", "theirs")) == ({"three clicks"}, {"import"})
+        assert [one.title for one in api.evaluations(project)] == ["Surface, cross-emotion"]
+        assert api.restore(project, ["Demo01"], detections=True) == 1
+        # This frame's work was set aside when its scan was replaced. It returns now that the first scan is back.
+        assert [frame.number for frame in project.catalogue.frames(set_aside=True)] == [1]
+        assert any("was removed" in line for line in api.detect(scans, project).overview)
+        assert api.landmarks(project, "Demo02/Happy")[1].states[30] == "corrected"

@@ -319,3 +319,11 @@ def test_the_plot_marks_values_whose_path_is_flagged(user):
     plot.worker.answered.emit(replace(plot.series, flags=flags))
     [marks] = [item for item in plot.chart.listDataItems() if item.opts["symbol"]]
     assert marks.getData()[0].tolist() == [3, 4]
+
+
+def test_a_project_from_an_earlier_detector_says_that_there_is_a_better_one(new_user, study, tmp_path):
+    fixture = Path(__file__).parent.parent / "fixtures/format-2.facegcn"
+    user = new_user()
+    user.open(shutil.copy(fixture, study / f"{tmp_path.name}.facegcn"))
+    assert user.window.overview.isVisible()
+    assert any("better detector" in note and "27 frames" in note for note in user.session.report.notes)

@@ -12,7 +12,7 @@ from ..errors import ProjectError
 from .cache import cache_folder, digest
 from .history import Change, Deferred, Edit
 from .project import Project
-from .records import DETECTED, Frame
+from .records import DETECTED, EARLIER, Frame
 from .regrouping import dropping_empty
 from .scan_version import file_digest, file_size
 
@@ -75,7 +75,7 @@ def _removing(project: Project, subject: str, frames: list[Frame], marks: dict[s
         yield Change(
             "custom_points", {"name": name}, {"fields": json.dumps(_without_name(json.loads(fields), subject))}
         )
-    for name, text in read("SELECT name, scheme FROM landmark_sets WHERE name != ?", [DETECTED]):
+    for name, text in read("SELECT name, scheme FROM landmark_sets WHERE name NOT IN (?, ?)", [DETECTED, EARLIER]):
         if any(read(f"SELECT 1 FROM {table} WHERE landmark_set = ?", [name]) for table in ("points", "corrections")):
             points = [_without_name(point, subject) for point in json.loads(text)["points"]]
             scheme = {**json.loads(text), "points": points}
