@@ -7,9 +7,9 @@ import argparse
 from pathlib import Path
 
 import numpy as np
+from generated.heads import head_models, random_expression
 from matplotlib.path import Path as Outline
 from scipy.spatial import KDTree
-from training_faces import head_models, random_expression
 
 from facegcn_gui.core.detection.close_ups import FACE_CAMERA
 from facegcn_gui.core.geometry.alignment import UNMOVED, similarity_jacobian

@@ -1,4 +1,7 @@
-"""Rebuild resources/face_model.npz from the faces that training_faces.py wrote.
+"""Refit resources/face_model.npz on the faces that training_faces.py wrote.
+
+Only the anchors to MediaPipe's mesh are refitted unless `--all` is given. Users' schemes and trained models depend on
+the rest.
 
 python scripts/fit_face_model.py ICT_MODEL.npz FACES_FOLDER
 """
@@ -8,11 +11,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from generated.heads import head_models, random_expression, random_shape, template
+from generated.lighting import photograph
+from generated.skins import skin
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from sklearn.linear_model import Ridge
-from training_faces import head_models, load_faces, photograph, random_expression, random_shape, skin, template
+from training_faces import load_faces
 
 from facegcn_gui.core.detection.close_ups import FACE_CAMERA
 from facegcn_gui.core.detection.face_mesh import dense_points
@@ -21,6 +27,7 @@ from facegcn_gui.core.geometry.mesh import Mesh
 from facegcn_gui.core.geometry.render import Rendering, render
 from facegcn_gui.core.landmarks import ibug
 from facegcn_gui.core.landmarks.face_model import DENSE_COUNT
+from facegcn_gui.core.shipped import shipped_arrays
 from facegcn_gui.demo.heads import SKIN
 
 OUT = Path(__file__).parent.parent / "resources/face_model.npz"
@@ -136,19 +143,20 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ict", type=Path)
     parser.add_argument("faces", type=Path)
+    parser.add_argument("--all", action="store_true", help="refit the template, statistics and dense map too")
     args = parser.parse_args()
     faces, rng = [np.asarray(array) for array in load_faces(args.faces)], np.random.default_rng(0)
-    shapes = with_mirror_images(faces[2])
     anchors, anchor_variance = zip(*(fit_anchors(faces, coloured) for coloured in (False, True)), strict=True)
-    arrays = {
-        "template": template(args.ict),
-        "mean": shapes.mean(0),
-        "covariance": covariance(shapes) + FREEDOM_MM**2 * np.eye(3 * ibug.COUNT) + local_freedom(shapes.mean(0)),
-        **fit_expression(args.ict, rng),
-        "anchors": anchors,
-        "anchor_variance": anchor_variance,
-        **fit_dense_map(args.ict, rng),
-    }
+    arrays = shipped_arrays(OUT.name) | {"anchors": anchors, "anchor_variance": anchor_variance}
+    if args.all:
+        shapes = with_mirror_images(faces[2])
+        arrays |= {
+            "template": template(args.ict),
+            "mean": shapes.mean(0),
+            "covariance": covariance(shapes) + FREEDOM_MM**2 * np.eye(3 * ibug.COUNT) + local_freedom(shapes.mean(0)),
+            **fit_expression(args.ict, rng),
+            **fit_dense_map(args.ict, rng),
+        }
     np.savez_compressed(OUT, **{name: np.array(array, np.float32) for name, array in arrays.items()})
 
 

@@ -9,8 +9,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from generated.heads import head_models, random_expression, template, turned
+from generated.lighting import photograph
+from generated.scanners import rescan
+from generated.skins import skin
 from scipy.linalg import eigh
-from training_faces import head_models, photograph, random_expression, rescan, skin, template, turned
 
 from facegcn_gui.core.detection.close_ups import FACE_CAMERA
 from facegcn_gui.core.geometry.alignment import Similarity, fit_similarity

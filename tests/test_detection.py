@@ -1,4 +1,5 @@
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -6,17 +7,21 @@ import trimesh
 from scipy.spatial.transform import Rotation
 from shapes import apart, head, sheet
 
+from facegcn_gui.core.detection import detector
 from facegcn_gui.core.detection.detector import detect_from_clicks, detect_landmarks
+from facegcn_gui.core.detection.first_guess import Guess
 from facegcn_gui.core.detection.photograph import detect_on_photograph
+from facegcn_gui.core.detection.refinement import refine_guess
 from facegcn_gui.core.errors import NoFaceError
 from facegcn_gui.core.geometry.alignment import UNMOVED
-from facegcn_gui.core.geometry.cropping import crop_near
+from facegcn_gui.core.geometry.cropping import crop_near, with_triangles
 from facegcn_gui.core.geometry.mesh import Mesh, Texture
 from facegcn_gui.core.geometry.render import Camera, rasterise, render
 from facegcn_gui.core.geometry.surface import Surface
 from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.io.units import unit_from_face
 from facegcn_gui.core.landmarks import ibug
+from facegcn_gui.core.landmarks.face_model import face_model, head_pose
 from facegcn_gui.core.landmarks.placing import on_surface_or_rim
 
 
@@ -127,6 +132,56 @@ def test_a_ball_and_a_flat_photograph_are_not_faces():
     for mesh in (Mesh(ball.vertices.astype("f4"), ball.faces.astype("i4")), poster):
         with pytest.raises(NoFaceError):
             detect_landmarks(mesh)
+
+
+def depth_camera_scan(noise_mm):
+    """A head as a coarse, noisy grid of depths without colour, and its true points."""
+    (mesh, truth), camera = head(expression="Happy"), Camera(91, 270)
+    depth = render(mesh, UNMOVED, camera).depth[::-1].ravel()
+    depth = depth + np.random.default_rng(0).normal(0, noise_mm, depth.shape)
+    grid = sheet(camera.pixels - 1).scaled(camera.pitch)
+    vertices = np.column_stack([grid.vertices[:, :2], np.nan_to_num(depth)]).astype("f4")
+    return Mesh(vertices, grid.triangles[np.ptp(depth[grid.triangles], axis=1) < 25]), truth
+
+
+def test_a_poor_scan_gets_its_points_with_large_expected_errors():
+    mesh, truth = depth_camera_scan(noise_mm=2.5)
+    found = detect_landmarks(mesh)
+    assert found.doubt_mm > 2.3
+    assert 0.5 < np.nanmean(apart(found.points, truth)[27:] / found.expected_error_mm[27:]) < 2
+
+
+def test_a_rough_scan_is_found_at_the_first_try_and_agrees_with_its_mirror_image():
+    (mesh, _), flip = depth_camera_scan(noise_mm=1), np.float32([-1, 1, 1])
+    with patch.object(detector, "refine_guess", wraps=detector.refine_guess) as refinements:
+        found = detect_landmarks(mesh)
+    assert refinements.call_count == 1
+    mirrored = detect_landmarks(Mesh(mesh.vertices * flip, mesh.triangles[:, ::-1].copy()))
+    assert np.nanmean(apart(found.points, mirrored.points[ibug.MIRROR] * flip)[17:]) < 0.4
+
+
+@pytest.mark.parametrize("thing", ["the back of a head", "the inside of a mask", "a painted ball"])
+def test_other_shapes_are_unlike_a_face_even_where_one_is_suggested(thing):
+    (mesh, truth), ball = head(), trimesh.creation.icosphere(4, 110).apply_translation([0, -20, -75])
+    face = replace(mesh, vertices=head_pose(truth)(mesh.vertices).astype("f4"))
+    painting = Texture(
+        render(face, UNMOVED, Camera(400, 280)).picture(),
+        ball.vertices[:, :2].astype("f4") / 280 + 0.5,
+        ball.faces.astype("i4"),
+    )
+    mask = with_triangles(face, face.vertices[face.triangles[:, 0], 2] > -15)
+    shape = {
+        "the back of a head": replace(face, vertices=face.vertices * np.float32([-1, 1, -1]) - np.float32([0, 0, 140])),
+        "the inside of a mask": replace(mask, vertices=mask.vertices * np.float32([1, 1, -1]) + np.float32([0, 0, 25])),
+        "a painted ball": Mesh(ball.vertices.astype("f4"), ball.faces.astype("i4"), texture=painting),
+    }[thing]
+    assert refine_guess(shape, Guess(UNMOVED, face_model().template)).likeness < detector.MIN_LIKENESS
+
+
+def test_a_face_taken_upside_down_does_not_end_the_search():
+    mesh, truth = head()
+    turned = replace(mesh, vertices=(head_pose(truth)(mesh.vertices) * [-1, -1, 1]).astype("f4"))
+    assert refine_guess(turned, Guess(UNMOVED, face_model().template)).likeness < detector.SURE_LIKENESS
 
 
 @pytest.mark.parametrize("order", [[0, 1, 2], [1, 0, 2]])

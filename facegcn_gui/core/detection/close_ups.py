@@ -16,11 +16,13 @@ ZERO, ONE = np.float32(0), np.float32(1)  # Plain numbers would make numba work 
 # A pixel covers more millimetres where the clues to a point are further apart.
 PITCH_MM = np.full(ibug.COUNT, 0.9)
 PITCH_MM[ibug.JAW], PITCH_MM[ibug.BROWS], PITCH_MM[27:31], PITCH_MM[ibug.LIPS] = 2.8, 1.6, 1.5, 1.1
+WIDER_MM = 0.85  # The wide refiner's pixels are this much larger than the fine refiner's.
 
 # Left points are shown mirrored, so both sides share what is learnt and neither is favoured.
 MIRRORED = np.arange(ibug.COUNT) > ibug.MIRROR
 KIND = np.unique(np.minimum(np.arange(ibug.COUNT), ibug.MIRROR), return_inverse=True)[1]
-AXES = np.stack([np.diag([-1.0 if mirrored else 1.0, 1, 1]) for mirrored in MIRRORED]) * PITCH_MM[:, None, None]
+_SIDES = np.stack([np.diag([-1.0 if mirrored else 1.0, 1, 1]) for mirrored in MIRRORED])
+AXES = {"fine": _SIDES * PITCH_MM[:, None, None], "wide": _SIDES * (PITCH_MM[:, None, None] + WIDER_MM)}
 
 
 def close_ups(view: Rendering, centres: np.ndarray, axes: np.ndarray) -> np.ndarray:

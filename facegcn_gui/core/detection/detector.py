@@ -8,21 +8,20 @@ import numpy as np
 
 from ..errors import NoFaceError
 from ..geometry.mesh import Mesh
-from ..landmarks import ibug
 from ..landmarks.face_model import face_model
 from .first_guess import Guess, first_guess
 from .pose_search import candidate_poses, pose_from_features, poses_in_view, wide_poses
-from .refinement import Detection, doubt_without_colour_mm, refine_guess
+from .refinement import Detection, refine_guess
 from .second_face import comes_first, other_guesses
 
 __all__ = ["DETECTOR_VERSION", "Detection", "detect_from_clicks", "detect_landmarks"]
 
 DETECTOR_VERSION = 2  # Projects record this. Raise it whenever the same scan would get other points.
-MAX_CANDIDATES, ENOUGH_DOUBTFUL = 40, 2
-# The doubt is about 1.2 mm on a good scan of a face, 2.0 on a depth camera's, and 2.6 or more on anything else.
-SURE_MM, MAX_DOUBT_MM = 1.6, 2.3
-SHAPE_MARGIN_MM = 0.2  # If colour is worth more than this to a doubtful face, the texture is suspect.
-AGREED_MM = 6.0  # A doubtful face is certain if MediaPipe and the refiner place its points this close together.
+MAX_CANDIDATES, ENOUGH_DOUBTFUL = 40, 3
+# The likeness is over 0.8 on a depth camera's scan of a face, and under 0.45 on things that aren't faces.
+MIN_LIKENESS = 0.55
+# A face seen upside down can come between, so the search stops at once only within these limits.
+SURE_LIKENESS, SURE_MM = 0.8, 3.5
 
 
 def detect_landmarks(mesh: Mesh) -> Detection:
@@ -30,7 +29,7 @@ def detect_landmarks(mesh: Mesh) -> Detection:
     found = _first_face(mesh)
     for rest, guess in other_guesses(mesh, found.pose):
         other = refine_guess(rest, guess)
-        if other.doubt_mm < MAX_DOUBT_MM:
+        if _is_certain(other):
             return replace(found if comes_first(mesh, found.pose, other.pose) else other, second_face=True)
     return found
 
@@ -41,35 +40,29 @@ def detect_from_clicks(mesh: Mesh, clicks: np.ndarray) -> Detection:
         raise NoFaceError("the three clicks must be on both eyes and the nose tip")
     poses = [pose_from_features(clicks[order]) for order in ([0, 1, 2], [1, 0, 2])]
     guesses = (first_guess(mesh, pose) or Guess(pose, face_model().template) for pose in poses)
-    return _least_doubtful([refine_guess(mesh, guess) for guess in guesses])
+    return _likeliest([refine_guess(mesh, guess) for guess in guesses])
 
 
 def _first_face(mesh: Mesh) -> Detection:
     """Search until a face is certain, or settle for the best of a few doubtful ones."""
     doubtful: list[Detection] = []
-    for shown, guess in _guesses(mesh):
+    for number, (shown, guess) in enumerate(_guesses(mesh)):
         found = refine_guess(shown, guess)
-        if found.doubt_mm >= MAX_DOUBT_MM:
-            continue
-        if _is_certain(shown, found):
-            return _least_doubtful([found, *doubtful])
-        if shown.has_colour and not doubtful:
-            found = _least_doubtful([found, *_by_shape_alone(mesh, found)])
-        doubtful.append(found)
-        if len(doubtful) == ENOUGH_DOUBTFUL or found.doubt_mm < SURE_MM:
+        if number == 0 and shown.has_colour and not _is_certain(found):  # The texture may not fit the mesh.
+            found = _likeliest([found, *_by_shape_alone(mesh, found)])
+        if _is_certain(found):
+            return found
+        if found.likeness >= MIN_LIKENESS:
+            doubtful.append(found)
+        if len(doubtful) == ENOUGH_DOUBTFUL:
             break
     if not doubtful:
         raise NoFaceError("no face was found")
-    return _least_doubtful(doubtful)
+    return _likeliest(doubtful)
 
 
-def _is_certain(mesh: Mesh, found: Detection) -> bool:
-    if found.doubt_mm < SURE_MM:
-        return True
-    if np.median(found.disagreement_mm[len(ibug.JAW) :]) > AGREED_MM:
-        return False
-    # A texture that doesn't fit its mesh shows a face in the wrong place, where the shape has none.
-    return not mesh.has_colour or doubt_without_colour_mm(mesh, found) < found.doubt_mm + SHAPE_MARGIN_MM
+def _is_certain(found: Detection) -> bool:
+    return found.likeness >= SURE_LIKENESS and found.doubt_mm < SURE_MM
 
 
 def _guesses(mesh: Mesh) -> Iterator[tuple[Mesh, Guess]]:
@@ -94,5 +87,5 @@ def _by_shape_alone(mesh: Mesh, found: Detection) -> list[Detection]:
     return [refine_guess(bare, guess) for guess in guesses if guess]
 
 
-def _least_doubtful(detections: list[Detection]) -> Detection:
-    return min(detections, key=lambda detection: detection.doubt_mm)
+def _likeliest(detections: list[Detection]) -> Detection:
+    return max(detections, key=lambda detection: (detection.likeness, -detection.doubt_mm))

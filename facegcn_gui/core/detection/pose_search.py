@@ -16,6 +16,8 @@ WIDE_CAMERA = Camera(pixels=192, span=2.0)
 QUICK_CAMERA = Camera(pixels=128, span=2.0)  # as many pixels as the finder of large faces takes
 # Each sweep has a tilt in degrees and a share of the picture to fill. A tightly cropped face may need more room.
 SWEEPS = ((0, 0.9), (45, 0.9), (22, 0.55), (67, 0.55))
+SHEET_TILTS, SHEET_FILL = (0, 45, 22, 67), 0.7
+MIN_FACING = 0.3  # The mean normal is longer than this on a face, and shorter on a whole head.
 EXTENT_SAMPLES, FACING_SAMPLES = 3000, 20_000  # triangles
 DIRECTIONS = np.array([way for way in product((0, 1, -1), repeat=3) if any(way)], float)
 DIRECTIONS /= np.linalg.norm(DIRECTIONS, axis=1, keepdims=True)
@@ -25,6 +27,12 @@ def candidate_poses(mesh: Mesh) -> Iterator[Similarity]:
     """Yield rough maps into the head frame, the likeliest first."""
     # Most scans show one upright face from the front, which a quick look finds.
     yield from poses_in_view(mesh, next(wide_poses(mesh)), large=True, turns=1)
+    # A scan that is cropped to the face is an open sheet, which shows from which side to look but not which way is up.
+    facing = _facing(mesh)
+    if np.linalg.norm(facing) > MIN_FACING:
+        for direction, tilt_degrees in product((facing, -facing), SHEET_TILTS):
+            [wide] = wide_poses(mesh, tilt_degrees, SHEET_FILL, direction[None] / np.linalg.norm(direction))
+            yield from poses_in_view(mesh, wide, large=True)
     for tilt_degrees, fill in SWEEPS:
         for wide in wide_poses(mesh, tilt_degrees, fill):
             yield from poses_in_view(mesh, wide)
@@ -79,9 +87,14 @@ def wide_poses(
 
 def _directions(mesh: Mesh) -> Iterator[np.ndarray]:
     yield DIRECTIONS[0]
+    yield from DIRECTIONS[1:][np.argsort(-DIRECTIONS[1:] @ _facing(mesh))]
+
+
+def _facing(mesh: Mesh) -> np.ndarray:
+    """Return the surface's mean normal, weighted by area. It points inwards if the triangles are wound that way."""
     corners = sampled_corners(mesh, FACING_SAMPLES)
-    facing = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).sum(0)
-    yield from DIRECTIONS[1:][np.argsort(-DIRECTIONS[1:] @ facing)]
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    return normals.sum(0) / (np.linalg.norm(normals, axis=1).sum() or 1)
 
 
 def sampled_corners(mesh: Mesh, count: int) -> np.ndarray:

@@ -62,8 +62,8 @@ class Landmarks:
 
     @property
     def confidence(self) -> np.ndarray:
-        """The chance that each point is within 2 mm, taking errors to scatter evenly along the surface."""
-        return 1 - np.exp(-np.pi / 4 * (CONFIDENT_MM / self.expected_error_mm) ** 2)
+        """The chance that each point is within 2 mm of its true place."""
+        return chance_within(self.expected_error_mm)
 
     def entry(self, index: int) -> Correction:
         return Correction(self.points[index], self.authors[index], self.states[index], self.expected_error_mm[index])
@@ -79,6 +79,11 @@ class Landmarks:
             np.concatenate([self.expected_error_mm, other.expected_error_mm]),
             self.authors + other.authors,
         )
+
+
+def chance_within(expected_error_mm: np.ndarray) -> np.ndarray:
+    """Return the chance of an error under 2 mm, taking errors to scatter evenly along the surface."""
+    return 1 - np.exp(-np.pi / 4 * (CONFIDENT_MM / expected_error_mm) ** 2)
 
 
 def automatic(names: tuple[str, ...], points: np.ndarray, errors_mm: np.ndarray, state: State) -> Landmarks:

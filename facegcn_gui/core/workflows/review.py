@@ -21,7 +21,7 @@ from .true_units import in_true_units
 
 WHOLE_FRAME_MM = 100.0  # the score of an entry about whole frames, which comes first
 MAX_ENTRIES_PER_FRAME = 3  # Only the worst are listed, and the others follow as those are dealt with.
-DOUBTFUL_MM = 2.3  # A face whose median expected error is this large may be no face, or be found in the wrong place.
+DOUBTFUL_MM = 3.0  # A face whose median expected error is this large may be no face, or be found in the wrong place.
 MAX_GAP_IN_POOR_RUN = 3  # in frames, since a scan's quality may hover round its limit
 POSSIBLE_SIZES = (0.35, 1.6)  # of a face against the average adult's, from a newborn's up
 WHOLE_FRAME = Point("whole_frame", "Stands for a frame without a face, so that it can be accepted")
