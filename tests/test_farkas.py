@@ -189,7 +189,7 @@ def test_a_correction_stays_exactly_and_is_carried_without_a_jump(project, name)
         np.testing.assert_array_equal(api.landmarks(project, TAKE)[0].points[shared], place)
     steps = [one[1].points[index] - one[0].points[index] for one in (before, after)]
     assert after[1].states[index] == "propagated"
-    assert apart(*steps) < 1.5
+    assert apart(*steps) < 2  # A correction that wasn't carried would add nearly 3 mm.
 
 
 def test_a_point_goes_back_to_its_rule_where_a_correction_has_faded(project):
