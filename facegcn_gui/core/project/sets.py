@@ -30,7 +30,7 @@ class LandmarkSets:
         self._database = database
 
     def names(self) -> list[str]:
-        is_used = "name != ? OR name IN (SELECT landmark_set FROM points)"
+        is_used = "name != ? OR EXISTS (SELECT 1 FROM points WHERE landmark_set = name)"
         query = f"SELECT name FROM landmark_sets WHERE {is_used} ORDER BY name != ?, rowid"
         return [row[0] for row in self._database.rows(query, [EARLIER, DETECTED])]
 
