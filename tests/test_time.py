@@ -91,7 +91,7 @@ def test_a_correction_fades_by_time_whatever_the_rate_and_gaps():
         points = still_face(times_s)
         keys = Keyframes(np.array([0]), points[:1, CORNER] + (1, 0, 0), np.ones((len(points), 1), bool))
         point = built_in_scheme("ibug68").points[CORNER]
-        places, errors = propagate(tracked(points, times_s), point, keys, np.full((len(points), 3), np.nan))
+        places, errors, _ = propagate(tracked(points, times_s), point, keys, np.full((len(points), 3), np.nan))
         at = np.searchsorted(times_s, [0.2, 2])
         return np.append(places[at, 0] - points[at, CORNER, 0], errors[at])
 
