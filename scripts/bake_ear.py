@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-from training_faces import head_models
+from generated.heads import head_models
 
 from facegcn_gui.core.geometry.mesh import Mesh
 from facegcn_gui.core.geometry.surface import Surface
