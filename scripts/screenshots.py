@@ -35,6 +35,7 @@ def take_pictures(folder):
 
     def save(name):
         settle()
+        window.statusBar().location.hide()  # It shows the temporary folder.
         window.grab().save(str(DOCS / name))
 
     window.show()
