@@ -155,3 +155,17 @@ def test_a_worker_that_loads_a_large_library_is_kept():
     assert in_worker(os.getpid, job=Job()) in {one.pid for one in workers}
     assert set(multiprocessing.active_children()) == workers
     stop_workers()
+
+
+def test_the_list_of_sequences_follows_other_programs_and_forgets_what_was_rolled_back(project):
+    def first():
+        return project.catalogue.sequences()[0].subject
+
+    sequence = project.catalogue.sequences()[0]
+    with pytest.raises(KeyError), project.history.together():
+        project.history.apply(edits.relabel(project, sequence, subject="Undone"))
+        raise KeyError(first())
+    assert first() == "Demo01"
+    with Project(project.path) as other:
+        other.history.apply(edits.relabel(other, sequence, subject="Elsewhere"))
+    assert first() == "Elsewhere"

@@ -13,6 +13,8 @@ from .database import Database
 from .records import DETECTED, Frame, Sequence, Tally
 from .scan_version import ScanVersion
 
+FRAMES_AT_ONCE = 200  # The window can't read the project while another thread's query runs.
+
 
 class Catalogue:
     """Frames whose work has been set aside are left out, unless a method says otherwise."""
@@ -21,7 +23,7 @@ class Catalogue:
         self._database, self._folder = database, folder
 
     def sequences(self) -> list[Sequence]:
-        return [_sequence(row) for row in self._database.rows("SELECT * FROM sequences ORDER BY id")]
+        return [_sequence(row) for row in self._database.remembered_rows("SELECT * FROM sequences ORDER BY id")]
 
     def sequence(self, which: int | str) -> Sequence:
         """By its id, or as SUBJECT/SEQUENCE or SUBJECT/SESSION/SEQUENCE."""
@@ -58,9 +60,14 @@ class Catalogue:
 
     def frames(self, sequence: Sequence | None = None, *, set_aside: bool = False) -> list[Frame]:
         """A sequence's frames in order, or the whole project's. With `set_aside`, only those that were set aside."""
-        own = "" if sequence is None else f"sequence_id = {sequence.id} AND"
-        query = f"SELECT * FROM frames WHERE {own} set_aside = ? ORDER BY sequence_id, number, id"
-        return [self._frame(row) for row in self._database.rows(query, [set_aside])]
+        if sequence is not None:
+            query = "SELECT * FROM frames WHERE sequence_id = ? AND set_aside = ? ORDER BY number, id"
+            return [self._frame(row) for row in self._database.rows(query, [sequence.id, set_aside])]
+        frames = list[Frame]()
+        query = f"SELECT * FROM frames WHERE id > ? AND set_aside = ? ORDER BY id LIMIT {FRAMES_AT_ONCE}"
+        while rows := self._database.rows(query, [frames[-1].id if frames else 0, set_aside]):
+            frames += map(self._frame, rows)
+        return sorted(frames, key=lambda frame: (frame.sequence_id, frame.number))
 
     def frame(self, id: int) -> Frame | None:
         rows = self._database.rows("SELECT * FROM frames WHERE id = ? AND NOT set_aside", [id])

@@ -37,6 +37,7 @@ class Database:
 
     def __init__(self, path: Path, *, create: bool, in_memory: bool = False) -> None:
         self.path, self._lock, self._writes = path, threading.RLock(), Counter[int | None]()
+        self._remembered: dict[str, tuple[tuple[int, int], list[sqlite3.Row]]] = {}
         if not create and not path.is_file():
             raise ProjectError(f"{path}: no such project")
         with _explained(path):
@@ -101,6 +102,16 @@ class Database:
     def rows(self, statement: str, values: Sequence[Any] = ()) -> list[sqlite3.Row]:
         with self._lock, _explained(self.path):
             return self._connection.execute(statement, [*map(storable, values)]).fetchall()
+
+    def remembered_rows(self, statement: str) -> list[sqlite3.Row]:
+        """As `rows`, but read again only after a write. SQLite yields to busy threads at every row, which is slow."""
+        with self._lock:
+            revision = self.rows("PRAGMA data_version")[0][0], self._connection.total_changes
+            if self._connection.in_transaction:  # What it shows now may yet be rolled back.
+                return self.rows(statement)
+            if statement not in self._remembered or self._remembered[statement][0] != revision:
+                self._remembered[statement] = revision, self.rows(statement)
+            return self._remembered[statement][1]
 
     def insert(self, table: str, row: dict[str, Any], on_clash: Literal["ABORT", "IGNORE", "REPLACE"] = "ABORT") -> int:
         """Returns the new row's id."""

@@ -140,10 +140,8 @@ class Opener(QObject):
 
     def _start_work(self, project: Project) -> None:
         self._detection.detect()
-        check = Task("Checking the project", lambda _: detector_notice(project), self._report.note, TaskKind.BACKGROUND)
-        self._tasks.start(check)
-        look = partial(_import_landmark_files, project)
-        self._tasks.start(Task("Looking for landmark files", look, kind=TaskKind.BACKGROUND))
+        look = partial(_check_project, project)
+        self._tasks.start(Task("Checking the project", look, kind=TaskKind.BACKGROUND))
 
     def _start_deferred_work(self) -> None:
         """Work on a project that has just been opened waits until its first mesh is on screen."""
@@ -153,6 +151,7 @@ class Opener(QObject):
             work(self._document.project)
 
 
-def _import_landmark_files(project: Project, job: Job) -> None:
-    for warning in import_bnd_files(project, project.catalogue.sequences(), job):
+def _check_project(project: Project, job: Job) -> None:
+    """Take in the landmark files beside its scans, and say whether there is a better detector."""
+    for warning in import_bnd_files(project, project.catalogue.sequences(), job) + detector_notice(project):
         job.warn(warning)
