@@ -297,7 +297,7 @@ def test_a_scan_of_unknown_unit_is_never_given_millimetres(new_user, study, tmp_
     user.session.selection.select(30)
     user.wait()
     monkeypatch.setattr(captions, "draw_label", lambda *given: drawn.append(given[1]) or draw(*given))
-    user.overlay.repaint()
+    user.overlay.grab()
     window = user.window
     texts = [label.text() for label in window.findChildren(QLabel)] + drawn
     texts += [text for action in window.commands.values() for text in (action.text(), action.toolTip())]

@@ -83,17 +83,23 @@ class Playback(Part):
 
     def _reload(self) -> None:
         """The frame on screen stays there, even if regrouping has put it in another sequence."""
-        project, shown = self._document.project, self.frame and self.frame.frame
-        if project and shown and (now := _find_again(project, shown)):
-            if now.sequence_id != shown.sequence_id:
-                self.sequence, self.loop = project.catalogue.sequence_of(now.id), None
-            shown = now
-        if self.sequence and not (project and project.catalogue.has(self.sequence.id)):
+        project, shown, own, annotated = self._document.project, self.frame and self.frame.frame, None, None
+        wanted = self.sequence and self.sequence.id
+        if project:
+            with project.catalogue.unchanging():  # A task may be regrouping the project meanwhile.
+                if shown and (now := _find_again(project, shown)):
+                    wanted, shown = now.sequence_id if now.sequence_id != shown.sequence_id else wanted, now
+                own = project.catalogue.sequence(wanted) if wanted and project.catalogue.has(wanted) else None
+                if sequence := own or next(iter(project.catalogue.sequences()), None):
+                    annotated = SequenceAnnotations(project, sequence, self._document.landmark_set)
+        if own and self.sequence and own.id != self.sequence.id:
+            self.loop = None
+        if self.sequence and not own:
             self.sequence = self.annotated = None
             self.playing, self.position, self.loop = False, 0, None
             self.sequence_removed.emit()
-        if project and (sequence := self.sequence or next(iter(project.catalogue.sequences()), None)):
-            self.annotated = SequenceAnnotations(project, sequence, self._document.landmark_set)
+        if annotated:
+            self.annotated = annotated
             self.sequence, last = self.annotated.sequence, len(self.frames) - 1
             position = next((at for at, one in enumerate(self.frames) if one.frame == shown), min(self.position, last))
             if position != self.position or (self.loop and self.loop[1] > last):
