@@ -1,6 +1,8 @@
 """The speed targets of the window, on a real one."""
 
+import atexit
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -176,8 +178,15 @@ def run_afresh(*program, folders=("XDG_DATA_HOME",)):
     return float(done.stdout.split()[0])
 
 
+def unopened(inputs):
+    """A copy of a sequence with no project above it, so that the window doesn't ask which one to open."""
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    return shutil.copytree(inputs.sequence("obj", 100)[0].parent, Path(folder, "take"))
+
+
 def starting(inputs):
-    scan = inputs.sequence("obj", 100)[0]
+    scan = min(unopened(inputs).glob("*.obj"))
     runs = [[-time.time() + run_afresh(*one) for one in ([BARE_START], [OUR_START, scan])] for _ in range(8)]
     bare, ours = np.median(runs[1:], 0)
     within("Start to the first mesh on screen", bare, ours, 1.3, "a bare pyvistaqt window")
