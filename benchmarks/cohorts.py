@@ -7,9 +7,9 @@ import numpy as np
 from common import generator, on_all_cores
 
 from facegcn_gui import api
-from facegcn_gui.core.project.history import Edit
+from facegcn_gui.core.landmarks.points import Findings
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.project.records import DETECTED
+from facegcn_gui.core.project.records import DETECTED, FramePoints, Producer, Provenance
 
 TRUE = "true"
 
@@ -37,7 +37,14 @@ class Cohort:
                 for one in project.catalogue.sequences()
                 for frame, points in zip(project.catalogue.frames(one), self.truth(one.subject, one.name), strict=True)
             }
-            project.history.apply(Edit("", project.sets.storing(TRUE, project.sets.scheme(DETECTED), truth)))
+            scheme = project.sets.scheme(DETECTED)
+            changes = [project.sets.creating(TRUE, scheme)]
+            for frame, points in truth.items():
+                provenance = Provenance(Producer.IMPORT, 1, frame.version.content)
+                changes += project.sets.storing(
+                    frame, TRUE, scheme, FramePoints(Findings.of_points(points), provenance)
+                )
+            project.history.write(changes)
         return project
 
     def truth(self, subject, expression):
