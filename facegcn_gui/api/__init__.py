@@ -1,7 +1,8 @@
 """The commands as functions. Each takes a project as a path or as an open `Project`."""
 
-from .annotation import compare, export, export_animation, import_corrections, import_landmarks, landmarks, review
+from .annotation import export, export_animation, import_corrections, import_landmarks, landmarks
 from .application import doctor, open_window, run_demo
+from .checking import compare, review
 from .evaluation import evaluate, evaluations, explain, report, reproduce
 from .matching import estimate_training, export_descriptors, export_patches, gallery, identify, train, verify
 from .study import detect, relink, remove_subject, restore, scans

@@ -17,7 +17,7 @@ from ..core.wording import counted
 from ..core.workflows.overview import overview
 from ..demo.run import default_folder
 from ..doctor_checks import has_display
-from . import matching
+from . import checking, difference, matching, measuring
 from .printing import table, warn
 from .progress import Progress
 
@@ -122,26 +122,6 @@ def _remove(options: Namespace) -> None:
     print(f"{options.project}: {options.subject} removed; their scans are still on disk")
 
 
-def _review(options: Namespace) -> None:
-    with Progress() as job:
-        entries = api.review(options.project, landmark_set=options.set, job=job)
-    if options.json:
-        print(json.dumps([entry.as_json() for entry in entries], indent=2))
-    elif entries:
-        rows = [(one.sequence.label, one.frame.number, one.span, one.point.title, one.reason) for one in entries]
-        print(table(("sequence", "worst", "frames", "point", "reason"), rows))
-    else:
-        print("Nothing to review.")
-
-
-def _compare(options: Namespace) -> None:
-    agreement = api.compare(options.project, options.other, landmark_set=options.set)
-    if options.json:
-        print(json.dumps([dict(zip(agreement.columns, row, strict=True)) for row in agreement.rows()], indent=2))
-    else:
-        print(table(agreement.columns, agreement.rows()), agreement.summary(), sep="\n")
-
-
 def _doctor(_: Namespace) -> int:
     checks = api.doctor()
     for check in checks:
@@ -161,8 +141,9 @@ COMMANDS: dict[str, Callable[[Namespace], int | None]] = {
     "relink": _relink,
     "restore": _restore,
     "remove": _remove,
-    "review": _review,
-    "compare": _compare,
     "doctor": _doctor,
+    **checking.COMMANDS,
+    **measuring.COMMANDS,
+    **difference.COMMANDS,
     **matching.COMMANDS,
 }

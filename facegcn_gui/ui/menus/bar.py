@@ -1,11 +1,13 @@
 """Every menu in order. The menu bar and the toolbar are made from this."""
 
 from .action import Action, Menu, Parts
+from .difference import difference_menu
 from .editing import edit_menu, landmarks_menu, review_menu
 from .file import file_menu
 from .help import help_menu
 from .match import match_menu
-from .viewing import LAYERS, go_menu, measure_menu, view_menu
+from .measure import measure_menu
+from .viewing import LAYERS, go_menu, view_menu
 
 TOOLBAR = [
     {"open_file": "Open", "open_folder": "Open folder", "detect": "Detect"},
@@ -23,7 +25,7 @@ def menus(parts: Parts) -> dict[str, Menu]:
         "&View": view_menu(parts),
         "&Go": go_menu(parts),
         "&Review": review_menu(parts),
-        "Mea&sure": measure_menu(parts),
+        "Mea&sure": measure_menu(parts) + difference_menu(parts),
         "&Match": match_menu(parts),
         "&Help": help_menu(parts),
     }

@@ -1,9 +1,8 @@
-"""The View, Go and Measure menus."""
+"""The View and Go menus."""
 
 from functools import partial
 
 from ...core.project.edits import set_rigid_points
-from ...core.workflows.measuring import Kind, Measurement
 from ...core.workflows.scene import Layer
 from ..preferences import THEMES, set_theme, theme
 from ..state.navigation import Navigation
@@ -123,39 +122,5 @@ def go_menu(parts: Parts) -> Menu:
             Action("loop_from", "Loop from here", "I", go.loop_from_here, has_frames),
             Action("loop_to", "Loop to here", "O", go.loop_to_here, has_frames),
             Action("loop_off", "Clear the loop", "X", session.playback.clear_loop, lambda: session.playback.loop),
-        ],
-    ]
-
-
-def measure_menu(parts: Parts) -> Menu:
-    session, plot = parts.session, parts.plot
-
-    def calliper(id: str, kind: Kind, key: str, points: int) -> Action:
-        def add() -> None:
-            session.options.measure(Measurement(kind, session.selection.points))
-
-        return Action(id, kind.capitalize(), key, add, lambda: len(session.selection.points) == points)
-
-    return [
-        [
-            calliper("straight", Kind.STRAIGHT, "M", 2),
-            calliper("along_surface", Kind.SURFACE, "Shift+M", 2),
-            calliper("angle", Kind.ANGLE, "", 3),
-        ],
-        [
-            Action(
-                "export_series",
-                "Export the measurements…",
-                "",
-                lambda: parts.files.export_series(plot.series),
-                lambda: plot.series,
-            ),
-            Action(
-                "clear_measurements",
-                "Remove all",
-                "",
-                session.options.clear_measurements,
-                lambda: session.options.measurements,
-            ),
         ],
     ]

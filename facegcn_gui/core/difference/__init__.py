@@ -1,0 +1,1 @@
+"""How one face's surface differs from another's."""

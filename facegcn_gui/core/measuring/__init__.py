@@ -1,0 +1,1 @@
+"""Measurements of a study: their curves, their summaries, and asymmetry."""
