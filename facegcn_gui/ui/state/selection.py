@@ -11,12 +11,14 @@ from .playback import Playback
 class Selection(Part):
     indices = Field[tuple[int, ...]](())  # into the scene's landmarks, in the order of selection
     dragged = Field[np.ndarray | None](None)  # where the selected point is being held, in millimetres
+    hidden = Field[frozenset[int]](frozenset())  # the landmarks that the user has chosen not to see
 
     def __init__(self, batch: Batch, document: Document, playback: Playback) -> None:
         super().__init__(batch)
         self._document = document
         for signal in (document.closed, document.scheme_changed):
             signal.connect(self.clear)
+            signal.connect(self.show_all)
         for signal in (document.revised, playback.moved):
             signal.connect(self._end_drag)
 
@@ -43,6 +45,9 @@ class Selection(Part):
     def clear(self) -> None:
         with self._batch:
             self.indices, self.dragged = (), None
+
+    def show_all(self) -> None:
+        self.hidden = frozenset()
 
     def _end_drag(self) -> None:
         self.dragged = None
