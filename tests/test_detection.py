@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import chain
 from unittest.mock import patch
 
 import numpy as np
@@ -7,13 +8,13 @@ import trimesh
 from scipy.spatial.transform import Rotation
 from shapes import apart, head, sheet
 
-from facegcn_gui.core.detection import detector
+from facegcn_gui.core.detection import detector, refinement
 from facegcn_gui.core.detection.detector import detect_from_clicks, detect_landmarks
 from facegcn_gui.core.detection.first_guess import Guess
 from facegcn_gui.core.detection.photograph import detect_on_photograph
 from facegcn_gui.core.detection.refinement import refine_guess
 from facegcn_gui.core.errors import NoFaceError
-from facegcn_gui.core.geometry.alignment import UNMOVED
+from facegcn_gui.core.geometry.alignment import UNMOVED, Similarity
 from facegcn_gui.core.geometry.cropping import crop_near, with_triangles
 from facegcn_gui.core.geometry.mesh import Mesh, Texture
 from facegcn_gui.core.geometry.render import Camera, rasterise, render
@@ -47,6 +48,26 @@ def test_pose_unit_origin_and_stray_pieces_do_not_matter(unit, millimetres):
     found = detect_landmarks(replace(mesh, vertices=((turn.apply(vertices) + origin) / millimetres).astype("f4")))
     assert apart(turn.inv().apply(found.points * millimetres - origin), detect_landmarks(mesh).points).mean() < 0.5
     assert unit_from_face(found.pose.scale) == (unit, millimetres)
+
+
+def test_a_scan_that_is_first_taken_upside_down_gets_the_same_points_as_when_upright():
+    mesh, _ = head()
+    upright, guesses = detect_landmarks(mesh), detector._guesses
+    upside_down = Similarity(np.diag([-1.0, -1, 1]), 1.0, np.zeros(3))
+    wrong = Guess(upright.pose.then(upside_down), face_model().template)
+    with patch.object(detector, "_guesses", lambda mesh: chain([(mesh, wrong)], guesses(mesh))):
+        assert apart(detect_landmarks(mesh).points, upright.points).mean() < 0.2
+
+
+def test_points_change_gradually_as_the_wide_refiner_joins_in():
+    mesh, truth = head()
+    guess = Guess(head_pose(truth), head_pose(truth)(truth))
+    doubt, (low, high) = refine_guess(mesh, guess).doubt_mm, refinement.WIDE_RANGE_MM
+    found = []
+    for start in np.arange(doubt + 0.06, doubt - 0.25, -0.03):
+        with patch.object(refinement, "WIDE_RANGE_MM", (start, start + high - low)):
+            found.append(refine_guess(mesh, guess).points)
+    assert apart(found[1:], found[:-1]).mean(1).max() < apart(found[0], found[-1]).mean() / 2
 
 
 def test_a_childs_face_keeps_its_unit_and_an_odd_scale_has_none():

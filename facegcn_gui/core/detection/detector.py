@@ -48,17 +48,31 @@ def _first_face(mesh: Mesh) -> Detection:
     doubtful: list[Detection] = []
     for number, (shown, guess) in enumerate(_guesses(mesh)):
         found = refine_guess(shown, guess)
-        if number == 0 and shown.has_colour and not _is_certain(found):  # The texture may not fit the mesh.
+        if number == 0 and shown is mesh and _is_certain(found):
+            return found
+        if number == 0 and shown.has_colour:  # The texture may not fit the mesh.
             found = _likeliest([found, *_by_shape_alone(mesh, found)])
         if _is_certain(found):
-            return found
+            return _seen_upright(mesh, found)
         if found.likeness >= MIN_LIKENESS:
             doubtful.append(found)
         if len(doubtful) == ENOUGH_DOUBTFUL:
             break
     if not doubtful:
         raise NoFaceError("no face was found")
-    return _likeliest(doubtful)
+    return _seen_upright(mesh, _likeliest(doubtful))
+
+
+def _seen_upright(mesh: Mesh, found: Detection) -> Detection:
+    """Detect a face that was hard to find once more, from its front and in colour, as if the scan were upright.
+
+    Otherwise its points would depend on the way that the search took, and so on how the scan lies in its file.
+    """
+    guess = first_guess(mesh, found.pose)
+    if guess is None:
+        return found
+    again = refine_guess(mesh, guess)
+    return again if _is_certain(again) else _likeliest([found, again])
 
 
 def _is_certain(found: Detection) -> bool:
