@@ -61,7 +61,7 @@ def refine_guess(mesh: Mesh, guess: Guess) -> Detection:
         view = render(mesh, pose, FACE_CAMERA)
         points, covariances, wide_share = _one_pass(view, start)
         doubt = _doubt_mm(covariances)
-        limit = np.interp(wide_share, (0, 1), (SETTLED_SHARE, BOTH_SETTLED_SHARE)) * doubt
+        limit = (SETTLED_SHARE + wide_share * (BOTH_SETTLED_SHARE - SETTLED_SHARE)) * doubt
         if number == 0 and doubt < CLEAR_MM:
             limit = FIRST_PASS_MM
         if np.linalg.norm(points - start, axis=1).mean() < limit:
