@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from common import generator, on_all_cores
+from common import on_all_cores
+from generators import cohort
 
 from facegcn_gui import api
 from facegcn_gui.core.landmarks.points import Findings
@@ -16,7 +17,6 @@ TRUE = "true"
 
 @dataclass(frozen=True)
 class Cohort:
-    tool: Path
     folder: Path
     seed: int
     people: int
@@ -27,7 +27,7 @@ class Cohort:
 
     def project(self):
         """Whatever is already in the folder is kept, so give each cohort its own."""
-        expressions = self.expressions or generator(self.tool).EXPRESSIONS
+        expressions = self.expressions or cohort.EXPRESSIONS
         on_all_cores(self.write, [(person, name) for person in range(self.people) for name in expressions])
         api.detect(self.folder / "scans", self.folder / "cohort.facegcn")
         project = Project(self.folder / "cohort.facegcn")
@@ -55,9 +55,7 @@ class Cohort:
         truth = self.folder / "truth" / subject_name(person) / f"{expression}.npz"
         if truth.exists():
             return
-        scanned = generator(self.tool).scan(
-            self.seed, person, expression, self.frames, noise=self.noise, textured=False
-        )
+        scanned = cohort.scan(self.seed, person, expression, self.frames, noise=self.noise, textured=False)
         frames = [frame if self.coloured else replace(frame, colours=None) for frame in scanned]
         write_frames(frames, self.folder / "scans" / subject_name(person) / expression)
         truth.parent.mkdir(parents=True, exist_ok=True)

@@ -1,41 +1,30 @@
-"""What the benchmarks share: the cohort's generator, the real scans and a table."""
+"""What the benchmarks share: the real scans, the seed and a table."""
 
 import argparse
-import importlib.util
 import subprocess
 import sys
 import time
-from functools import cache
-from pathlib import Path
 
 import numpy as np
+from generators import DATA
 
 from facegcn_gui.core.geometry.mesh import Mesh, Texture
 from facegcn_gui.core.jobs.job import Job
 from facegcn_gui.core.jobs.workers import all_in_parallel
 
+SCANS = DATA / "scans"
 REAL_SCANS = {
     "james": ("james/james.obj", 1),
     "lee-perry-smith": ("lee-perry-smith/head_triangulated.obj", 1000),
     "meshmonk": ("meshmonk/DemoFace_10K.obj", 1),
     "fran": ("fran/fran_cut.vtk", 1000),
-}  # path and millimetres per unit
+}  # path within SCANS, and millimetres per unit
 
 
 def arguments(description):
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("cohort", type=Path, help="the synthetic cohort's generator, cohort.py")
     parser.add_argument("--seed", type=int, default=2027)
     return parser
-
-
-@cache
-def generator(path):
-    sys.dont_write_bytecode = True
-    spec = importlib.util.spec_from_file_location("cohort", path)
-    module = sys.modules["cohort"] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 def as_mesh(frame, coloured=True):

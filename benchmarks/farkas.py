@@ -5,12 +5,12 @@ the cut as it is, with no smoothing. A head without a true extreme, as of a rece
 """
 
 from functools import partial
-from pathlib import Path
 from timeit import repeat
 
 import numpy as np
 import trimesh
-from common import REAL_SCANS, arguments, as_mesh, generator, header, row
+from common import REAL_SCANS, SCANS, arguments, as_mesh, header, row
+from generators import cohort
 
 from facegcn_gui.core.geometry.mesh import Mesh
 from facegcn_gui.core.geometry.surface import Surface
@@ -110,27 +110,26 @@ def detected(mesh):
     return mesh, detect_landmarks(mesh).points
 
 
-def heads(tool, seed, people):
+def heads(seed, people):
     """Yields a title with its meshes and their 68 points."""
-    ict, other, seeds = generator(tool).model(), makehuman(), [[seed, person] for person in range(people)]
+    ict, other, seeds = cohort.model(), makehuman(), [[seed, person] for person in range(people)]
     shapes = [
         ict["mean"] + np.tensordot(np.random.default_rng(one).normal(size=100), ict["identity"], 1) for one in seeds
     ]
     yield "ICT heads", [(Mesh(one.astype("f4"), ict["triangles"].astype("i4")), one[ict["ibug68"]]) for one in shapes]
     shapes = [other.person(np.random.default_rng(one)) for one in seeds]
     yield "MakeHuman heads", [(Mesh(one, other.triangles), one[other.ibug68].astype(float)) for one in shapes]
-    frames = [next(generator(tool).scan(*one, "Happy", 1, textured=False)) for one in seeds]
+    frames = [next(cohort.scan(*one, "Happy", 1, textured=False)) for one in seeds]
     yield "Cohort scans", [(as_mesh(frame), frame.ibug68) for frame in frames]
 
 
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--people", type=int, default=20)
-    parser.add_argument("--real-scans", type=Path, help="the folder of real scans, whose 68 points are detected")
     options = parser.parse_args()
-    groups = list(heads(options.cohort, options.seed, options.people)) if options.people else []
-    for name, (path, mm_per_unit) in REAL_SCANS.items() if options.real_scans else ():
-        groups.append((name, [detected(read_scan(options.real_scans / path).scaled(mm_per_unit))]))
+    groups = list(heads(options.seed, options.people)) if options.people else []
+    for name, (path, mm_per_unit) in REAL_SCANS.items():
+        groups.append((name, [detected(read_scan(SCANS / path).scaled(mm_per_unit))]))
     header("Median mm, anchor → rule (heads)", *MIDLINE, *WINGS)
     for title, faces in groups:
         table = np.ma.masked_invalid([errors(*face) for face in faces])

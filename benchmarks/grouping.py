@@ -1,16 +1,13 @@
 """Print how often faces confirm a wrong grouping, and how often they deny a right one.
 
-python benchmarks/grouping.py COHORT.py --seed 3010 --real-scans FOLDER
-
-The generators of the depth-camera set and of animated scans, kinect.py and animate.py, are used if they lie beside
-COHORT.py.
+python benchmarks/grouping.py --seed 3010
 """
 
 from itertools import combinations, permutations
-from pathlib import Path
 
 import numpy as np
-from common import REAL_SCANS, arguments, generator, header, on_all_cores, row
+from common import REAL_SCANS, SCANS, arguments, header, on_all_cores, row
+from generators import cohort
 from grouping_cases import animated_take, cohort_take, depth_camera_take, real_scan
 
 from facegcn_gui.core.detection.same_face import face_groups, is_one_take
@@ -70,26 +67,21 @@ def by_person(function, tasks):
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument("--real-scans", type=Path, help="the folder of the four real scans")
     parser.add_argument("--people", type=int, default=18)
     options = parser.parse_args()
     header("Scans", "Error", "With descriptions", "By points alone")
 
-    names = list(generator(options.cohort).EXPRESSIONS)
+    names = list(cohort.EXPRESSIONS)
     tasks = [
-        [(options.cohort, options.seed, one, names[(one + take) % 6], 2 ** (take + 1)) for take in range(3)]
+        [(options.seed, one, names[(one + take) % 6], 2 ** (take + 1)) for take in range(3)]
         for one in range(options.people)
     ]
     report("Cohort (synthetic)", by_person(cohort_take, tasks))
-    if (kinect := options.cohort.with_name("kinect.py")).exists():
-        tasks = [[(kinect, one, pose) for pose in DEPTH_CAMERA_POSES] for one in DEPTH_CAMERA_PEOPLE]
-        report("Depth camera", by_person(depth_camera_take, tasks))
-    if options.real_scans:
-        paths = {name: options.real_scans / path for name, (path, _) in REAL_SCANS.items()}
-        report("Real scans", by_person(real_scan, [[(paths[name], unit)] for name, (_, unit) in REAL_SCANS.items()]))
-        if (animate := options.cohort.with_name("animate.py")).exists():
-            tasks = [[(animate, paths[name], *rest)] for name, rest in ANIMATED.items()]
-            report("Animated scans", by_person(animated_take, tasks))
+    tasks = [[(one, pose) for pose in DEPTH_CAMERA_POSES] for one in DEPTH_CAMERA_PEOPLE]
+    report("Depth camera", by_person(depth_camera_take, tasks))
+    paths = {name: SCANS / path for name, (path, _) in REAL_SCANS.items()}
+    report("Real scans", by_person(real_scan, [[(paths[name], unit)] for name, (_, unit) in REAL_SCANS.items()]))
+    report("Animated scans", by_person(animated_take, [[(paths[name], *rest)] for name, rest in ANIMATED.items()]))
 
 
 if __name__ == "__main__":

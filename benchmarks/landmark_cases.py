@@ -1,11 +1,11 @@
 """The measurements behind landmarks.py. Each function runs in a worker."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from common import as_mesh, generator
+from common import as_mesh
+from generators import cohort
 from scipy.spatial.transform import Rotation
 
 from facegcn_gui.core.detection.detector import detect_landmarks
@@ -21,7 +21,6 @@ LIP_SHIFT_MM, LIP_REACH_MM = 5.0, 12.0
 
 @dataclass(frozen=True)
 class Take:
-    cohort: Path
     seed: int
     subject: int
     expression: str
@@ -33,7 +32,7 @@ class Take:
 
     def scan(self):
         options = {"textured": self.look != "bare", "still": self.still, "palsy": self.palsy}
-        return generator(self.cohort).scan(self.seed, self.subject, self.expression, self.frames, **options)
+        return cohort.scan(self.seed, self.subject, self.expression, self.frames, **options)
 
 
 def detect_take(take):
@@ -72,7 +71,6 @@ def displaced_lip(take):
 def skin_points(task):
     """A frame's detected 68, its surface, and where some vertices of the generator's model truly lie on it."""
     take, vertices = task
-    cohort = generator(take.cohort)
     model, paint = cohort.model(), cohort.paint_albedo
 
     def paint_then_extend(rng):

@@ -1,12 +1,11 @@
 """Print the landmark accuracy table.
 
-python benchmarks/landmarks.py COHORT.py --real-scans FOLDER
+python benchmarks/landmarks.py
 """
 
-from pathlib import Path
-
 import numpy as np
-from common import REAL_SCANS, arguments, generator, header, on_all_cores, row
+from common import REAL_SCANS, SCANS, arguments, header, on_all_cores, row
+from generators import cohort
 from landmark_cases import CHILD_SIZE, Take, detect_real, detect_take, detect_turned, displaced_lip, skin_points
 from scipy.stats import spearmanr
 
@@ -25,9 +24,9 @@ CHIN = [(0, -62), (-15, -58), (15, -58)]
 
 def takes(options, frames, people=None, expressions=None, **changes):
     """Each person makes one expression; the expressions take turns."""
-    names = expressions or list(generator(options.cohort).EXPRESSIONS)
+    names = expressions or list(cohort.EXPRESSIONS)
     people = range(people or options.people)
-    return [Take(options.cohort, options.seed, one, names[one % len(names)], frames, **changes) for one in people]
+    return [Take(options.seed, one, names[one % len(names)], frames, **changes) for one in people]
 
 
 def detected(chosen):
@@ -41,7 +40,7 @@ def accuracy(found, truth, visible, first, last):
     return f"{text}; {np.isnan(errors).mean():.1%} marked missing"
 
 
-def cohort(options):
+def coloured(options):
     found, truth, visible, expected = detected(takes(options, 6))
     row("Cohort, 17-67", accuracy(found, truth, visible, 17, 67))
     row("Cohort, jaw 0-16", accuracy(found, truth, visible, 0, 16))
@@ -104,7 +103,7 @@ def atypical(options):
 
 
 def custom(options):
-    skin = generator(options.cohort).model()["mean"][:6000]
+    skin = cohort.model()["mean"][:6000]
     vertices = [np.argmin(np.hypot(*(skin[:, :2] - place).T) - 0.1 * skin[:, 2]) for place in CHEEKS + CHIN]
     people = on_all_cores(skin_points, [(take, vertices) for take in takes(options, 2)])
     errors = []
@@ -122,7 +121,7 @@ def custom(options):
 
 
 def real(options):
-    paths = {name: options.real_scans / path for name, (path, _) in REAL_SCANS.items()}
+    paths = {name: SCANS / path for name, (path, _) in REAL_SCANS.items()}
     found = dict(zip(paths, on_all_cores(detect_real, list(paths.values())), strict=True))
     truth = np.loadtxt(paths["james"].with_name("ibug68.csv"), delimiter=",", skiprows=1)[:, 1:]
     for first in (28, 17):
@@ -139,7 +138,7 @@ def real(options):
 
 def rotations(options):
     for name, (path, mm_per_unit) in REAL_SCANS.items():
-        path = options.real_scans / path
+        path = SCANS / path
         upright = completed(on_all_cores(detect_real, [path])[0] * mm_per_unit)
         tasks = [
             (path, mm_per_unit, [options.seed, turn, unit], unit)
@@ -153,17 +152,15 @@ def rotations(options):
 
 
 def main():
-    cases = {case.__name__: case for case in (cohort, bare, photograph, still, atypical, custom, real, rotations)}
+    cases = {case.__name__: case for case in (coloured, bare, photograph, still, atypical, custom, real, rotations)}
     parser = arguments(__doc__)
-    parser.add_argument("--real-scans", type=Path, help="the folder of the four real scans")
     parser.add_argument("--people", type=int, default=36)
-    parser.add_argument("--turns", type=int, default=25)
+    parser.add_argument("--turns", type=int, default=8)
     parser.add_argument("--only", nargs="+", choices=cases, default=list(cases))
     options = parser.parse_args()
     header("Case", "Result")
     for name in options.only:
-        if options.real_scans or cases[name] not in (real, rotations):
-            cases[name](options)
+        cases[name](options)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,10 @@
 """Print how far landmarks on point clouds and depth images are from those on meshes, and how much longer they take.
 
-python benchmarks/point_clouds.py COHORT.py [--scans FOLDER] [--kinect KINECT.py]
+python benchmarks/point_clouds.py
 """
 
 import csv
 import json
-import runpy
 import shutil
 import tempfile
 import time
@@ -15,7 +14,8 @@ import numpy as np
 import scipy
 import torch
 import trimesh
-from common import REAL_SCANS, arguments, generator, header, row
+from common import REAL_SCANS, SCANS, arguments, header, row
+from generators import cohort, kinect
 from PIL import Image
 
 from facegcn_gui.core.detection.detector import detect_landmarks
@@ -61,9 +61,10 @@ def compare(title, pairs, mm=1):
     row(title, counts, *(f"{one:.2f}" for one in spread), f"{on_other / on_mesh:.2f}")
 
 
-def cohort(folder, options):
-    tool = generator(options.cohort)
-    takes = (tool.scan(options.seed, person, name, 4, textured=False) for person, name in enumerate(tool.EXPRESSIONS))
+def cohort_frames(folder, options):
+    takes = (
+        cohort.scan(options.seed, person, name, 4, textured=False) for person, name in enumerate(cohort.EXPRESSIONS)
+    )
     frames = [frame for take in takes for frame in list(take)[: options.frames]]
     cases = {
         "Cohort, with colour": lambda frame: Mesh(frame.vertices, frame.triangles, frame.colours),
@@ -74,25 +75,25 @@ def cohort(folder, options):
         compare(title, (written(folder, as_mesh(frame)) for frame in frames))
 
 
-def real_scans(folder, scans):
+def real_scans(folder):
     for name, (path, mm) in REAL_SCANS.items():
-        compare(f"{name}, no colour", [written(folder, read_scan(scans / path).without_colour())], mm)
+        compare(f"{name}, no colour", [written(folder, read_scan(SCANS / path).without_colour())], mm)
 
 
-def kinect(folder, tool):
-    with (tool["DATA"] / "points.csv").open() as file:
+def kinect_captures(folder):
+    with (kinect.FOLDER / "points.csv").open() as file:
         labels = list(csv.DictReader(file))
     frames = {}
     for person, capture in ((person, capture) for person in KINECT_PEOPLE for capture in KINECT_CAPTURES):
         own = [one for one in labels if (one["person"], int(one["capture"])) == (person, capture)]
-        images = {kind: tool["DATA"] / person / f"{capture:02d}_{kind}.png" for kind in ("depth", "infrared")}
+        images = {kind: kinect.FOLDER / person / f"{capture:02d}_{kind}.png" for kind in ("depth", "infrared")}
         take = folder / f"{person}-{capture}"
-        tool["write_mesh"](*images.values(), np.array([(one["x"], one["y"]) for one in own], int), take / "mesh.obj")
+        kinect.write_mesh(*images.values(), np.array([(one["x"], one["y"]) for one in own], int), take / "mesh.obj")
         for kind, image in images.items():
             (take / kind).mkdir()
             shutil.copy(image, take / kind / "00000.png")
         width, height = Image.open(images["depth"]).size
-        camera = {"fx": tool["FOCAL_PX"], "fy": tool["FOCAL_PX"], "cx": width / 2, "cy": height / 2}
+        camera = {"fx": kinect.FOCAL_PX, "fy": kinect.FOCAL_PX, "cx": width / 2, "cy": height / 2}
         (take / "intrinsic.json").write_text(json.dumps(camera))
         frames[take / "mesh.obj"] = take / "depth/00000.png"
     compare("Kinect set, as clouds", (written(folder, read_scan(mesh)) for mesh in frames))
@@ -102,8 +103,6 @@ def kinect(folder, tool):
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--frames", type=int, default=4, choices=range(1, 5), help="of each of six takes")
-    parser.add_argument("--scans", type=Path, help="the folder of real scans")
-    parser.add_argument("--kinect", help="the script that meshes the Kinect set, kinect.py")
     options = parser.parse_args()
     torch.set_num_threads(1)
     header(
@@ -115,11 +114,9 @@ def main():
         "Time, times the mesh's",
     )
     with tempfile.TemporaryDirectory() as folder:
-        cohort(Path(folder), options)
-        if options.scans:
-            real_scans(Path(folder), options.scans)
-        if options.kinect:
-            kinect(Path(folder), runpy.run_path(options.kinect))
+        cohort_frames(Path(folder), options)
+        real_scans(Path(folder))
+        kinect_captures(Path(folder))
 
 
 if __name__ == "__main__":

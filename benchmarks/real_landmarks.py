@@ -1,12 +1,10 @@
 """Print the detector's figures on real scans, and on synthetic stand-ins for those that can't be had.
 
-    python benchmarks/real_landmarks.py DATA TOOLS FOLDER
+    python benchmarks/real_landmarks.py FOLDER
 
-DATA holds kinect-faces, london-faces, ict-facekit and scans. TOOLS holds kinect.py, which meshes the depth camera's
-captures, and cohort.py. Scans and projects are written under FOLDER.
+Scans and projects are written under FOLDER.
 """
 
-import argparse
 import json
 import shutil
 import subprocess
@@ -19,7 +17,8 @@ from pathlib import Path
 
 import numpy as np
 import stand_ins
-from common import REAL_SCANS, header, on_all_cores, row
+from common import REAL_SCANS, SCANS, arguments, header, on_all_cores, row
+from generators import DATA, cohort, kinect
 
 from facegcn_gui.core.detection.detector import detect_landmarks
 from facegcn_gui.core.errors import NoFaceError
@@ -99,15 +98,15 @@ def calibration(errors, expected, reference_mm=0.0):
 
 
 @cache
-def kinect_scans(tools, folder):
+def kinect_scans(folder):
     if not (folder / "kinect/points.npz").exists():
-        subprocess.run([sys.executable, tools / "kinect.py", folder / "kinect"], check=True)
+        kinect.main([str(folder / "kinect")])
     with np.load(folder / "kinect/points.npz") as labels:
         return dict(labels)
 
 
-def kinect(options):
-    labels = kinect_scans(options.tools, options.folder)
+def depth_camera(options):
+    labels = kinect_scans(options.folder)
     names = [name for name in labels if name[:3] in (DEVELOPMENT if options.development else TEST)][:: options.every]
     found, expected, mirrored = columns(detect_file, [options.folder / f"kinect/scans/{name}.obj" for name in names])
     row("Kinect: faces found", found_count(expected))
@@ -140,7 +139,7 @@ def kinect(options):
 
 
 def james(options):
-    path = options.data / "scans" / REAL_SCANS["james"][0]
+    path = SCANS / REAL_SCANS["james"][0]
     [(found, expected, mirrored)] = on_all_cores(detect_file, [path])
     errors = apart(found, np.loadtxt(path.with_name("ibug68.csv"), delimiter=",", skiprows=1)[:, 1:])[28:]
     row("james: 28-67", f"{np.nanmean(errors):.2f} mm")
@@ -150,7 +149,7 @@ def james(options):
 
 
 def synthetic(options):
-    tasks = [(options.data, options.seed + number) for number in range(0, 52, options.every)]
+    tasks = [(DATA, options.seed + number) for number in range(0, 52, options.every)]
     for title, function in (("hand-held scans", detect_hand_held), ("heads with unseen real skin", detect_real_skin)):
         found, expected, truth = columns(function, tasks)
         errors = apart(found, truth)[:, 27:]
@@ -159,51 +158,49 @@ def synthetic(options):
 
 
 def non_faces(options):
-    results = on_all_cores(accepted_non_faces, [(options.data, options.seed + n) for n in range(0, 5, options.every)])
+    results = on_all_cores(accepted_non_faces, [(DATA, options.seed + n) for n in range(0, 5, options.every)])
     accepted = Counter(name for result in results for name, is_accepted in result.items() if is_accepted)
     count = sum(map(len, results))
     row("Synthetic things that aren't faces", f"{count - accepted.total()} of {count} refused {dict(accepted) or ''}")
 
 
-def command(*arguments):
+def command(*words):
     """Run the command line, and return its output and the seconds that it took."""
     start = time.perf_counter()
-    done = subprocess.run([sys.executable, "-m", "facegcn_gui", *arguments], check=True, stdout=subprocess.PIPE)
+    done = subprocess.run([sys.executable, "-m", "facegcn_gui", *words], check=True, stdout=subprocess.PIPE)
     return done.stdout, time.perf_counter() - start
 
 
 def batches(options):
     folder = options.folder / "batches"
     shutil.rmtree(folder, ignore_errors=True)
-    names = [name for name in kinect_scans(options.tools, options.folder) if name[:3] in TEST]
+    names = [name for name in kinect_scans(options.folder) if name[:3] in TEST]
     for name in np.random.default_rng(options.seed).choice(names, BATCH, replace=False):
         (folder / "real" / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(options.folder / f"kinect/scans/{name}.obj", folder / f"real/{name}.obj")
     size = ["--subjects", "1", "--expressions", "Happy", "--frames", str(BATCH), "--seed", str(options.seed)]
-    subprocess.run([sys.executable, options.tools / "cohort.py", folder / "cohort", *size], check=True)
+    cohort.main([str(folder / "cohort"), *size])
     command("doctor")  # This compiles the detector's loops, so that neither batch pays for that.
-    real, cohort = (
+    real, generated = (
         command("detect", folder / scans, "-p", folder / f"{name}.facegcn")[1]
         for name, scans in (("real", "real"), ("cohort", "cohort/scans"))
     )
     row(
         f"{BATCH} Kinect scans against {BATCH} cohort frames",
-        f"{real:.1f} s and {cohort:.1f} s: {real / cohort:.1f} times",
+        f"{real:.1f} s and {generated:.1f} s: {real / generated:.1f} times",
     )
     entries = json.loads(command("review", folder / "real.facegcn", "--json")[0])
     row("Kinect: review entries for each scan", f"{len(entries) / BATCH:.1f}")
 
 
 def main():
-    cases = {case.__name__: case for case in (kinect, james, synthetic, non_faces, batches)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name in ("data", "tools", "folder"):
-        parser.add_argument(name, type=Path)
+    cases = {case.__name__: case for case in (depth_camera, james, synthetic, non_faces, batches)}
+    parser = arguments(__doc__)
+    parser.add_argument("folder", type=Path)
     parser.add_argument("--development", action="store_true", help="use P01 to P05, in place of P06 to P11")
     parser.add_argument(
         "--every", type=int, default=1, help="take one scan in this many; 5 or 7 covers all expressions"
     )
-    parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--only", nargs="+", choices=cases, default=list(cases))
     options = parser.parse_args()
     header("Case", "Result")

@@ -1,19 +1,16 @@
 """Print the tables for the review queue.
 
-python benchmarks/review.py COHORT.py FOLDER
-
-The real sets are looked for beside the generator: kinect.py in its folder, and the scans in ../data/scans.
+python benchmarks/review.py FOLDER
 """
 
-import subprocess
-import sys
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from common import REAL_SCANS, arguments, header, on_all_cores, row
+from common import REAL_SCANS, SCANS, arguments, header, on_all_cores, row
+from generators import kinect
 from review_cases import PEOPLE, write_case
 
 from facegcn_gui import api
@@ -174,8 +171,7 @@ def real_table(options):
 def write_kinect(options, folder):
     people = range(1, 6) if options.kinect == "development" else range(6, 12)
     with TemporaryDirectory(dir=options.folder) as meshed:
-        command = [sys.executable, options.cohort.with_name("kinect.py"), meshed, "--captures"]
-        subprocess.run([*command, *map(str, KINECT_CAPTURES)], check=True)
+        kinect.main([meshed, "--captures", *map(str, KINECT_CAPTURES)])
         folder.mkdir()
         for person in people:
             Path(meshed, "scans", f"P{person:02d}").rename(folder / f"P{person:02d}")
@@ -197,9 +193,7 @@ def main():
         write_kinect(options, folder)
     api.detect(folder, f"{folder}.facegcn", again=options.again)
     for path, _ in REAL_SCANS.values() if options.kinect == "test" else ():
-        api.detect(
-            options.cohort.parents[1] / "data/scans" / path, options.folder / "real.facegcn", again=options.again
-        )
+        api.detect(SCANS / path, options.folder / "real.facegcn", again=options.again)
     for name in options.only:
         tables[name](options)
         print()

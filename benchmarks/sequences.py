@@ -1,6 +1,6 @@
 """Print the table for propagation and the simulated annotator.
 
-python benchmarks/sequences.py COHORT.py FOLDER
+python benchmarks/sequences.py FOLDER
 """
 
 import shutil
@@ -9,7 +9,9 @@ from pathlib import Path
 from time import perf_counter
 
 import numpy as np
-from common import arguments, generator, header, on_all_cores, row
+from common import arguments, header, on_all_cores, row
+from generators import cohort
+from generators.writers import write_ply
 
 from facegcn_gui import api
 from facegcn_gui.core.landmarks import ibug
@@ -28,13 +30,13 @@ NEAR_MM = 2.0
 def write_sequence(task):
     """One person for each expression, as PLY, with the truth beside the scans."""
     options, person, expression = task
-    folder, cohort = options.folder / "scans" / f"P{person}" / expression, generator(options.cohort)
+    folder = options.folder / "scans" / f"P{person}" / expression
     if (folder / "truth.npz").exists():
         return
     frames = list(cohort.scan(options.seed, person, expression, FRAMES, textured=False))
     folder.mkdir(parents=True, exist_ok=True)
     for number, frame in enumerate(frames):
-        cohort.write_ply(frame, folder / f"{number:03d}.ply")
+        write_ply(frame, folder / f"{number:03d}.ply")
     np.savez(folder / "truth", points=[one.ibug68 for one in frames], visible=[one.visible for one in frames])
 
 
@@ -185,7 +187,7 @@ def main():
     parser.add_argument("folder", type=Path, help="where the scans are written, about 0.8 GB; use one for each seed")
     parser.add_argument("--only", nargs="+", choices=cases, default=list(cases))
     options = parser.parse_args()
-    on_all_cores(write_sequence, [(options, *take) for take in enumerate(generator(options.cohort).EXPRESSIONS)])
+    on_all_cores(write_sequence, [(options, *take) for take in enumerate(cohort.EXPRESSIONS)])
     api.detect(options.folder / "scans", options.folder / "scans.facegcn")
     header("Case", "Result")
     for name in options.only:

@@ -1,13 +1,12 @@
 """The speed benchmark's inputs, each made once, and its stopwatch."""
 
-import subprocess
-import sys
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from cohorts import Cohort
+from generators import cohort
 
 from facegcn_gui import api
 from facegcn_gui.core.io.layouts.recordings import Recording
@@ -35,7 +34,6 @@ def shown(time_s):
 
 @dataclass(frozen=True)
 class Inputs:
-    tool: Path
     folder: Path
     seed: int
     mvmp: Path | None
@@ -45,7 +43,7 @@ class Inputs:
         folder = self.folder / f"{format}{frames}"
         if not (folder / "truth").exists():
             choices = f"--subjects 1 --expressions Happy --frames {frames} --format {format} --seed {self.seed}".split()
-            subprocess.run([sys.executable, "-B", self.tool, folder, *choices], check=True, stdout=subprocess.DEVNULL)
+            cohort.main([str(folder), *choices])
         return sorted(folder.glob(f"scans/*/*/*.{format}"))
 
     def detected(self, format, frames):
@@ -55,8 +53,8 @@ class Inputs:
 
     def people(self, count):
         """A project with two sequences of 4 frames for each."""
-        cohort = Cohort(self.tool, self.folder / f"people{count}", self.seed, count, 4, expressions=("Angry", "Happy"))
-        with cohort.project() as project:
+        people = Cohort(self.folder / f"people{count}", self.seed, count, 4, expressions=("Angry", "Happy"))
+        with people.project() as project:
             return project.path
 
     def multiplied(self, source, people, each, frames):
