@@ -1,50 +1,19 @@
 """FaceGCN Studio's Python API. Names are imported when first used, so that importing the package is instant."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
-
-_MODULE_OF = {
-    "FaceGCNError": "core.errors",
-    "Job": "core.jobs.job",
-    "Project": "core.project.project",
-    "TrainedModel": "core.matching.trained_model",
-    "compare": "api",
-    "detect": "api",
-    "doctor": "api",
-    "estimate_training": "api",
-    "evaluate": "api",
-    "evaluations": "api",
-    "explain": "api",
-    "export": "api",
-    "export_animation": "api",
-    "export_descriptors": "api",
-    "export_patches": "api",
-    "gallery": "api",
-    "identify": "api",
-    "import_corrections": "api",
-    "import_landmarks": "api",
-    "landmarks": "api",
-    "open_window": "api",
-    "read_scan": "core.io.scans.formats",
-    "relink": "api",
-    "remove_subject": "api",
-    "report": "api",
-    "reproduce": "api",
-    "restore": "api",
-    "review": "api",
-    "run_demo": "api",
-    "scans": "api",
-    "train": "api",
-    "verify": "api",
-}
-__all__ = list(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
+    """Offer whatever `facegcn_gui.api` exports."""
+    if name == "__all__":
+        return __dir__()
+    # `from facegcn_gui import core` asks here first, and must not load the whole API.
+    if name.startswith("_") or find_spec(f"{__name__}.{name}") or name not in __dir__():
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+    return getattr(import_module(f"{__name__}.api"), name)
 
 
 def __dir__() -> list[str]:
-    return list(_MODULE_OF)
+    return list(import_module(f"{__name__}.api").__all__)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -51,7 +52,7 @@ def run_checks() -> list[Check]:
     remedy = "Reinstall FaceGCN Studio."
     if sys.platform == "linux":
         remedy = f"Install the system libraries; on Debian or Ubuntu: sudo apt-get install {libraries}"
-    checks = [_detector(remedy)]
+    checks = [_unusable_path() or _detector(remedy)]
     if not has_display():
         return [
             *checks,
@@ -62,6 +63,15 @@ def run_checks() -> list[Check]:
         _trial("Qt", QT_TRIAL, remedy),
         _trial("OpenGL", OPENGL_TRIAL, f"Update the graphics driver. {remedy}"),
     ]
+
+
+def _unusable_path() -> Check | None:
+    """On Windows, MediaPipe can't open its models if their path has a character outside ASCII."""
+    package = find_spec("mediapipe")
+    if sys.platform != "win32" or not package or not package.origin or package.origin.isascii():
+        return None
+    finding = f"MediaPipe can't load its models from {Path(package.origin).parent}, as that path isn't plain ASCII"
+    return Check("Detector", False, finding, r"Install in a folder whose path has only ASCII, such as C:\facegcn.")
 
 
 def _detector(remedy: str) -> Check:

@@ -5,13 +5,16 @@ import os
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from numba.core.caching import IndexDataCacheFile
 
 import facegcn_gui
+from facegcn_gui import doctor_checks
 from facegcn_gui.cli.main import main
 from facegcn_gui.core.jobs import log
 from facegcn_gui.core.project import edits
@@ -127,3 +130,32 @@ def test_no_query_needs_a_newer_sqlite_than_3_34():
     assert (
         re.findall(r"\b(RETURNING|DROP COLUMN|STRICT|(?:RIGHT|FULL) JOIN|MATERIALIZED|unixepoch)\b|->>", source) == []
     )
+
+
+def test_every_package_and_kind_of_resource_is_listed_for_the_wheel():
+    root = Path(__file__).parent.parent
+    listed = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]
+    folders = {
+        path.parent.relative_to(root) for name in listed["package-dir"].values() for path in (root / name).rglob("*.py")
+    }
+    names = {
+        ".".join(("facegcn_gui", *folder.parts)).replace("facegcn_gui.facegcn_gui", "facegcn_gui") for folder in folders
+    }
+    assert names == set(listed["packages"])
+    kinds = {f"*{path.suffix}" for path in (root / "resources").rglob("*.*")} - {"*.py", "*.pyc", "*.md"}
+    assert kinds <= set(listed["package-data"]["*"])
+
+
+@pytest.mark.parametrize(
+    ("platform", "folder", "fails"),
+    [("win32", "Zo\u00eb", True), ("win32", "Zoe", False), ("linux", "Zo\u00eb", False)],
+)
+def test_doctor_names_an_install_path_that_mediapipe_can_not_use(platform, folder, fails, monkeypatch):
+    monkeypatch.setattr(doctor_checks, "sys", SimpleNamespace(platform=platform))
+    monkeypatch.setattr(doctor_checks, "has_display", lambda: False)
+    monkeypatch.setattr(doctor_checks, "in_worker", lambda *_, **__: 1.0)
+    monkeypatch.setattr(
+        doctor_checks, "find_spec", lambda _: SimpleNamespace(origin=f"/{folder}/mediapipe/__init__.py")
+    )
+    findings = [check.finding for check in doctor_checks.run_checks() if not check.passed]
+    assert [folder in finding for finding in findings] == ([True] if fails else [])

@@ -1,5 +1,10 @@
 """The commands as functions. Each takes a project as a path or as an open `Project`."""
 
+from ..core.errors import FaceGCNError
+from ..core.io.scans.formats import read_scan
+from ..core.jobs.job import Job
+from ..core.matching.trained_model import TrainedModel
+from ..core.project.project import Project
 from .annotation import export, export_animation, import_corrections, import_landmarks, landmarks
 from .application import doctor, open_window, run_demo
 from .checking import compare, review
@@ -8,6 +13,10 @@ from .matching import estimate_training, export_descriptors, export_patches, gal
 from .study import detect, relink, remove_subject, restore, scans
 
 __all__ = [
+    "FaceGCNError",
+    "Job",
+    "Project",
+    "TrainedModel",
     "compare",
     "detect",
     "doctor",
@@ -25,6 +34,7 @@ __all__ = [
     "import_landmarks",
     "landmarks",
     "open_window",
+    "read_scan",
     "relink",
     "remove_subject",
     "report",
