@@ -35,7 +35,7 @@ def grid_triangles(depth: np.ndarray) -> np.ndarray:
     return triangles[np.ptp(depth.ravel()[triangles], axis=1) < 7]
 
 
-@njit(cache=True)
+@njit
 def nearest_hits(corners: np.ndarray, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Front-most triangle (-1 for a miss), barycentric weights and depth under each position."""
     columns, lines = int(RIGHT - LEFT), int(TOP - BOTTOM)
