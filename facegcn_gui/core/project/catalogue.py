@@ -144,6 +144,7 @@ def _sequence(row: Row) -> Sequence:
         enrolled=bool(row["enrolled"]),
         mirrored=bool(row["mirrored"]),
         colour_ignored=bool(row["colour_ignored"]),
+        ignored_parts=tuple(json.loads(row["ignored_parts"])),
         confirmed=bool(row["confirmed"]),
         attributes=json.loads(row["attributes"]),
     )

@@ -35,6 +35,7 @@ class Sequence:
     enrolled: bool = True
     mirrored: bool = False  # its scans are mirror images, which matchers flip back
     colour_ignored: bool = False  # by matchers
+    ignored_parts: tuple[str, ...] = ()  # The regions, landmarks and descriptors that matchers treat as missing.
     confirmed: bool = True  # False while only the files' names say that its frames belong together
     attributes: dict[str, str] = field(default_factory=dict, hash=False)  # further columns, such as group or age
 

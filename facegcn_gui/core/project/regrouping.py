@@ -14,7 +14,7 @@ from .history import Change, Deferred, Edit
 from .project import Project
 from .records import Frame, Sequence
 
-INHERITED = ("attributes", "fps", "unit", "mm_per_unit", "enrolled", "mirrored", "colour_ignored")
+INHERITED = ("attributes", "fps", "unit", "mm_per_unit", "enrolled", "mirrored", "colour_ignored", "ignored_parts")
 MOMENTS = ("neutral_frame", "apex_frame")
 
 

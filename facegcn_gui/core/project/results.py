@@ -60,5 +60,7 @@ class Results:
                 values[f"unit {row['id']}"] = row["unit"], row["mm_per_unit"]
             if row["neutral_frame"] is not None:
                 values[f"neutral {row['id']}"] = (row["neutral_frame"],)
+            if row["ignored_parts"] != "[]":
+                values[f"parts {row['id']}"] = (row["ignored_parts"],)
             values |= {f"{flag} {row['id']}": () for flag in ("mirrored", "colour_ignored") if row[flag]}
         return {key: digest(*value)[:6] for key, value in values.items()}

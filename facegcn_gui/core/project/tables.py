@@ -128,7 +128,11 @@ CREATE INDEX frames_by_path ON frames (path);
 CREATE INDEX frames_by_digest ON frames (file_digest);
 CREATE INDEX point_facts ON points (frame_id, landmark_set, face_scale, producer, version, content);
 """
-FORMATS = (FORMAT_1, FORMAT_2, FORMAT_3)  # each turns the one before into itself, so a released one is never edited
+FORMAT_4 = """
+ALTER TABLE sequences ADD COLUMN ignored_parts TEXT NOT NULL DEFAULT '[]';  -- by matchers; their names, as JSON
+"""
+# Each turns the one before into itself, so a released one is never edited.
+FORMATS = (FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4)
 
 # The tables with rows for frames, and their keys.
 FRAME_TABLES = {
