@@ -15,6 +15,7 @@ from facegcn_gui import api
 from facegcn_gui.core.evaluation.evaluate import evaluate
 from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.project.project import Project
+from facegcn_gui.ui.commands.export_dialog import ExportDialog
 
 PROBE = "F001/Angry"
 
@@ -26,6 +27,7 @@ def features(path, window):
     def export():
         with patch.object(window.files, "ask_to_save", lambda *_: out):
             commands["export"].trigger()
+            window.findChild(ExportDialog).accept()
 
     return {
         "Export": (lambda: api.export(path, out), ["export", path, "-o", out], export),

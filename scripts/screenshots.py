@@ -45,7 +45,7 @@ def take_pictures(folder):
         session.playback.seek(10)
         session.options.layers |= {Layer.PATHS, Layer.CONTOURS}
         session.selection.select(54)
-    window.tabs.setCurrentWidget(window.match_panel)
+    window.docks.show_panel(window.match_panel)
     window.stage.face_front(18)
     save("demo.png")
 

@@ -1,5 +1,8 @@
 """What the window remembers between runs: its layout, the user's choices and the recent projects."""
 
+import json
+from contextlib import suppress
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 
@@ -8,7 +11,11 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
+from ..core.workflows.scene import Layer
+from .state.view_options import Style, ViewOptions
+
 MAX_RECENT = 8
+OPENED_FROM, SAVED_TO = "opened_from", "saved_to"  # the keys of the folders that file dialogs start in
 THEMES = {"System": Qt.ColorScheme.Unknown, "Light": Qt.ColorScheme.Light, "Dark": Qt.ColorScheme.Dark}
 
 
@@ -27,6 +34,36 @@ def recent_paths() -> list[Path]:
 def note_recent(path: Path) -> None:
     paths = dict.fromkeys([path.resolve(), *recent_paths()])
     settings().setValue("recent", [str(one) for one in paths][:MAX_RECENT])
+
+
+def last_folder(key: str) -> str:
+    """The folder that `note_folder` was last given a file in, or nothing if that has gone."""
+    folder = str(settings().value(key, ""))
+    return folder if Path(folder).is_dir() else ""
+
+
+def note_folder(key: str, chosen: Path) -> Path:
+    settings().setValue(key, str(chosen.parent))
+    return chosen
+
+
+def remember_look(options: ViewOptions) -> None:
+    """Colour limits are left out: they suit one study, and would mislead in the next."""
+    look = {
+        "layers": [layer.name for layer in options.layers],
+        "styles": {layer.name: asdict(style) for layer, style in options.styles.items()},
+        "map_opacity": options.map_opacity,
+        "profile": options.profile,
+    }
+    settings().setValue("look", json.dumps(look))
+
+
+def restore_look(options: ViewOptions) -> None:
+    with suppress(ValueError, KeyError, TypeError):  # Nothing has been kept yet, or another release kept it.
+        look = json.loads(str(settings().value("look")))
+        options.layers = frozenset(Layer[name] for name in look["layers"])
+        options.styles = {Layer[name]: Style(**style) for name, style in look["styles"].items()}
+        options.map_opacity, options.profile = float(look["map_opacity"]), bool(look["profile"])
 
 
 @cache

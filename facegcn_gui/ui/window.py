@@ -4,12 +4,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
+from ..core.workflows.opening import project_name
 from ..core.workflows.review import Entry
-from ..core.workflows.scene import Layer
 from .commands.file_commands import FileCommands
 from .commands.project_commands import ProjectCommands
+from .docks import LEFT, RIGHT, Docks
 from .icons import application_icon, give_icons
 from .matching.match_controller import MatchController
 from .matching.match_panel import MatchPanel
@@ -18,6 +19,7 @@ from .menus.action import Action, Condition, Parts
 from .menus.bar import TOOLBAR, all_actions, menus
 from .messages import Messages
 from .panels.landmark_panel import LandmarkPanel
+from .panels.layer_panel import LayerPanel
 from .panels.measure_panel import MeasurePanel
 from .panels.overview_strip import OverviewStrip
 from .panels.plot import Plot
@@ -26,12 +28,19 @@ from .panels.scan_tree import ScanTree
 from .panels.status_bar import StatusBar
 from .panels.timeline import Timeline
 from .panels.welcome import Welcome
-from .preferences import THEMES, remembered_list, settings
+from .preferences import THEMES, remember_look, restore_look, settings
 from .stage.stage import Stage
+from .stage.viewport import Viewport
 from .state.review_queue import ReviewQueue
 from .state.session import Session
-from .widgets import split
 
+# The actions that bring each panel to the front.
+RAISED_BY = {
+    "Landmarks": ("audit", "walk"),
+    "Review": ("next_entry", "previous_entry"),
+    "Measure": ("straight", "along_surface", "angle"),
+    "Match": ("identify", "identify_file", "verify", "train", "evaluate"),
+}
 TOOLBAR_STYLE = "QToolButton:checked:enabled { background: rgba(48, 140, 198, 90); border-radius: 3px }"
 
 
@@ -40,6 +49,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self._messages = Messages(self)
         self.session = session = Session()
+        self.docks = Docks()
         self.stage, self.match_panel = Stage(session), MatchPanel(session)
         self.commands: dict[str, QAction] = {}
         self.queue, self.plot = ReviewQueue(session), Plot(session)
@@ -49,6 +59,7 @@ class MainWindow(QMainWindow):
         self._menus = menus(
             Parts(
                 self,
+                self.docks,
                 session,
                 self.stage,
                 self.queue,
@@ -69,34 +80,32 @@ class MainWindow(QMainWindow):
             ReviewPanel(self.queue, self.commands),
             MeasurePanel(session, self.commands),
         )
-        self.tabs = QTabWidget()
-        self._add_tab(self.landmark_panel, "Landmarks", "audit", "walk")
-        self._add_tab(self.review_panel, "Review", "next_entry", "previous_entry")
-        self._add_tab(self.measure_panel, "Measure", "straight", "along_surface", "angle")
-        self._add_tab(self.match_panel, "Match", "identify", "identify_file", "verify", "train", "evaluate")
         self.match_panel.lay_out(self.commands)
         self.why_panel = WhyPanel(self.match_controller.failure_case, self.match_controller.go_to, self.commands)
-        self._add_tab(self.why_panel, "Why")
+        self.layer_panel = LayerPanel(session, self.match_controller)
         self.status = StatusBar(session, self.stage.pointer, self.commands)
         self.overview = OverviewStrip(session, self.commands)
         self.setStatusBar(self.status)
         self._pages = QStackedWidget()
         self.welcome = Welcome(self.commands)
         self._pages.addWidget(self.welcome)
-        self._pages.addWidget(self._workspace())
+        self._pages.addWidget(self.docks)
+        self._lay_out()
         self.setCentralWidget(self._pages)
         self.setAcceptDrops(True)
         self.setWindowIcon(application_icon())
-        self.resize(QSize(1280, 720).boundedTo(QGuiApplication.primaryScreen().availableSize()))
+        self.resize(QSize(1366, 768).boundedTo(QGuiApplication.primaryScreen().availableSize()))
         self._restore_settings()
         QTimer.singleShot(0, self, self._follow_palette)
 
         self.welcome.chosen.connect(lambda path: None if session.tasks.pending else session.opener.open(path))
         self.queue.visited.connect(self._visit)
-        self.match_controller.failure_case.opened.connect(lambda: self.tabs.setCurrentWidget(self.why_panel))
+        self.match_controller.failure_case.opened.connect(lambda: self.docks.show_panel(self.why_panel))
         self.match_controller.failure_case.changed.connect(self._refresh)
         self.match_controller.changed.connect(self._refresh)
         self.match_controller.changed.connect(self.status.refresh)
+        self.match_controller.currentChanged.connect(self._follow_page)
+        self.docks.changed.connect(self._refresh)
         self.queue.changed.connect(self._refresh)
         self.plot.changed.connect(self._refresh)
         session.report.changed.connect(self._refresh)
@@ -127,7 +136,7 @@ class MainWindow(QMainWindow):
         self.timeline.track.worker.close()
         self.match_panel.thumbnails.close()
         self.match_controller.stop()
-        self.stage.viewport.close()
+        self.stage.stop()
         super().closeEvent(event)
 
     def changeEvent(self, event: QEvent) -> None:
@@ -143,30 +152,20 @@ class MainWindow(QMainWindow):
     def _save_settings(self) -> None:
         kept = settings()
         kept.setValue("geometry", self.saveGeometry())
-        for number, splitter in enumerate(self._splitters):
-            kept.setValue(f"splitter{number}", splitter.saveState())
-        kept.setValue(
-            "layers", ["", *(layer.name for layer in self.session.options.layers)]
-        )  # Qt can't keep an empty list
+        kept.setValue("docks", self.docks.state())
         kept.setValue("method", self.match_panel.chooser.family.currentText())
+        remember_look(self.session.options)
 
     def _restore_settings(self) -> None:
         kept = settings()
         self.restoreGeometry(kept.value("geometry", QByteArray()))  # type: ignore[arg-type]
-        for number, splitter in enumerate(self._splitters):
-            splitter.restoreState(kept.value(f"splitter{number}", QByteArray()))  # type: ignore[arg-type]
-        if names := remembered_list("layers"):
-            self.session.options.layers = frozenset(layer for layer in Layer if layer.name in names)
+        self.docks.restore(kept.value("docks", QByteArray()))  # type: ignore[arg-type]
         self.match_panel.chooser.family.setCurrentText(str(kept.value("method")))
+        restore_look(self.session.options)
 
     def _visit(self, entry: Entry) -> None:
         self.match_controller.setCurrentIndex(0)
         self.stage.visit(entry.frame, entry.point)
-
-    def _add_tab(self, panel: QWidget, title: str, *raised_by: str) -> None:
-        self.tabs.addTab(panel, title)
-        for id in raised_by:
-            self.commands[id].triggered.connect(lambda: self.tabs.setCurrentWidget(panel))
 
     def _add_menus(self) -> None:
         for title, groups in self._menus.items():
@@ -197,19 +196,31 @@ class MainWindow(QMainWindow):
                 self.commands[id].setIconText(short_title)
                 toolbar.addAction(self.commands[id])
 
-    def _workspace(self) -> QWidget:
+    def _lay_out(self) -> None:
         layout = QVBoxLayout(self._scan_page)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        self._splitters = [
-            split([self.tree, self.stage.viewport], [210, 730], grows=1),
-            split([self.match_controller, self.tabs], [920, 360], grows=0),
-        ]
-        layout.addWidget(self.overview)
-        layout.addWidget(self._splitters[0], stretch=1)
-        layout.addWidget(self.timeline)
-        layout.addWidget(self.plot)
-        return self._splitters[1]
+        for widget in (self.overview, self.stage, self.timeline, self.plot):
+            layout.addWidget(widget, stretch=widget is self.stage)
+        self.docks.setCentralWidget(self.match_controller)
+        self.docks.add(self.tree, "Scans", LEFT)
+        self.docks.add(self.layer_panel, "Layers", LEFT)
+        for panel, title in (
+            (self.landmark_panel, "Landmarks"),
+            (self.review_panel, "Review"),
+            (self.measure_panel, "Measure"),
+            (self.match_panel, "Match"),
+            (self.why_panel, "Why"),
+        ):
+            self.docks.add(panel, title, RIGHT)
+            for id in RAISED_BY.get(title, ()):
+                self.commands[id].triggered.connect(lambda _=False, panel=panel: self.docks.show_panel(panel))
+
+    def _follow_page(self) -> None:
+        """Panels that have nothing to do with the page on view give it their room."""
+        page = self.match_controller.currentWidget()
+        self.docks.set_aside(self.tree, page is not self._scan_page)
+        self.docks.set_aside(self.layer_panel, page.findChild(Viewport) is None)
 
     def _refresh(self) -> None:
         project, sequence = self.session.project, self.session.playback.sequence
@@ -217,7 +228,9 @@ class MainWindow(QMainWindow):
             self._pages.setCurrentIndex(bool(project))
             self.stage.overlay.setFocus()
         self.setWindowTitle(
-            f"{sequence.label} - {project.path.name} - FaceGCN Studio" if project and sequence else "FaceGCN Studio"
+            f"{sequence.label} - {project_name(project.path)} - FaceGCN Studio"
+            if project and sequence
+            else "FaceGCN Studio"
         )
         answers: dict[Condition, bool] = {}  # many actions share a condition
         for action in self.actions_table:

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from PIL.ImageQt import fromqpixmap
@@ -6,6 +8,8 @@ from PySide6.QtGui import QColor, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from facegcn_gui.ui.commands.export_dialog import ExportDialog
+from facegcn_gui.ui.commands.file_commands import FileCommands
 from facegcn_gui.ui.preferences import settings
 from facegcn_gui.ui.stage.viewport import Viewport
 from facegcn_gui.ui.state.background import Latest
@@ -74,6 +78,27 @@ class User:
     def sees(self, colour, pixel):
         x, y = np.floor(pixel).astype(int)
         return abs(self.picture()[y, x] - QColor(colour).getRgb()[:3]).max() < 12
+
+    def export(self, title, path, **options):
+        """Through the export dialog, with that page's lists, boxes and ticks set as `options` say."""
+        self.window.commands["export"].trigger()
+        dialog = self.window.findChild(ExportDialog)
+        dialog.kinds.setCurrentRow(list(dialog.pages).index(title))
+        for name, value in options.items():
+            control = getattr(dialog.page, name)
+            if name == "pixels":
+                for box, pixels in zip(control, value, strict=True):
+                    box.setValue(pixels)
+            elif isinstance(value, bool):
+                control.setChecked(value)
+            else:
+                control.setCurrentIndex(control.findText(value, Qt.MatchFlag.MatchContains))
+        with patch.object(FileCommands, "ask_to_save", lambda *_: path):
+            QTest.mouseClick(dialog.export_button, LEFT)
+        self.wait()
+        with self.qtbot.waitActive(self.window):
+            self.window.activateWindow()
+        return path
 
     def messages(self):
         return [box.text() for box in self.window.findChildren(QMessageBox)]

@@ -34,7 +34,7 @@ def test_the_next_window_has_the_same_layout_and_offers_the_last_project(new_use
         second.window.width(),
         Layer.CONTOURS in second.session.options.layers,
         Layer.AUGMENTED in second.session.options.layers,
-    ) == (1180, True, False)
+    ) == (1180, True, True)
     recent = second.window.welcome.recent
     second.click(recent.visualItemRect(recent.topLevelItem(0)).center().toTuple(), recent.viewport())
     assert second.session.project.path == project_path
@@ -50,6 +50,7 @@ def test_an_action_is_found_by_its_words_and_run(user):
 
 
 def test_a_fast_scrub_ends_on_the_frame_asked_for_with_every_layer(user):
+    user.press("4")
     track = user.window.timeline.track
     for action, position in (("press", 0), *(("move", at) for at in (3, 9, 2, 11, 7)), ("release", 7)):
         user.mouse(action, (track.x_of(position), 20), track)
@@ -58,6 +59,7 @@ def test_a_fast_scrub_ends_on_the_frame_asked_for_with_every_layer(user):
 
 
 def test_a_frame_that_was_read_ahead_shows_at_once(user):
+    user.press("4")
     loader = user.session.display.loader
     user.qtbot.waitUntil(lambda: not (loader._ahead or loader._reader.busy), timeout=60_000)
     user.wait()

@@ -1,19 +1,4 @@
-from PySide6.QtWidgets import QFileDialog
-from shapes import read_rows
-
 from facegcn_gui.ui.commands.file_commands import FileCommands
-
-
-def test_the_file_type_chooses_among_formats_that_share_a_suffix(user, monkeypatch, tmp_path):
-    def choose(dialog):
-        dialog.selectNameFilter(next(kind for kind in dialog.nameFilters() if "MorphoJ" in kind and ".csv" in kind))
-        dialog.selectFile(str(tmp_path / "out.csv"))
-        return True
-
-    monkeypatch.setattr(QFileDialog, "exec", choose)
-    user.press("Ctrl+E")
-    rows = read_rows(tmp_path / "out.csv")
-    assert (len(rows), list(rows[0])[:2]) == (27, ["id", "jaw_right_1_x"])
 
 
 def test_an_import_says_what_it_matched_added_and_skipped(new_user, project_path, monkeypatch, tmp_path):

@@ -34,7 +34,7 @@ def test_candidates_are_ranked_with_pictures_and_marked_stale_by_an_edit(user, q
 def test_training_shows_progress_and_stops_on_cancel(user, qtbot):
     status, panel = user.window.status, user.window.match_panel
     user.drag(user.pixel_of(30), user.pixel_of(30) + 17)  # so that no stored model fits
-    user.window.tabs.setCurrentWidget(panel)
+    user.window.docks.show_panel(panel)
     panel.chooser.family.setCurrentText("Face-GCN")
     user.mouse("click", (10, 10), panel.buttons["train"])
     assert "MB of cache" in panel.basis.text()

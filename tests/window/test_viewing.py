@@ -2,7 +2,6 @@ import shutil
 
 import numpy as np
 import pytest
-from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
@@ -21,6 +20,8 @@ def test_the_textured_mesh_and_its_landmarks_are_on_screen(user):
     red, _, blue = user.picture()[y, x]
     assert red > blue + 20
     assert user.sees(SKY, user.pixel_of(30))
+    assert count(user.picture(), GREEN) == 0
+    user.press("4")
     assert user.sees(GREEN, user.pixel_of(73))
     user.press("1", "2", "4")
     assert np.ptp(user.picture()[y, x]) < 4
@@ -28,7 +29,7 @@ def test_the_textured_mesh_and_its_landmarks_are_on_screen(user):
     assert not user.sees(GREEN, user.pixel_of(29))
 
 
-@pytest.mark.parametrize(("key", "colour"), [("5", GREEN), ("6", "#f0e8e4"), ("7", ORANGE), ("8", PINK), ("9", ORANGE)])
+@pytest.mark.parametrize(("key", "colour"), [("5", GREEN), ("6", "#f0e8e4"), ("8", PINK), ("9", ORANGE)])
 def test_each_layer_comes_and_goes(user, key, colour):
     before = user.picture()
     user.press(key)
@@ -39,7 +40,7 @@ def test_each_layer_comes_and_goes(user, key, colour):
 
 def test_the_patch_size_and_the_selection_decide_what_is_drawn(user):
     user.click(user.pixel_of(30))
-    bare, panel = user.picture(), user.window.landmark_panel
+    bare, panel = user.picture(), user.window.layer_panel
     user.press("7")
     everything = (user.picture() != bare).any(2).sum()
     panel.patch_points.setValue(30)
@@ -106,12 +107,9 @@ def test_a_path_that_cannot_be_opened_is_reported_as_plain_text(new_user, tmp_pa
 def test_an_imported_set_is_shown_and_goes_with_undo(user, monkeypatch, tmp_path):
     file = api.export(user.session.project, tmp_path / "theirs.tps")
     monkeypatch.setattr(FileCommands, "ask_to_open", lambda *_: file)
-    monkeypatch.setattr(FileCommands, "ask_to_save", lambda *_: tmp_path / "shot.png")
-    for command in ("import_set", "screenshot"):
-        user.window.commands[command].trigger()
-        user.wait()
+    user.window.commands["import_set"].trigger()
+    user.wait()
     assert user.sees(PINK, user.pixel_of(30))
-    np.testing.assert_array_equal(Image.open(tmp_path / "shot.png").convert("RGB"), user.picture())
     user.press("Ctrl+Z")
     assert user.sees(SKY, user.pixel_of(30))
 

@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QTimer
-from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QMessageBox, QPushButton
+from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QMessageBox, QPushButton, QTabBar
 
 from facegcn_gui.core.jobs.log import explained
 from facegcn_gui.core.project.tables import FRAME_TABLES
@@ -13,12 +13,11 @@ from facegcn_gui.ui.commands.file_commands import FileCommands
 from facegcn_gui.ui.scans.dialog import ScansDialog
 
 LEFT_ALONE = {"quit", "close", "demo", "log", "save_as", "reveal"}  # these leave the project or the program
-SLOW = {"train", "identify", "explain", "evaluate", "evaluate_again", "verify", "export_animation", "export_patches"}
+SLOW = {"train", "identify", "explain", "evaluate", "evaluate_again", "verify", "export_animation"}
 SLOW |= {
     "detect_again",
     "photograph",
-    "export_all",
-    "export_descriptors",
+    "screenshot",
     "remove_subject",
     "case_report",
     "evaluation_report",
@@ -109,9 +108,10 @@ def wander(user, folder, seed, steps):
         elif chance < 0.91:
             user.mouse("click", anywhere(window.tree.viewport()) * [1, 0.5], window.tree.viewport())
         elif chance < 0.97:
-            tabs = (window.tabs, window.match_controller)[rng.integers(2)]
+            bars = [bar for bar in window.docks.findChildren(QTabBar) if bar.isVisible() and bar.count()]
+            tabs = bars[rng.integers(len(bars))] if bars else window.match_controller
             tabs.setCurrentIndex(rng.integers(tabs.count()))
-        elif buttons := [one for one in window.tabs.findChildren(QPushButton) if one.isVisible()]:
+        elif buttons := [one for one in window.docks.findChildren(QPushButton) if one.isVisible()]:
             buttons[rng.integers(len(buttons))].click()
 
     with ExitStack() as stack:

@@ -63,6 +63,11 @@ class Opened(NamedTuple):
     addition: Addition | None  # None if the project's own file was opened
 
 
+def project_name(path: Path) -> str:
+    """What users call a project: its file's name, without the suffix or the digest that release 0.2.0 added."""
+    return as_label(EARLIER_NAME.sub("", path.stem))
+
+
 def open_paths(paths: Iterable[Path], job: Job) -> Opened | ProjectChoice:
     """Open a project file, or some scans in their project. Where that is in doubt, nothing is opened or changed."""
     first, *_ = paths = list(paths)

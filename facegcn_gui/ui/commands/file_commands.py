@@ -1,36 +1,30 @@
 """The File menu's commands, and the file dialogs that they open."""
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PIL.ImageQt import fromqpixmap
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox
 
-from ...core.errors import FaceGCNError
-from ...core.exchange.animation import export_animation
 from ...core.exchange.corrections import import_corrections
-from ...core.exchange.export import Choice, export_landmarks
 from ...core.exchange.importing import import_set
 from ...core.exchange.incoming import Source
 from ...core.exchange.report import ImportReport
 from ...core.io.atomic import replacing, require_suffix
-from ...core.io.landmark_files.formats import SUFFIXES, WRITABLE, suffix_of
+from ...core.io.landmark_files.formats import SUFFIXES
 from ...core.io.layouts.recordings import as_label
 from ...core.io.scans.depth_folders import DEPTH_SUFFIXES
 from ...core.io.scans.formats import READERS
 from ...core.jobs.job import Job
 from ...core.landmarks.schemes import read_scheme
-from ...core.matching.export import export_descriptors, export_patches
 from ...core.project.edits import add_custom_points
 from ...core.project.project import Project
 from ...core.workflows.agreement import Agreement
 from ...core.workflows.detect import detect_frames
 from ...core.workflows.measuring import Series
-from ...core.workflows.opening import EARLIER_NAME
+from ...core.workflows.opening import project_name
+from ..preferences import OPENED_FROM, SAVED_TO, last_folder, note_folder
 from ..state.background import Task, TaskKind
 from ..state.session import Session
 
@@ -42,7 +36,6 @@ SCHEMES = "Landmark schemes (*.json)"
 class FileCommands:
     def __init__(self, window: QMainWindow, session: Session) -> None:
         self._window, self._session = window, session
-        self._file_type = ""  # as last chosen in a dialog for saving
 
     @property
     def _project(self) -> Project:
@@ -52,41 +45,8 @@ class FileCommands:
     def ask_for_scan(self) -> Path | None:
         return self.ask_to_open("Choose a scan", scan_filter("Scans"))
 
-    def export(self, *, augmented: bool = False, still_head: bool = False) -> None:
-        """Export the landmark set and scheme that are on screen, with the custom points."""
-        kinds = defaultdict[str, list[str]](list)
-        for format in WRITABLE.values():
-            for suffix in format.suffixes:
-                kinds[suffix].append(format.title)
-        choice = Choice(self._session.document.scheme, self._session.document.landmark_set, augmented, still_head)
-        if path := self.ask_to_save("Export landmarks", kinds):
-            # A suffix that was typed outranks the file type.
-            fitting = (name for name, one in WRITABLE.items() if suffix_of(path) in one.suffixes)
-            chosen = replace(
-                choice, format=next((one for one in fitting if WRITABLE[one].title == self._file_type), "")
-            )
-            self._write(path, lambda project, path, _, job: export_landmarks(project, path, chosen, job))
-
-    def export_patches(self) -> None:
-        self._export("Export Face-GCN's tensors", {".npz": "NumPy arrays"}, export_patches)
-
-    def export_descriptors(self) -> None:
-        self._export("Export the PLS descriptors", TABLES, export_descriptors)
-
-    def export_animation(self) -> None:
-        sequence = self._session.playback.sequence
-        assert sequence
-        self._export(
-            "Export an animation",
-            {".gif": "GIF"},
-            lambda project, path, landmark_set, job: export_animation(project, sequence, path, landmark_set, job),
-        )
-
-    def _export(self, title: str, kinds: dict[str, str], write: Callable[[Project, Path, str, Job], Path]) -> None:
-        if path := self.ask_to_save(title, kinds):
-            self._write(path, write)
-
-    def _write(self, path: Path, write: Callable[[Project, Path, str, Job], Path]) -> None:
+    def write_export(self, path: Path, write: Callable[[Project, Path, str, Job], Path]) -> None:
+        """Export from the landmark set on screen in the background, once the frames that are waiting are detected."""
         project = self._project
         detecting, landmark_set = self._session.tasks.has(TaskKind.DETECTION), self._session.document.landmark_set
 
@@ -96,14 +56,6 @@ class FileCommands:
             return f"Wrote {write(project, path, landmark_set, job)} from the landmark set '{landmark_set}'"
 
         self._session.tasks.start(Task("Exporting", work, self.announce))
-
-    def save_screenshot(self, viewport: QWidget) -> None:
-        picture = fromqpixmap(viewport.grab())
-        if path := self.ask_to_save("Save a screenshot", {".png": "PNG"}):
-            if path.parent.resolve() in {frame.path.parent for frame in self._project.catalogue.frames()}:
-                raise FaceGCNError(f"{path}: beside the scans it could replace a texture; choose another folder")
-            with replacing(path) as temporary:
-                picture.save(temporary)
 
     def import_landmarks(self, *, folder: bool = False) -> None:
         session, project = self._session, self._project
@@ -158,28 +110,27 @@ class FileCommands:
             self._session.document.apply(add_custom_points(self._project, new))
 
     def ask_to_open(self, title: str, kinds: str) -> Path | None:
-        name, _ = QFileDialog.getOpenFileName(self._window, title, filter=kinds)
-        return Path(name) if name else None
+        name, _ = QFileDialog.getOpenFileName(self._window, title, last_folder(OPENED_FROM), kinds)
+        return note_folder(OPENED_FROM, Path(name)) if name else None
 
     def ask_for_folder(self, title: str) -> Path | None:
-        name = QFileDialog.getExistingDirectory(self._window, title)
-        return Path(name) if name else None
+        name = QFileDialog.getExistingDirectory(self._window, title, last_folder(OPENED_FROM))
+        return note_folder(OPENED_FROM, Path(name)) if name else None
 
-    def ask_to_save(self, title: str, kinds: Mapping[str, str | list[str]]) -> Path | None:
-        """`kinds` maps each allowed suffix to the name of its file type, or to the names of several."""
-        named = {suffix: [kind] if isinstance(kind, str) else kind for suffix, kind in kinds.items()}
-        suffixes = {f"{kind} (*{suffix})": suffix for suffix, own in named.items() for kind in own}
-        dialog = QFileDialog(self._window, title, filter=";;".join(suffixes), defaultSuffix=next(iter(kinds))[1:])
+    def ask_to_save(self, title: str, kinds: Mapping[str, str]) -> Path | None:
+        """`kinds` maps each allowed suffix to the name of its file type."""
+        suffixes = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
+        dialog = QFileDialog(self._window, title, last_folder(SAVED_TO), ";;".join(suffixes))
+        dialog.setDefaultSuffix(next(iter(kinds))[1:])
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         # Some systems' dialogs ask about replacing a file before the suffix is added to its name, so it is asked here.
         dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
-        dialog.selectFile(EARLIER_NAME.sub("", self._project.path.stem))
+        dialog.selectFile(project_name(self._project.path))
         dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen][1:]))
         path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-        self._file_type = dialog.selectedNameFilter().rpartition(" (")[0]
         dialog.deleteLater()
         if path:
-            require_suffix(path, *kinds)
+            require_suffix(note_folder(SAVED_TO, path), *kinds)
         return path if path and (not path.exists() or self._may_replace(path)) else None
 
     def _may_replace(self, path: Path) -> bool:

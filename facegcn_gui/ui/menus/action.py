@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from ..commands.file_commands import FileCommands
 from ..commands.project_commands import ProjectCommands
+from ..docks import Docks
 from ..matching.match_controller import MatchController
 from ..matching.match_panel import MatchPanel
 from ..panels.plot import Plot
@@ -36,6 +37,7 @@ Menu = list[list[Action]]  # groups, with a line between them
 @dataclass(frozen=True)
 class Parts:
     window: QMainWindow
+    docks: Docks
     session: Session
     stage: Stage
     queue: ReviewQueue

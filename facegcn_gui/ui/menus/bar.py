@@ -7,13 +7,14 @@ from .file import file_menu
 from .help import help_menu
 from .match import match_menu
 from .measure import measure_menu
-from .viewing import LAYERS, go_menu, view_menu
+from .viewing import go_menu, view_menu, window_menu
 
 TOOLBAR = [
     {"open_file": "Open", "open_folder": "Open folder", "detect": "Detect"},
     {"undo": "Undo", "redo": "Redo"},
-    {layer.name: layer.value for layer, (key, _) in LAYERS.items() if key.isdigit()},
-    {"export": "Export"},
+    {"front": "Front", "profile": "Profile", "STILL_HEAD": "Still head"},
+    {"next_entry": "Review next"},
+    {"screenshot": "Figure", "export": "Export"},
 ]
 
 
@@ -27,6 +28,7 @@ def menus(parts: Parts) -> dict[str, Menu]:
         "&Review": review_menu(parts),
         "Mea&sure": measure_menu(parts) + difference_menu(parts),
         "&Match": match_menu(parts),
+        "&Window": window_menu(parts),
         "&Help": help_menu(parts),
     }
 

@@ -3,11 +3,16 @@
 from functools import partial
 
 from ...demo.run import default_folder
+from ..commands.export_dialog import ExportCommands
+from ..commands.export_view import FIGURE, VIDEO
 from .action import Action, Menu, Parts
+
+EXPORT_TIP = "Export landmarks, measurements, tensors, descriptors, figures or videos"
 
 
 def file_menu(parts: Parts) -> Menu:
     session, files, projects, is_open = parts.session, parts.files, parts.projects, parts.is_open
+    exports = ExportCommands(parts.window, session, files, parts.match_controller, parts.commands)
     return [
         [
             Action("open_file", "Open a scan or project…", "Ctrl+O", projects.open_file),
@@ -46,19 +51,9 @@ def file_menu(parts: Parts) -> Menu:
             Action("import", "Import corrections…", "", files.import_corrections, is_open),
         ],
         [
-            Action("export", "Export landmarks…", "Ctrl+E", files.export, is_open),
-            Action("export_all", "Export with augmented points…", "", partial(files.export, augmented=True), is_open),
-            Action("export_still", "Export with a still head…", "", partial(files.export, still_head=True), is_open),
-            Action("export_patches", "Export Face-GCN's tensors…", "", files.export_patches, is_open),
-            Action("export_descriptors", "Export the PLS descriptors…", "", files.export_descriptors, is_open),
-            Action("export_animation", "Export this sequence as an animation…", "", files.export_animation, is_open),
-            Action(
-                "screenshot",
-                "Save a screenshot…",
-                "",
-                partial(files.save_screenshot, parts.stage.viewport),
-                is_open,
-            ),
+            Action("export", "Export…", "Ctrl+E", exports.show, is_open, tip=EXPORT_TIP),
+            Action("screenshot", "Save a figure of the view…", "Ctrl+P", partial(exports.show, FIGURE), is_open),
+            Action("export_animation", "Save a video of the view…", "", partial(exports.show, VIDEO), is_open),
         ],
         [
             Action("close", "Close the project", "Ctrl+W", session.document.close, lambda: session.project),

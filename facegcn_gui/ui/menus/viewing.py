@@ -4,45 +4,36 @@ from functools import partial
 
 from ...core.project.edits import set_rigid_points
 from ...core.workflows.scene import Layer
+from ..panels.layer_panel import LAYERS
 from ..preferences import THEMES, set_theme, theme
 from ..state.navigation import Navigation
 from .action import ARROWS, Action, Menu, Parts
 
-LAYERS = {
-    Layer.TEXTURE: ("1", "The scan's own colours"),
-    Layer.DETECTED: ("2", "Detected landmarks, and where missing ones belong"),
-    Layer.CORRECTED: ("3", "Landmarks that a person has placed, and those that follow them"),
-    Layer.AUGMENTED: ("4", "Face-GCN's extra landmarks"),
-    Layer.PATHS: ("5", "The geodesics that augmented landmarks lie midway along"),
-    Layer.GRAPH: ("6", "The edges of Face-GCN's graph"),
-    Layer.PATCHES: ("7", "The vertices nearest each landmark"),
-    Layer.CONTOURS: ("8", "The six geodesic contours of PLS matching"),
-    Layer.DISTANCES: ("9", "The seven distances of PLS matching"),
-    Layer.CLOSE_UP: ("C", "The skin round the selected landmark, enlarged"),
-    Layer.TRAILS: ("T", "Where the selected landmarks go during the sequence"),
-    Layer.RINGS: ("Shift+T", "At equal steps along the surface from the selected landmark"),
-    Layer.DEFORMATION: ("D", "How far the skin is from where it is on the neutral frame"),
-    Layer.STILL_HEAD: ("H", "Cancel head motion"),
-}
+PANEL_KEYS = {"Scans": "", "Layers": "Ctrl+L", "Landmarks": "", "Review": "", "Measure": "", "Match": "", "Why": ""}
+CLOSE_UP_TIP = "The skin round the selected landmark, enlarged, from the front and in profile"
+PROFILE_TIP = "Show a profile beside the main view. Points can be placed in either"
 
 
 def view_menu(parts: Parts) -> Menu:
-    session, stage, is_open = parts.session, parts.stage, parts.is_open
+    session, options, stage, is_open = parts.session, parts.session.options, parts.stage, parts.is_open
 
     def switch(layer: Layer, key: str, tip: str) -> Action:
         toggle = partial(session.options.toggle, layer)
         return Action(layer.name, layer.value, key, toggle, is_open, lambda: layer in session.options.layers, tip)
-
-    def choose_theme(name: str) -> Action:
-        choose = partial(set_theme, name)
-        return Action(f"theme_{name}", f"{name} colours", "", choose, checked=lambda: theme() == name)
 
     def choose_rigid() -> None:
         session.document.apply(set_rigid_points(session.selection.points))
 
     return [
         [switch(layer, *details) for layer, details in LAYERS.items()],
-        [Action("rigid", "Judge head motion by the selected landmarks", "", choose_rigid, is_open)],
+        [
+            Action(
+                "profile", "Profile beside", "P", options.toggle_profile, is_open, lambda: options.profile, PROFILE_TIP
+            ),
+            switch(Layer.CLOSE_UP, "C", CLOSE_UP_TIP),
+            switch(Layer.STILL_HEAD, "H", "Cancel head motion"),
+            Action("rigid", "Judge head motion by the selected landmarks", "", choose_rigid, is_open),
+        ],
         [
             Action("front", "From the front", "F", stage.face_front, is_open),
             Action("right_side", "From the subject's right", "Shift+F", partial(stage.face_front, 70), is_open),
@@ -57,6 +48,26 @@ def view_menu(parts: Parts) -> Menu:
             ),
             Action("zoom_in", "Zoom in", "+", partial(stage.zoom, 1.4), is_open),
             Action("zoom_out", "Zoom out", "-", partial(stage.zoom, 1 / 1.4), is_open),
+        ],
+    ]
+
+
+def window_menu(parts: Parts) -> Menu:
+    docks, is_open = parts.docks, parts.is_open
+
+    def panel(title: str, key: str) -> Action:
+        toggle, is_shown = partial(docks.toggle, title), partial(docks.is_on_view, title)
+        return Action(f"panel_{title}", f"{title} panel", key, toggle, is_open, is_shown)
+
+    def choose_theme(name: str) -> Action:
+        choose = partial(set_theme, name)
+        return Action(f"theme_{name}", f"{name} colours", "", choose, checked=lambda: theme() == name)
+
+    return [
+        [panel(title, key) for title, key in PANEL_KEYS.items()],
+        [
+            Action("reset_panels", "Reset the panels", "", docks.reset, is_open),
+            Action("reset_layers", "Reset the layers", "", parts.session.options.reset, is_open),
         ],
         [choose_theme(name) for name in THEMES],
     ]

@@ -9,6 +9,7 @@ from ...core.io.units import UNKNOWN_UNIT
 from ...core.jobs.time_left import TimeLeft
 from ...core.project.annotations import FrameAnnotations
 from ...core.project.records import Sequence
+from ...core.workflows.opening import project_name
 from ..stage.pointer import Pointer
 from ..state.session import Session
 from ..widgets import button_for, plain_label, plain_tip, styled
@@ -56,10 +57,10 @@ class StatusBar(QStatusBar):
         project = self._session.project
         self.location.setVisible(project is not None)
         if project:
-            path = as_label(str(project.path))
-            short = self.fontMetrics().elidedText(path, Qt.TextElideMode.ElideLeft, PATH_PIXELS)
+            path, text = as_label(str(project.path)), f"Project: {project_name(project.path)}"
+            short = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, PATH_PIXELS)
             self.location.setText(short.replace("&", "&&"))
-            self.location.setToolTip(plain_tip(f"Your work is kept in {path}\nClick to show its folder."))
+            self.location.setToolTip(plain_tip(f"Every change is saved at once, in {path}\nClick to show its folder."))
 
     def _show_progress(self, stage: str, done: int, total: int) -> None:
         self.stage.setText(stage + self._time_left.words(stage, done, total))

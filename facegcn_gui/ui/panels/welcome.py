@@ -6,6 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
+from ...core.project.database import SUFFIX
+from ...core.workflows.opening import project_name
 from ..icons import application_icon
 from ..preferences import recent_paths, settings
 from ..widgets import button_for, plain_label, row_of, styled
@@ -45,12 +47,14 @@ class Welcome(QWidget):
 
     def _list(self) -> None:
         self.recent.clear()
-        self.recent.addTopLevelItems([QTreeWidgetItem([path.name, str(path.parent)]) for path in recent_paths()])
+        for path in recent_paths():
+            name = project_name(path) if path.suffix.lower() == SUFFIX else path.name
+            QTreeWidgetItem(self.recent, [name, str(path.parent)]).setData(0, Qt.ItemDataRole.UserRole, str(path))
         for widget in (self.recent, self._clear):
             widget.setVisible(self.recent.topLevelItemCount() > 0)
 
     def _choose(self, item: QTreeWidgetItem) -> None:
-        self.chosen.emit(Path(item.text(1), item.text(0)))
+        self.chosen.emit(Path(item.data(0, Qt.ItemDataRole.UserRole)))
 
     def _forget(self) -> None:
         settings().remove("recent")

@@ -1,81 +1,106 @@
-"""What is written and inset over the viewport, at fixed places: values, the legend, a colour scale, the close-up."""
+"""What is written over a picture at fixed places: values, the legend, the colour bar, the scale bar and prompts."""
+
+import math
 
 import numpy as np
 from PIL import Image
 from PIL.ImageQt import toqimage
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
 
-from ...core.descriptors.lengths import Measure
-from ...core.geometry.alignment import Similarity
-from ...core.geometry.mesh import Mesh
-from ...core.geometry.render import Camera, render
+from ...core.colour_scale import STEPS, ColourMap, Limits
 from ...core.landmarks.points import State
-from ...core.workflows.measuring import as_length, length_text
-from ...core.workflows.scene import RING_RADII_MM, Scene
-from ...core.workflows.true_units import in_true_units
-from .markers import ORANGE, PINK, draw_marker
+from .canvas import PANEL, Canvas, draw_label
+from .markers import draw_marker
 
-PANEL = QColor(16, 18, 22, 205)
 MARGIN = 8
-CLOSE_UP = Camera(pixels=150, span=22.0)
+VALUES_TOP = 40  # Prompts and a figure's captions go above the values.
+BAR_WIDTH, BAR_HEIGHT, TICK = 232, 12, 4
+MAX_TICKS = 6
+SCALE_BAR_PIXELS = 130  # at most
+CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 
 
-def draw_label(painter: QPainter, text: str, x: float, y: float, colour: str = "white") -> QRectF:
-    metrics = painter.fontMetrics()
-    box = QRectF(round(x), round(y), metrics.horizontalAdvance(text) + 6, metrics.height())
-    painter.fillRect(box, PANEL)
-    painter.setPen(QColor(colour))
-    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
-    return box
-
-
-def draw_values(painter: QPainter, scene: Scene) -> None:
-    rows = [(_described(measure, scene), ORANGE) for measure in scene.distances]
-    rows += [(_described(measure, scene), PINK) for measure in scene.contours]
-    if len(scene.rings):
-        rows.append((in_true_units(f"Rings every {RING_RADII_MM[0]:g} mm", scene), "white"))
+def draw_values(canvas: Canvas, rows: list[tuple[str, str]]) -> None:
+    """Lists texts at the top left, each after a stripe of its colour."""
+    painter, metrics = canvas.painter, canvas.painter.fontMetrics()
+    width, line = max((metrics.horizontalAdvance(text) for text, _ in rows), default=0), metrics.height()
+    painter.fillRect(QRectF(MARGIN, VALUES_TOP, width + 14, line * len(rows)), canvas.panel)
     for row, (text, colour) in enumerate(rows):
-        draw_label(painter, text, MARGIN, MARGIN + row * painter.fontMetrics().height(), colour)
+        painter.fillRect(QRectF(MARGIN, VALUES_TOP + row * line, 4, line), QColor(colour))
+        draw_label(painter, text, MARGIN + 5, VALUES_TOP + row * line, canvas.ink, QColor("transparent"))
 
 
-def draw_legend(painter: QPainter, area: QRectF, states: list[State]) -> None:
-    x, y = float(MARGIN), area.height() - MARGIN - painter.fontMetrics().height()
+def draw_legend(canvas: Canvas, states: list[State]) -> None:
+    painter = canvas.painter
+    x, y = float(MARGIN), canvas.area.height() - MARGIN - painter.fontMetrics().height()
     for state in states:
-        box = draw_label(painter, f"     {state} ", x, y)
+        box = draw_label(painter, f"     {state} ", x, y, canvas.ink, canvas.panel)
         draw_marker(painter, state, x + 10, box.center().y())
         x = box.right()
+
+
+def draw_colour_bar(canvas: Canvas, colour_map: ColourMap, limits: Limits) -> None:
+    """Draws the title, the colours with their ticks, and the words for the two ends, above the legend."""
+    painter, metrics, pad = canvas.painter, canvas.painter.fontMetrics(), 14
+    line, width = metrics.height(), min(BAR_WIDTH, canvas.area.width() - 2 * MARGIN)
+    title = f"{colour_map.title} ({colour_map.unit})" if colour_map.unit else colour_map.title
+    title_height = metrics.boundingRect(0, 0, int(width) - 8, 0, CENTRED, title).height() + 6
+    height = title_height + BAR_HEIGHT + TICK + line * (1 + any(colour_map.ends)) + 3
+    box = QRectF(MARGIN, canvas.area.height() - MARGIN - line - 4 - height, width, height)
+    ramp = QRectF(box.left() + pad, box.top() + title_height, width - 2 * pad, BAR_HEIGHT)
+    painter.fillRect(box, canvas.panel)
+    steps = np.rint(colour_map.shares(np.linspace(*limits, STEPS), limits) * (STEPS - 1)).astype(int)
+    painter.drawImage(ramp, toqimage(Image.fromarray(colour_map.colours[None, steps])))
+    painter.setPen(canvas.ink)
+    painter.drawText(QRectF(box.left() + 4, box.top(), width - 8, title_height), CENTRED, title)
+    for tick in ticks(*limits):
+        x = float(np.interp(tick, limits, [ramp.left(), ramp.right()]))
+        painter.drawLine(QLineF(x, ramp.bottom(), x, ramp.bottom() + TICK))
+        painter.drawText(QRectF(x - 40, ramp.bottom() + TICK, 80, line), CENTRED, f"{tick:g}")
+    row = QRectF(box.left() + 4, ramp.bottom() + TICK + line, width - 8, line)
+    for words, side in zip(colour_map.ends, (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight), strict=True):
+        painter.drawText(row, side, metrics.elidedText(words, Qt.TextElideMode.ElideRight, int(width / 2) - 6))
+
+
+def ticks(low: float, high: float) -> list[float]:
+    """A few round numbers between the limits."""
+    step = next(one for one in _round_numbers((high - low) / MAX_TICKS) if (high - low) / one <= MAX_TICKS + 1e-9)
+    return [count * step for count in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+
+
+def draw_scale_bar(canvas: Canvas, unit: str, mm_per_unit: float) -> None:
+    painter, per_pixel = canvas.painter, canvas.view.mm_per_pixel / mm_per_unit
+    longest = min(SCALE_BAR_PIXELS, canvas.area.width() / 3) * per_pixel
+    length = max(one for one in _round_numbers(longest) if one <= longest)
+    right, y = canvas.area.width() - 2 * MARGIN, canvas.area.height() - 2 * MARGIN
+    text, metrics = f"{length:g} {unit}", painter.fontMetrics()
+    x = right - max(length / per_pixel + metrics.horizontalAdvance(text), 2 * metrics.horizontalAdvance(text)) / 2
+    draw_label(painter, text, x - 3, y - metrics.height() - 3, canvas.ink, canvas.panel)
+    painter.setPen(QPen(canvas.ink, 3, c=Qt.PenCapStyle.FlatCap))
+    painter.drawLine(QLineF(right - length / per_pixel, y, right, y))
+
+
+def draw_heading(canvas: Canvas, text: str, panel: QColor | None = None) -> None:
+    """Writes a prompt or a caption at the top, in the middle."""
+    painter, room = canvas.painter, canvas.area.adjusted(2 * MARGIN, MARGIN, -2 * MARGIN, 0)
+    box = painter.boundingRect(room, Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap, text)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(panel or canvas.panel)
+    painter.drawRoundedRect(box.adjusted(-MARGIN, -3, MARGIN, 3), 4, 4)
+    painter.setPen(canvas.ink)
+    painter.drawText(box, CENTRED, text)
 
 
 def draw_scale(painter: QPainter, area: QRectF, low: str, high: str, colours: np.ndarray) -> None:
     """`colours` (pixels, 3) run from `low` to `high`."""
     width = painter.fontMetrics().horizontalAdvance(low + high) + 12 + len(colours)
-    start = draw_label(painter, low, area.width() - width - MARGIN, MARGIN)
+    start = draw_label(painter, low, area.width() - width - MARGIN, MARGIN, panel=PANEL)
     ramp = QRectF(start.right(), start.top(), len(colours), start.height())
     painter.drawImage(ramp, toqimage(Image.fromarray(colours[None])))
     draw_label(painter, high, ramp.right(), MARGIN)
 
 
-def close_up(mesh: Mesh, place: np.ndarray, rotation: np.ndarray) -> QImage:
-    view = render(mesh, Similarity(rotation, 1.0, -rotation @ place), CLOSE_UP)
-    return toqimage(Image.fromarray(view.picture() if view.colour is None else view.colour))
-
-
-def draw_close_up(painter: QPainter, area: QRectF, picture: QImage, scene: Scene) -> None:
-    side = CLOSE_UP.pixels
-    box = QRectF(area.width() - side - MARGIN, area.height() - side - MARGIN, side, side)
-    painter.drawImage(box, picture)
-    painter.setPen(QColor("white"))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawRect(box)
-    for arm in (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)):
-        painter.drawLine(box.center() + arm * 3, box.center() + arm * 12)
-    draw_label(painter, in_true_units(f"{CLOSE_UP.span:g} mm", scene), box.left() + 1, box.top() + 1)
-
-
-def _described(measure: Measure, scene: Scene) -> str:
-    name = f"{measure.name} {measure.title}".strip()
-    if np.isnan(measure.value_mm):
-        return f"{name}: a point is missing"
-    length = length_text(*as_length(measure.value_mm, scene.request.annotations, scene.mm_per_unit))
-    return f"{name}: {length}" + (" (bridged)" if any(path.flag for path in measure.paths) else "")
+def _round_numbers(near: float) -> list[float]:
+    power = 10.0 ** math.floor(math.log10(near))
+    return [power * factor for factor in (1, 2, 5, 10)]

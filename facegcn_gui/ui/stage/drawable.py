@@ -1,25 +1,39 @@
-"""A surface as VTK draws it. It is made on the loading thread, so that showing a frame is only a swap."""
+"""A surface as VTK draws it, and how it is lit. It is made on the loading thread, so showing a frame is only a swap."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyvista
 from vtkmodules.vtkFiltersCore import vtkTriangleMeshPointNormals
 
-from ...core.colour_scale import coloured
 from ...core.geometry.alignment import UNMOVED
-from ...core.geometry.mesh import Mesh
+from ...core.geometry.mesh import Mesh, Texture
 from ...core.geometry.render import Camera, render
 from ...core.geometry.surface import Surface
 from ...core.workflows.scene import Scene
 
-DEFORMATION_RANGE_MM = 10.0
 LIGHT_CELLS, MIN_TRIANGLES_TO_LIGHTEN = 110, 20_000  # cells along the diagonal
+TOWARDS_LAMP = np.array([0.15, 0.3, 1.0])  # in the camera's axes
+
+
+@dataclass(frozen=True)
+class Material:
+    colour: tuple[float, float, float]
+    ambient: float
+    diffuse: float
+    opacity: float = 1.0
+
+
+OWN_COLOURS = Material((1.0, 1.0, 1.0), 0.6, 0.45)
+CLAY = Material((0.62, 0.62, 0.62), 0.15, 0.85)
+GHOST = Material((0.34, 0.71, 0.91), 0.0, 1.0, 0.6)
 
 
 @dataclass(frozen=True)
 class Drawable:
+    mesh: Mesh
     shape: pyvista.PolyData
     image: pyvista.ImageData | None
     centre: np.ndarray
@@ -27,24 +41,18 @@ class Drawable:
     light: pyvista.PolyData | None  # stands in for `shape` while things move
 
 
-_made: WeakKeyDictionary[Surface | Scene, Drawable] = WeakKeyDictionary()
+_made: WeakKeyDictionary[Surface, Drawable] = WeakKeyDictionary()
 
 
 def drawable(surface: Surface) -> Drawable:
     if surface not in _made:
-        if not _made:
-            render(surface.mesh, UNMOVED, Camera(1, 1.0))  # This compiles the renderer, so the first click needn't.
+        _compile_renderer()
         _made[surface] = drawable_mesh(surface.mesh)
     return _made[surface]
 
 
 def scene_drawable(scene: Scene) -> Drawable | None:
-    if scene.surface is None or scene.deformation_mm is None:
-        return drawable(scene.surface) if scene.surface else None
-    if scene not in _made:
-        colours = coloured(scene.deformation_mm / DEFORMATION_RANGE_MM)
-        _made[scene] = drawable_mesh(replace(scene.surface.mesh, colours=colours, texture=None))
-    return _made[scene]
+    return drawable(scene.surface) if scene.surface else None
 
 
 def drawable_mesh(mesh: Mesh) -> Drawable:
@@ -56,17 +64,37 @@ def drawable_mesh(mesh: Mesh) -> Drawable:
     if len(mesh.triangles) > MIN_TRIANGLES_TO_LIGHTEN and shape.length:
         coarse = mesh.coarsened(shape.length / LIGHT_CELLS)
         light = _shape(coarse) if len(coarse.triangles) else None
-    return Drawable(shape, image, np.array(shape.center), shape.length / 2, light)
+    return Drawable(mesh, shape, image, np.array(shape.center), shape.length / 2, light)
+
+
+def lighting(mesh: Mesh, rotation: np.ndarray) -> np.ndarray:
+    """How squarely (vertices,) the lamp shines on each vertex, from 0 to 1, for a camera that is turned so."""
+    normals = np.asarray(_with_normals(mesh).point_data.active_normals)
+    return abs(normals @ (TOWARDS_LAMP / np.linalg.norm(TOWARDS_LAMP) @ rotation)).clip(0, 1)
 
 
 def _shape(mesh: Mesh) -> pyvista.PolyData:
     mesh = mesh.split_at_seams()
-    normals = vtkTriangleMeshPointNormals()
-    normals.SetInputData(pyvista.PolyData.from_regular_faces(mesh.vertices, mesh.triangles))
-    normals.Update()
-    shape = pyvista.PolyData(normals.GetOutput())
+    shape = _with_normals(mesh)
     if mesh.texture:
         shape.active_texture_coordinates = (mesh.texture.uv * [1, -1] + [0, 1]).astype(np.float32)
     elif mesh.colours is not None:
         shape.point_data["rgb"] = mesh.colours
     return shape
+
+
+def _with_normals(mesh: Mesh) -> pyvista.PolyData:
+    normals = vtkTriangleMeshPointNormals()
+    normals.SetInputData(pyvista.PolyData.from_regular_faces(mesh.vertices, mesh.triangles))
+    normals.Update()
+    return pyvista.PolyData(normals.GetOutput())
+
+
+@cache
+def _compile_renderer() -> None:
+    """Loads the loops that close-ups and tints use, so that the window's thread needn't when they are first drawn."""
+    vertices, triangles = np.eye(3, dtype=np.float32), np.array([[0, 1, 2]], np.int32)
+    colours = np.zeros((3, 3), np.uint8)
+    texture = Texture(colours[None], vertices[:, :2].copy(), triangles)
+    for mesh in (Mesh(vertices.astype(float), triangles, colours), Mesh(vertices, triangles, texture=texture)):
+        render(mesh, UNMOVED, Camera(4, 1.0)).picture()

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QPolygonF, QTransform
 
 from ...core.landmarks.points import State
 
@@ -36,10 +36,10 @@ SHAPES = {
 }
 
 
-def draw_marker(painter: QPainter, state: State, x: float, y: float) -> None:
+def draw_marker(painter: QPainter, state: State, x: float, y: float, size: float = 1.0) -> None:
     painter.setPen(QPen(QColor("#101010"), 1))
     painter.setBrush(QColor(COLOURS[state]))
-    painter.drawPolygon(SHAPES[state].translated(x, y))
+    painter.drawPolygon(QTransform(size, 0, 0, size, x, y).map(SHAPES[state]))
 
 
 @cache

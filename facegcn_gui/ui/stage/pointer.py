@@ -40,37 +40,60 @@ class _Press:
 class Pointer(QObject):
     changed = Signal()  # the tool, or the clicks that it has collected
 
-    def __init__(self, session: Session, editor: Editor, viewport: Viewport, overlay: Overlay) -> None:
+    def __init__(self, session: Session, editor: Editor, overlay: Overlay) -> None:
         super().__init__(overlay)
-        self._session, self._viewport, self._overlay = session, viewport, overlay
-        self._editor = editor
+        self._session, self._editor = session, editor
+        self._main = self._overlay = overlay  # `_overlay` is the one that the mouse was last in.
         self._press: _Press | None = None
         self.tool: Tool | None = None
+        self.attach(overlay)
+        self.changed.connect(self._show_prompt)
+        session.display.changed.connect(self._show_prompt)
+
+    @property
+    def _viewport(self) -> Viewport:
+        return self._overlay.viewport
+
+    @property
+    def prompt(self) -> str:
+        """What the user is being asked to do, if anything."""
+        session, scene = self._session, self._session.display.scene
+        if self.tool:
+            return f"{self.tool.prompts[len(self._main.clicks)]} Esc cancels."
+        if session.selection.dragged is not None:
+            return "Release to put the point here. Esc cancels."
+        if session.selection.point and self._editor.correction and self._editor.correction.locked:
+            return f"'{session.selection.point.title}' is locked on this frame. L unlocks it."
+        if len(session.selection.indices) > 1:
+            return f"{len(session.selection.indices)} landmarks are selected: measure between them, or Esc to deselect."
+        if session.selection.point and self._editor.can_move:
+            return f"Click the surface to put '{session.selection.point.title}' there, or drag it. Esc deselects."
+        if scene and scene.surface and scene.request.annotations.failure and scene.request.annotations.is_empty:
+            return "No face was found on this scan. Choose Landmarks > Start from three clicks."
+        return ""
+
+    @property
+    def hint(self) -> str:
+        """What a click will do now."""
+        if not self._main.isVisibleTo(self._main.window()):
+            return ""
+        return self.prompt or "Click a landmark to select it. Drag to orbit, right-drag to pan, scroll to zoom."
+
+    def attach(self, overlay: Overlay) -> None:
+        """Take the mouse in this overlay too."""
+        overlay.clicks = self._main.clicks
         overlay.setMouseTracking(True)
         overlay.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         overlay.installEventFilter(self)
         self.changed.connect(overlay.update)
 
-    @property
-    def hint(self) -> str:
-        """What a click will do now."""
-        session = self._session
-        if not self._viewport.isVisibleTo(self._viewport.window()):
-            return ""
-        if self.tool:
-            return f"{self.tool.prompts[len(self._overlay.clicks)]} Esc cancels."
-        if session.selection.dragged is not None:
-            return "Release to put the point here. Esc cancels."
-        if session.selection.point and not self._editor.can_move:
-            return f"'{session.selection.point.title}' is locked on this frame. L unlocks it."
-        if len(session.selection.indices) > 1:
-            return f"{len(session.selection.indices)} landmarks are selected: measure between them, or Esc to deselect."
-        if session.selection.point:
-            return f"Click the surface to put '{session.selection.point.title}' there, or drag it. Esc deselects."
-        return "Click a landmark to select it. Drag to orbit, right-drag to pan, scroll to zoom."
+    def is_in(self, viewport: Viewport) -> bool:
+        """Whether a mouse button is being held in that viewport."""
+        return self._press is not None and self._viewport is viewport
 
     def use(self, tool: Tool | None) -> None:
-        self.tool, self._overlay.clicks = tool, []
+        self.tool = tool
+        self._main.clicks.clear()
         self.changed.emit()
 
     def escape(self) -> None:
@@ -90,7 +113,7 @@ class Pointer(QObject):
 
     def nudge(self, right_mm: float, up_mm: float) -> None:
         """Move the selected point a little way across the screen."""
-        session, view = self._session, self._viewport.view
+        session, view = self._session, self._main.viewport.view
         scene = session.display.scene
         assert scene and session.selection.index is not None
         start = (
@@ -100,12 +123,17 @@ class Pointer(QObject):
             target = start + right_mm * view.rotation[0] + up_mm * view.rotation[1]
             self._editor.place(scene.surface.closest(target[None])[0][0], advance=False)
 
-    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QMouseEvent | QWheelEvent) and isinstance(watched, Overlay):
+            self._overlay = watched
         try:
             return self._handle(event)
         except Exception:  # one that escapes from an event filter corrupts PySide's reference counts
             sys.excepthook(*sys.exc_info())
             return True
+
+    def _show_prompt(self) -> None:
+        self._main.prompt = self.prompt
 
     def _handle(self, event: QEvent) -> bool:
         if isinstance(event, QWheelEvent):
@@ -172,8 +200,9 @@ class Pointer(QObject):
             clicks.append(place)
             self.changed.emit()
         else:
+            places = np.array([*clicks, place])
             self.use(None)
-            tool.finish(np.array([*clicks, place]))
+            tool.finish(places)
 
     def _landmark_at(self, pixel: np.ndarray) -> int | None:
         distances = {index: np.linalg.norm(at - pixel) for index, at in self._overlay.visible_landmarks().items()}

@@ -1,19 +1,23 @@
-"""The viewport with its overlay and mouse, kept in step with the session."""
+"""The scan's viewport, and the profile that can stand beside it, kept in step with the session."""
 
 from dataclasses import replace
 
 import numpy as np
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from ...core.geometry.alignment import looking_from
-from ...core.landmarks.face_model import completed, has_shape, head_pose
+from ...core.landmarks.face_model import has_shape
 from ...core.landmarks.schemes import Point
 from ...core.project.records import Frame
 from ...core.workflows.scene import Layer, Scene
 from ..state.editor import Editor
 from ..state.session import Session
+from ..widgets import styled
 from .drawable import drawable
 from .overlay import Overlay
+from .picture import Picture
 from .pointer import Pointer
+from .scene_picture import UP, face_pose, following_head, profile_rotation, turned
 from .view import View
 from .viewport import Viewport
 
@@ -24,28 +28,36 @@ BEHIND_FACE = np.array([0.0, 0.0, -110.0])  # a point is seen well from the oppo
 PIVOT = np.array([0.0, 0.0, -25.0])  # in the head frame: behind the nose, so that the head turns in place
 
 
-class Stage:
+class Stage(QWidget):
     def __init__(self, session: Session) -> None:
-        self._session, self.viewport = session, Viewport()
+        super().__init__()
+        self._session, self.viewport = session, Viewport(session.options)
+        self.profile: Viewport | None = None  # It is made when it is first wanted.
         self.overlay = Overlay(session, self.viewport)
         self.editor = Editor(session)
-        self.pointer = Pointer(session, self.editor, self.viewport, self.overlay)
+        self.pointer = Pointer(session, self.editor, self.overlay)
         self._previous: Scene | None = None
-        self._visit_target: tuple[Frame, int | None] | None = None  # where to turn, once that frame is on screen
+        self._visit_target: tuple[Frame, Point | None] | None = None  # where to turn, once that frame is on screen
         self._framed: tuple[int, float] | None = None  # the sequence and scale that the camera was set for
         self._awaits_face = False  # the camera is only a guess, and the user hasn't moved it
-        self.viewport.view_changed.connect(lambda: setattr(self, "_awaits_face", False))
-        session.display.scene_changed.connect(self._show)
+        self._profiled: int | None = None  # the landmark that the profile was last turned to
+        self._row = styled(QHBoxLayout(self), spacing=2)
+        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row.addWidget(self.viewport, stretch=1)
+        self.viewport.view_changed.connect(self._follow_camera)
+        session.display.scene_changed.connect(self._show_scene)
+        session.display.changed.connect(self._show_profile)
+
+    def stop(self) -> None:
+        for viewport in filter(None, (self.viewport, self.profile)):
+            viewport.close()
 
     def face_front(self, yaw_degrees: float = 0, pitch_degrees: float = 0) -> None:
         """Frame the face, or the whole scan while no face is known."""
-        scene = self._session.display.scene
+        scene, turn = self._session.display.scene, turned(yaw_degrees, pitch_degrees)
         if scene is None or scene.surface is None:
             return
-        yaw, pitch = np.radians([yaw_degrees, pitch_degrees])
-        turn = looking_from(np.array([-np.sin(yaw), np.tan(pitch), np.cos(yaw)]), np.array([0, 1, 0]))
-        if has_shape(scene.core):
-            pose = head_pose(completed(scene.core))
+        if pose := face_pose(scene):
             self.viewport.look(View(turn @ pose.rotation, pose.inverse()(PIVOT), FACE_SPAN_MM / pose.scale))
         else:
             mesh = drawable(scene.surface)
@@ -59,24 +71,24 @@ class Stage:
         view = self.viewport.view
         self.viewport.steer(view.zoomed(factor, np.array(view.size) / 2))
 
-    def visit(self, frame: Frame, point: Point | None) -> None:
+    def visit(self, frame: Frame, point: Point | None, *, select: bool = True) -> None:
         """Go to a frame, select the point and turn the camera to it."""
-        session, self._visit_target = self._session, (frame, point.ibug if point else None)
-        if point and point.ibug is not None and point not in session.document.scheme.points:
+        session, self._visit_target = self._session, (frame, point)
+        if point and point.ibug is not None and point.key not in session.document.scheme.index_of_key:
             session.document.choose_scheme("ibug68")
         session.playback.show_frame(frame.id)
-        session.selection.select(session.document.scheme.index_of.get(point.name) if point else None)
+        session.selection.select(session.document.scheme.index_of_key.get(point.key) if point and select else None)
 
-    def _show(self) -> None:
+    def _show_scene(self) -> None:
         scene, previous = self._session.display.scene, self._previous
         self._previous = scene
-        coloured = scene is not None and (Layer.TEXTURE in scene.request.layers or scene.deformation_mm is not None)
-        if self._session.playback.playing or self._session.playback.scrubbing:
-            self.viewport.mark_moving()
-        self.viewport.show_mesh(self._session.display.drawable, coloured)
+        if self._session.playback.in_motion:
+            for viewport in filter(None, (self.viewport, self.profile)):
+                viewport.mark_moving()
         if scene is None:
             self._framed = None
             self.pointer.cancel_tool()
+            self.overlay.refresh()
             return
         frame = scene.request.annotations.frame
         if previous and (before := previous.request.annotations.frame) != frame:
@@ -91,22 +103,50 @@ class Stage:
         ):
             self._framed = subject
             self.face_front()
-        elif previous and Layer.STILL_HEAD in scene.request.layers:
-            self._follow_head(scene, previous.request.position)
+        elif (
+            previous
+            and Layer.STILL_HEAD in scene.request.layers
+            and previous.request.position != scene.request.position
+        ):
+            self.viewport.look(following_head(self.viewport.view, scene, previous.request.position))
         if self._visit_target and self._visit_target[0] == frame:
             self._turn_to(scene, self._visit_target[1])
             self._visit_target = None
 
-    def _follow_head(self, scene: Scene, before: int) -> None:
-        """Moves the camera with the head, so that the scan and its landmarks keep their own coordinates."""
-        sequence, view = scene.request.sequence, self.viewport.view
-        if before != scene.request.position and before < len(sequence.frames):
-            move = sequence.motion.to_neutral[before].then(sequence.motion.to_neutral[scene.request.position].inverse())
-            self.viewport.look(replace(view, rotation=view.rotation @ move.rotation.T, centre=move(view.centre)))
+    def _show_profile(self) -> None:
+        session = self._session
+        if session.options.profile and self.profile is None:
+            self.profile = Viewport(session.options)
+            self.pointer.attach(overlay := Overlay(session, self.profile, has_close_ups=False))
+            overlay.amend = Picture.without_legends
+            overlay.refresh()
+            self._row.addWidget(self.profile, stretch=1)
+        if self.profile:
+            appears = session.options.profile and not self.profile.isVisibleTo(self)
+            self.profile.setVisible(session.options.profile)
+            if appears or (session.selection.index != self._profiled and not self.pointer.is_in(self.profile)):
+                self._aim_profile()
+            self._profiled = session.selection.index
 
-    def _turn_to(self, scene: Scene, index: int | None) -> None:
-        if index is not None and has_shape(scene.core):
-            whole = completed(scene.core)
-            pose = head_pose(whole)
-            turn = looking_from((pose(whole[index]) - BEHIND_FACE) * [1, 0.6, 1], np.array([0, 1, 0]))
-            self.viewport.look(View(turn @ pose.rotation, whole[index], POINT_SPAN_MM / pose.scale))
+    def _follow_camera(self) -> None:
+        self._awaits_face = False
+        self._aim_profile()
+
+    def _aim_profile(self) -> None:
+        """The profile has the front view's scale and height, so that a point is level with itself in the two."""
+        scene, front, index = self._session.display.scene, self.viewport.view, self._session.selection.index
+        if self.profile is None or scene is None or not self._session.options.profile:
+            return
+        place = scene.places[index] if index in range(len(scene.places)) else None
+        rotation, centre = profile_rotation(scene, place, front), front.centre
+        if place is not None and abs(aside := (place - centre) @ rotation[0]) > front.span_mm / 3:
+            centre = centre + aside * rotation[0]
+        if self.viewport.is_moving:
+            self.profile.mark_moving()
+        self.profile.follow(replace(front, rotation=rotation, centre=centre))
+
+    def _turn_to(self, scene: Scene, point: Point | None) -> None:
+        index, pose = scene.request.scheme.index_of_key.get(point.key) if point else None, face_pose(scene)
+        if index is not None and pose and np.isfinite(place := scene.places[index]).all():
+            turn = looking_from((pose(place) - BEHIND_FACE) * [1, 0.6, 1], UP)
+            self.viewport.look(View(turn @ pose.rotation, place, POINT_SPAN_MM / pose.scale))

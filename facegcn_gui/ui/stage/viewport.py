@@ -1,4 +1,4 @@
-"""The OpenGL view of the mesh. `Overlay` draws everything else over it."""
+"""The OpenGL view of a picture's meshes. Its overlay paints everything else."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -7,32 +7,34 @@ from functools import cached_property
 import numpy as np
 import pyvista
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 from pyvistaqt import QtInteractor
 from vtkmodules.vtkCommonCore import vtkFloatArray
 from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper, vtkTexture
 
-from .drawable import Drawable
-from .view import View
+from ..state.view_options import Look, ViewOptions
+from .canvas import Canvas
+from .drawable import CLAY, GHOST, OWN_COLOURS, TOWARDS_LAMP, Drawable, Material
+from .picture import Picture
+from .view import DepthMap, View
 
 BACKGROUND = "#23272e"
-CLAY = 0.62
-GHOST = (0.34, 0.71, 0.91)
 ZOOM_PER_NOTCH = 1.2
 REST_MS, MAX_TRIANGLES_IN_MOTION = 200, 1_000_000
+TINT_PIXELS_IN_MOTION = 360  # along the view's shorter side
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "software", "swiftshader", "basic render")
 
 
 class Viewport(QtInteractor):
     view_changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, options: ViewOptions | None = None) -> None:
         super().__init__(auto_update=False, multi_samples=0, lighting="none")
         self.setAcceptDrops(False)  # the window takes them
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # VTK's own keys would quit or restyle the view
         self.set_background(BACKGROUND)
-        self.add_light(pyvista.Light(position=(0.15, 0.3, 1), light_type="camera light"))
+        self.add_light(pyvista.Light(position=tuple(TOWARDS_LAMP), light_type="camera light"))
         self._skin, self._skin_mapper, self._skin_texture = vtkActor(), vtkPolyDataMapper(), vtkTexture()
         self._skin_texture.InterpolateOn()
         self._skin_texture.RepeatOff()
@@ -41,23 +43,28 @@ class Viewport(QtInteractor):
         self._skin.SetMapper(self._skin_mapper)
         self.renderer.AddActor(self._skin)
         self._ghost = vtkActor(mapper=vtkPolyDataMapper(scalar_visibility=False), visibility=False)
-        self._ghost.GetProperty().SetColor(*GHOST)
-        self._ghost.GetProperty().SetOpacity(0.6)
+        _give_material(self._ghost, GHOST)
         self.renderer.AddActor(self._ghost)
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self.update)
         self._drawn: pyvista.PolyData | None = None
-        self._shown: tuple[Drawable | None, bool] = (None, True)
+        self._options, self.picture = options, Picture()
         self._view, self._depth_values = View(), vtkFloatArray()
-        self._depth, self._depth_range = np.ones((1, 1), np.float32), (1.0, -1.0)
+        self._depth_mm = np.full((1, 1), -np.inf, np.float32)
+        self._cover = QVBoxLayout(self)
+        self._cover.setContentsMargins(0, 0, 0, 0)
+        self.overlay: QWidget = PictureOverlay(self)
+        self._cover.addWidget(self.overlay)
+        if options:
+            options.changed.connect(self._repaint_overlay)
 
     @property
     def view(self) -> View:
         return replace(self._view, size=(self.width(), self.height()))
 
-    def look(self, view: View) -> None:
-        self.follow(view)
-        self.view_changed.emit()
+    @property
+    def depths(self) -> DepthMap:
+        return DepthMap(self.view, self._depth_mm)
 
     @property
     def is_moving(self) -> bool:
@@ -70,6 +77,10 @@ class Viewport(QtInteractor):
     def opengl_facts(self) -> dict[str, str]:
         lines = (line.partition(" string:") for line in self.GetRenderWindow().ReportCapabilities().splitlines())
         return defaultdict(str, {name: value.strip() for name, _, value in lines})
+
+    def look(self, view: View) -> None:
+        self.follow(view)
+        self.view_changed.emit()
 
     def mark_moving(self) -> None:
         """Note that the view or the frame is moving. Until it rests, a slow display draws a lighter mesh."""
@@ -90,46 +101,48 @@ class Viewport(QtInteractor):
         )
 
     def cover_with(self, overlay: QWidget) -> None:
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(overlay)
+        """Put an overlay of one's own in place of the plain one."""
+        self._cover.replaceWidget(self.overlay, overlay)
+        self.overlay.hide()
+        self.overlay.deleteLater()
+        self.overlay = overlay
         overlay.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
 
-    def show_ghost(self, mesh: Drawable | None) -> None:
-        """Show a second, tinted surface, which is visible where it stands in front of the first."""
-        if mesh or self._ghost.GetVisibility():
-            self._ghost.GetMapper().SetInputDataObject(mesh.shape if mesh else pyvista.PolyData())
-            self._ghost.SetVisibility(mesh is not None)
+    def show_picture(self, picture: Picture) -> None:
+        before, self.picture = self.picture, picture
+        if before.mesh is not picture.mesh or before.coloured != picture.coloured:
+            self._show_mesh(picture.mesh, picture.coloured)
+        if before.ghost is not picture.ghost:
+            self._ghost.GetMapper().SetInputDataObject(picture.ghost.shape if picture.ghost else pyvista.PolyData())
+            self._ghost.SetVisibility(picture.ghost is not None)
             self.update()
+        if self._options and before.colour_map is not picture.colour_map:
+            self._options.map_shown.emit()
+        self.overlay.update()
+
+    def show_ghost(self, mesh: Drawable | None) -> None:
+        self.show_picture(replace(self.picture, ghost=mesh))
 
     def show_mesh(self, mesh: Drawable | None, coloured: bool) -> None:
-        if self._shown[0] is mesh and self._shown[1] == coloured:
-            return
-        self._shown = mesh, coloured
-        self._skin.SetVisibility(mesh is not None)
-        if mesh:
-            textured, painted = coloured and mesh.image is not None, coloured and "rgb" in mesh.shape.point_data
-            self._skin_mapper.SetScalarVisibility(painted)
-            if textured:
-                self._skin_texture.SetInputData(mesh.image)
-            self._skin.SetTexture(self._skin_texture if textured else None)  # type: ignore[arg-type]
-            look = self._skin.GetProperty()
-            look.SetColor([1.0 if textured or painted else CLAY] * 3)
-            look.SetAmbient(0.6 if textured or painted else 0.15)
-            look.SetDiffuse(0.45 if textured or painted else 0.85)
-        self.update()
+        self.show_picture(replace(self.picture, mesh=mesh, coloured=coloured))
 
     def hidden_by_mm(self, projected: np.ndarray) -> np.ndarray:
-        """How far each point (..., 3) from `View.project` lies behind the surface drawn over it; NaN for NaN."""
-        height, width = self._depth.shape
-        # fmax also turns NaN into 0.
-        columns = np.minimum(np.fmax(projected[..., 0] * (width / max(self.width(), 1)), 0), width - 1).astype(int)
-        rows = np.minimum(np.fmax(projected[..., 1] * (height / max(self.height(), 1)), 0), height - 1).astype(int)
-        near, far = self._depth_range
-        return near + self._depth[height - 1 - rows, columns] * (far - near) - projected[..., 2]
+        return self.depths.hidden_by_mm(projected)
+
+    def paint_picture(self, painter: QPainter) -> Canvas:
+        """Paints what lies over the meshes, and returns the canvas for anything more."""
+        quick = min(TINT_PIXELS_IN_MOTION / max(min(self.view.size), 1), 1)
+        canvas = Canvas(painter, self.depths, quick if self.is_moving else self.devicePixelRatioF())
+        self.picture.paint(canvas, self._options.look if self._options else Look())
+        return canvas
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._options:
+            self._options.map_shown.emit()
 
     def paintGL(self) -> None:
-        mesh = self._shown[0]
+        mesh = self.picture.mesh
         if mesh is None or self._closed:
             super().paintGL()
             return
@@ -140,7 +153,6 @@ class Viewport(QtInteractor):
             self._drawn = shape
         view, camera = self.view, self.renderer.GetActiveCamera()
         near = float(view.project(mesh.centre)[2]) + mesh.radius + 1
-        self._depth_range = near, near - 2 * mesh.radius - 2
         eye = view.centre + (near + 1) * view.rotation[2]
         camera.ParallelProjectionOn()
         camera.SetParallelScale(view.mm_per_pixel * self.height() / 2)
@@ -151,4 +163,62 @@ class Viewport(QtInteractor):
         super().paintGL()
         width, height = self.GetRenderWindow().GetSize()
         self.GetRenderWindow().GetZbufferData(0, 0, width - 1, height - 1, self._depth_values)
-        self._depth = np.asarray(pyvista.convert_array(self._depth_values)).reshape(height, width)
+        shares = np.asarray(pyvista.convert_array(self._depth_values)).reshape(height, width)[::-1]
+        self._depth_mm = near - shares * (2 * mesh.radius + 2)
+        self._depth_mm[shares == 1] = -np.inf
+
+    def _repaint_overlay(self) -> None:
+        self.overlay.update()
+
+    def _show_mesh(self, mesh: Drawable | None, coloured: bool) -> None:
+        self._skin.SetVisibility(mesh is not None)
+        if mesh:
+            textured, painted = coloured and mesh.image is not None, coloured and "rgb" in mesh.shape.point_data
+            self._skin_mapper.SetScalarVisibility(painted)
+            if textured:
+                self._skin_texture.SetInputData(mesh.image)
+            self._skin.SetTexture(self._skin_texture if textured else None)  # type: ignore[arg-type]
+            _give_material(self._skin, OWN_COLOURS if textured or painted else CLAY)
+        self.update()
+
+
+class PictureOverlay(QWidget):
+    """Paints the viewport's picture. A drag turns the view, a drag with the right button or Shift pans it."""
+
+    def __init__(self, viewport: Viewport) -> None:
+        super().__init__(viewport)
+        self._viewport, self._last = viewport, np.zeros(2)
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._viewport.paint_picture(painter)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._last = np.array(event.position().toTuple())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        pixel, view = np.array(event.position().toTuple()), self._viewport.view
+        orbits = event.buttons() == Qt.MouseButton.LeftButton and not event.modifiers()
+        self._viewport.steer(view.orbited(pixel - self._last) if orbits else view.panned(pixel - self._last))
+        self._last = pixel
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        event.accept()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._viewport.scroll_zoom(event)
+
+
+def visible_viewports(parent: QWidget) -> list[Viewport]:
+    """Those that show a mesh just now, from left to right."""
+    shown = [one for one in parent.findChildren(Viewport) if one.isVisible() and one.picture.mesh]
+    return sorted(shown, key=lambda one: one.mapToGlobal(one.rect().topLeft()).x())
+
+
+def _give_material(actor: vtkActor, material: Material) -> None:
+    look = actor.GetProperty()
+    look.SetColor(*material.colour)
+    look.SetAmbient(material.ambient)
+    look.SetDiffuse(material.diffuse)
+    look.SetOpacity(material.opacity)

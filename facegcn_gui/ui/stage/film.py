@@ -1,0 +1,46 @@
+"""The frames of a video of the view: the sequence playing, or the head turning."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.workflows.scene import Layer, SceneBuilder, SceneRequest
+from ..state.view_options import Look
+from .figure import Pane
+from .layers import Selected
+from .scene_picture import following_head, scene_picture, turned
+
+TURN_FRAMES, TURN_FPS, TURN_DEGREES = 72, 24, 50
+
+Shot = tuple[int, list[Pane] | str]  # a frame's number, with what it shows or why it can't be shown
+
+
+def playing(
+    panes: list[Pane], request: SceneRequest, positions: range, look: Look, selected: Selected
+) -> Iterator[Shot]:
+    """The panes, which show the scene for `request`, at each of the sequence's positions."""
+    builder = SceneBuilder()
+    for position in positions:
+        frame = request.sequence.frames[position]
+        scene = builder.build(replace(request, position=position, annotations=frame))
+        if scene.surface is None:
+            yield frame.frame.number, scene.problem
+            continue
+        picture, views = scene_picture(scene, look, selected), [pane.view for pane in panes]
+        if Layer.STILL_HEAD in look.layers:
+            views = [following_head(view, scene, request.position) for view in views]
+        yield (
+            frame.frame.number,
+            [
+                Pane(picture if pane.picture.has_legends else picture.without_legends(), view)
+                for pane, view in zip(panes, views, strict=True)
+            ],
+        )
+
+
+def turning(panes: list[Pane]) -> Iterator[Shot]:
+    """The panes turning to one side, to the other, and back."""
+    for number in range(TURN_FRAMES):
+        turn = turned(TURN_DEGREES * np.sin(2 * np.pi * number / TURN_FRAMES))
+        yield number, [Pane(pane.picture, replace(pane.view, rotation=turn @ pane.view.rotation)) for pane in panes]

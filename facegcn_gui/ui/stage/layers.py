@@ -1,0 +1,188 @@
+"""Draws a scene's layers on a canvas: patches, paths, trails, landmarks and values."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPen
+
+from ...core.descriptors.lengths import Measure
+from ...core.geometry.geodesics import Geodesic
+from ...core.landmarks.points import State
+from ...core.workflows.measuring import as_length, length_text
+from ...core.workflows.scene import RING_RADII_MM, Layer, Scene
+from ...core.workflows.true_units import in_true_units
+from ..state.view_options import Look
+from .canvas import CHORD_HIDDEN_MM, HIDDEN_MM, Canvas
+from .captions import draw_legend, draw_values
+from .markers import GREEN, ORANGE, PINK, VERMILION, YELLOW, draw_marker
+from .tints import draw_patches
+from .view import DepthMap
+
+LAYER_OF = {
+    State.DETECTED: Layer.DETECTED,
+    State.IMPORTED: Layer.DETECTED,
+    State.MISSING: Layer.DETECTED,
+    State.CORRECTED: Layer.CORRECTED,
+    State.PROPAGATED: Layer.CORRECTED,
+    State.AUGMENTED: Layer.AUGMENTED,
+}
+AROUND = np.array([(0, 0, 0), (2, 0, 0), (-2, 0, 0), (0, 2, 0), (0, -2, 0)])  # pixels; the outline is too steep for one
+# Where each distance's letter goes: on which of its lines, and how far along.
+LETTER_PLACES = {"C": (-1, 0.5), "D": (-1, 0.5), "E": (0, 2.2), "F": (0, 0.25), "G": (0, 1.3), "B": (0, 1.25)}
+PATCH, TRAIL, CASING = "#2f7fe0", "#00f0ff", "#101010"
+MAX_TRAIL_SEGMENTS = 600  # of all the trails together
+
+
+@dataclass(frozen=True)
+class Selected:
+    """The landmarks that are selected, where the user is holding the last of them, and those that are hidden."""
+
+    indices: tuple[int, ...] = ()
+    held_place: np.ndarray | None = None
+    hidden: frozenset[int] = frozenset()
+
+    def places(self, scene: Scene) -> np.ndarray:
+        """The scene's landmarks, with the held one where it is being held."""
+        places = scene.places.copy()
+        if self.held_place is not None and self.indices and self.indices[-1] < len(places):
+            places[self.indices[-1]] = self.held_place
+        return places
+
+
+NONE_SELECTED = Selected()
+
+
+def draw_layers(canvas: Canvas, scene: Scene, look: Look, selected: Selected = NONE_SELECTED) -> None:
+    for layer, draw in DRAWERS.items():
+        if layer in look.layers:
+            with canvas.faded(look.style(layer).opacity):
+                draw(_Drawing(canvas, scene, look, selected, look.style(layer).size))
+    for reading in scene.readings:
+        canvas.lines(reading.path.segments, YELLOW, 2, CHORD_HIDDEN_MM)
+    draw_landmarks(canvas, scene, look, selected, selected.places(scene))
+    for reading in scene.readings:
+        if len(reading.path.points) and np.isfinite(reading.value):
+            canvas.label(reading.text, reading.path.midpoint, YELLOW, (-25, 8))
+    rows = [(_described(measure, scene), ORANGE) for measure in scene.distances]
+    rows += [(_described(measure, scene), PINK) for measure in scene.contours]
+    if len(scene.rings):
+        rows.append((in_true_units(f"Rings every {RING_RADII_MM[0]:g} mm", scene), "white"))
+    if canvas.has_legends:
+        draw_values(canvas, rows)
+
+
+def draw_landmarks(canvas: Canvas, scene: Scene, look: Look, selected: Selected, places: np.ndarray) -> None:
+    """Draws the markers, the selection, and a legend if there is more than one kind of marker."""
+    painter, states = canvas.painter, scene.landmarks.states
+    visible = visible_landmarks(canvas.depths, canvas.project(places), scene, look, selected)
+    for layer in dict.fromkeys(LAYER_OF.values()):
+        style = look.style(layer)
+        with canvas.faded(style.opacity):
+            for index, pixel in visible.items():
+                if LAYER_OF[states[index]] is layer:
+                    draw_marker(painter, states[index], pixel[0], pixel[1], style.size)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for index in visible.keys() & selected.indices:
+        radius = 6 + 4 * look.style(LAYER_OF[states[index]]).size
+        for colour, width in (("black", 3.5), ("white", 1.8)):
+            painter.setPen(QPen(QColor(colour), width))
+            painter.drawEllipse(QPointF(*visible[index]), radius, radius)
+    if selected.indices and (last := selected.indices[-1]) in visible:
+        canvas.label(scene.landmarks.names[last].replace("_", " "), places[last], shift=(15, -28))
+    kinds = [state for state in State if state in states and LAYER_OF[state] in look.layers]
+    if len(kinds) > 1 and canvas.has_legends:
+        draw_legend(canvas, kinds)
+
+
+def visible_landmarks(
+    depths: DepthMap, projected: np.ndarray, scene: Scene, look: Look, selected: Selected
+) -> dict[int, np.ndarray]:
+    """The pixel of each landmark that can be seen, and so picked."""
+    seen = depths.hidden_by_mm(projected[:, None] + AROUND).min(1) < HIDDEN_MM
+    return {
+        index: projected[index, :2]
+        for index, state in enumerate(scene.landmarks.states)
+        if seen[index] and LAYER_OF[state] in look.layers and index not in selected.hidden
+    }
+
+
+@dataclass(frozen=True)
+class _Drawing:
+    canvas: Canvas
+    scene: Scene
+    look: Look
+    selected: Selected
+    size: float  # the user's factor for the width of this layer's lines
+
+    def patches(self) -> None:
+        chosen = [index for index in self.selected.indices if index in self.scene.patches]
+        others = [] if self.look.only_selected_patch else [one for one in self.scene.patches if one not in chosen]
+        for indices, colour in ((others, PATCH), (chosen, YELLOW)):
+            if indices:
+                centres = self.scene.landmarks.points[indices]
+                furthest = np.array([self.scene.patches[index][-1] for index in indices])
+                draw_patches(self.canvas, centres, np.linalg.norm(furthest - centres, axis=1), colour)
+
+    def graph(self) -> None:
+        self.canvas.lines(self.scene.graph, "#beffffff", self.size, CHORD_HIDDEN_MM)
+
+    def paths(self) -> None:
+        self._geodesics(self.scene.paths, GREEN, 1.5)
+
+    def contours(self) -> None:
+        self._geodesics([path for measure in self.scene.contours for path in measure.paths], PINK, 2.5)
+
+    def rings(self) -> None:
+        self.canvas.lines(self.scene.rings, "white", 1.2 * self.size)
+
+    def trails(self) -> None:
+        """Draws the selected points' trails, or everyone's. They leave out the head's motion, and show the skin's."""
+        request = self.scene.request
+        points, sequence = request.scheme.points, request.sequence
+        chosen = [points[index] for index in self.selected.indices if index < len(points)] or points
+        count = min(len(sequence.frames), max(MAX_TRAIL_SEGMENTS // len(chosen), 8))
+        positions = np.linspace(0, len(sequence.frames) - 1, count).round().astype(int)
+        moves, faces = sequence.motion.to_neutral, sequence.whole_faces_mm[positions]
+        places = np.stack([point.locate(faces) for point in chosen], 1)
+        trails = moves[request.position].inverse()(
+            np.array([moves[position](own) for position, own in zip(positions, places, strict=True)])
+        )
+        segments = np.stack([trails[:-1], trails[1:]], 2).reshape(-1, 2, 3)
+        for colour, width in ((CASING, 2 * self.size + 2), (TRAIL, 2 * self.size)):
+            self.canvas.lines(segments, colour, width, CHORD_HIDDEN_MM)
+
+    def distances(self) -> None:
+        ends = np.array([path.points for measure in self.scene.distances for path in measure.paths]).reshape(-1, 2, 3)
+        self.canvas.lines(ends, ORANGE, 1.5 * self.size, CHORD_HIDDEN_MM)
+        for measure in self.scene.distances:
+            if measure.paths:
+                line, share = LETTER_PLACES.get(measure.name, (0, 0.5))
+                start, end = measure.paths[line].points
+                self.canvas.label(measure.name, start + share * (end - start), ORANGE, (-7, -8))
+
+    def _geodesics(self, paths: list[Geodesic], colour: str, width: float) -> None:
+        for flagged, own_colour, own_width in ((False, colour, width), (True, VERMILION, 2.5)):
+            if lines := [path.segments for path in paths if bool(path.flag) == flagged]:
+                self.canvas.lines(np.concatenate(lines), own_colour, own_width * self.size)
+
+
+# Layers are drawn in this order, from the bottom up.
+DRAWERS: dict[Layer, Callable[[_Drawing], None]] = {
+    Layer.PATCHES: _Drawing.patches,
+    Layer.GRAPH: _Drawing.graph,
+    Layer.PATHS: _Drawing.paths,
+    Layer.CONTOURS: _Drawing.contours,
+    Layer.RINGS: _Drawing.rings,
+    Layer.DISTANCES: _Drawing.distances,
+    Layer.TRAILS: _Drawing.trails,
+}
+
+
+def _described(measure: Measure, scene: Scene) -> str:
+    name = f"{measure.name} {measure.title}".strip()
+    if np.isnan(measure.value_mm):
+        return f"{name}: a point is missing"
+    length = length_text(*as_length(measure.value_mm, scene.request.annotations, scene.mm_per_unit))
+    return f"{name}: {length}" + (" (bridged)" if any(path.flag for path in measure.paths) else "")
