@@ -12,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 import scipy
-import torch
 import trimesh
 from common import REAL_SCANS, SCANS, arguments, header, row
 from generators import cohort, kinect
@@ -22,6 +21,7 @@ from facegcn_gui.core.detection.detector import detect_landmarks
 from facegcn_gui.core.errors import NoFaceError
 from facegcn_gui.core.geometry.mesh import Mesh
 from facegcn_gui.core.io.scans.formats import read_scan
+from facegcn_gui.core.jobs.tuning import one_thread
 
 TURN = scipy.spatial.transform.Rotation.from_euler("xyz", (20, 35, 10), degrees=True)
 KINECT_PEOPLE = ("P01", "P02", "P03", "P04", "P05")
@@ -104,7 +104,6 @@ def main():
     parser = arguments(__doc__)
     parser.add_argument("--frames", type=int, default=4, choices=range(1, 5), help="of each of six takes")
     options = parser.parse_args()
-    torch.set_num_threads(1)
     header(
         "Scans",
         "Faces found on meshes and on points",
@@ -113,7 +112,7 @@ def main():
         "95th percentile",
         "Time, times the mesh's",
     )
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, one_thread():
         cohort_frames(Path(folder), options)
         real_scans(Path(folder))
         kinect_captures(Path(folder))

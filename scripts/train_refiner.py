@@ -9,13 +9,14 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from refiner_network import OUTPUTS, Refiner
 from safetensors.torch import load_file, save_file
 from scipy.spatial.transform import Rotation
 from torch.nn.functional import binary_cross_entropy_with_logits
 from training_faces import Scanner, load_faces, scanner_of
 
 from facegcn_gui.core.detection.close_ups import AXES, FACE_CAMERA, KIND, close_ups
-from facegcn_gui.core.detection.refiner import OUTPUTS, WEIGHTS, Refiner
+from facegcn_gui.core.detection.refiner import WEIGHTS
 from facegcn_gui.core.geometry.render import Rendering
 from facegcn_gui.core.landmarks import ibug
 

@@ -1,5 +1,7 @@
+import runpy
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -8,7 +10,8 @@ import trimesh
 from scipy.spatial.transform import Rotation
 from shapes import apart, head, sheet
 
-from facegcn_gui.core.detection import detector, refinement
+from facegcn_gui.core.detection import detector, refinement, refiner
+from facegcn_gui.core.detection.close_ups import AXES, FACE_CAMERA, KIND, close_ups
 from facegcn_gui.core.detection.detector import detect_from_clicks, detect_landmarks
 from facegcn_gui.core.detection.first_guess import Guess
 from facegcn_gui.core.detection.photograph import detect_on_photograph
@@ -24,6 +27,7 @@ from facegcn_gui.core.io.units import unit_from_face
 from facegcn_gui.core.landmarks import ibug
 from facegcn_gui.core.landmarks.face_model import face_model, head_pose
 from facegcn_gui.core.landmarks.placing import on_surface_or_rim
+from facegcn_gui.core.shipped import shipped_bytes
 
 
 @pytest.mark.parametrize("expression", ["Neutral", "Happy", "Surprise"])
@@ -68,6 +72,21 @@ def test_points_change_gradually_as_the_wide_refiner_joins_in():
         with patch.object(refinement, "WIDE_RANGE_MM", (start, start + high - low)):
             found.append(refine_guess(mesh, guess).points)
     assert apart(found[1:], found[:-1]).mean(1).max() < apart(found[0], found[-1]).mean() / 2
+
+
+@pytest.mark.parametrize("name", refiner.WEIGHTS)
+def test_the_refiners_answer_as_the_networks_that_were_trained(name):
+    import torch
+    from safetensors.torch import load
+
+    training = runpy.run_path(str(Path(__file__).parent.parent / "scripts/refiner_network.py"))
+    network = training["Refiner"](training["OUTPUTS"][name]).eval()
+    network.load_state_dict(load(shipped_bytes(refiner.WEIGHTS[name])))
+    mesh, truth = head()
+    pictures = close_ups(render(mesh, UNMOVED, FACE_CAMERA), truth, AXES[name])
+    expected = network(torch.from_numpy(pictures), torch.from_numpy(KIND))
+    for found, wanted in zip(refiner._trained(name)(pictures, KIND), expected, strict=True):
+        np.testing.assert_allclose(found, wanted.detach(), atol=1e-3)
 
 
 def test_a_childs_face_keeps_its_unit_and_an_odd_scale_has_none():

@@ -25,7 +25,7 @@ def main(arguments: list[str] | None = None) -> int:
 
         tune_memory()
         if options.command == "detect":
-            start_workers("facegcn_gui.core.detection.refiner")
+            start_workers("facegcn_gui.core.workflows.examination")
         from .commands import run
 
         return run(options)

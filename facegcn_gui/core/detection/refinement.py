@@ -15,6 +15,8 @@ from ..landmarks.placing import MAX_DISTANCE_MM, on_surface_or_rim
 from ..landmarks.points import Findings
 from .close_ups import FACE_CAMERA
 from .first_guess import GUESS_CAMERA, Guess
+from .refiner import refine
+from .second_opinion import face_likeness, with_wide_refiner
 
 EVERY_POINT = np.arange(ibug.COUNT)
 # A rough first pass looks only at these, and the face model places the others.
@@ -48,9 +50,6 @@ class Detection(Findings):
 
 def refine_guess(mesh: Mesh, guess: Guess) -> Detection:
     """Draw each pass's view from the last answer's pose, so that the result forgets where the search began."""
-    from .refiner import refine
-    from .second_opinion import face_likeness
-
     pose, rough, covariances = guess.pose, np.full((ibug.COUNT, 3), np.nan), np.tile(np.eye(3), (ibug.COUNT, 1, 1))
     first = refine("fine", render(mesh, pose, GUESS_CAMERA), guess.points, KEY_POINTS)
     rough[KEY_POINTS], covariances[KEY_POINTS] = first.points, first.covariances
@@ -82,9 +81,6 @@ def refine_guess(mesh: Mesh, guess: Guess) -> Detection:
 
 def _one_pass(view: Rendering, start: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     """Return better points than `start`, their covariances, and the wide refiner's share in them."""
-    from .refiner import refine
-    from .second_opinion import with_wide_refiner
-
     fine = refine("fine", view, start, EVERY_POINT)
     points, covariances = likeliest_face(fine.points, fine.covariances)
     wide_range = WIDE_RANGE_BARE_MM if view.colour is None else WIDE_RANGE_MM

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from ..geometry.render import Rendering
 from ..landmarks import ibug
@@ -41,4 +41,5 @@ def face_likeness(view: Rendering, points: np.ndarray) -> float:
 
     It is shown only the shape, so neither a photograph nor a texture in the wrong place passes for a face.
     """
-    return float(expit(refine("wide", replace(view, colour=None), points, INNER_POINTS).log_odds).mean())
+    log_odds = refine("wide", replace(view, colour=None), points, INNER_POINTS).log_odds
+    return float(scipy.special.expit(log_odds).mean())
