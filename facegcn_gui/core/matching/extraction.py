@@ -18,6 +18,7 @@ from ..project.annotations import FrameAnnotations
 from ..project.cache import digest, holds, recall, remember, trim
 from ..project.placement import Scan, load_scan, place_frame
 from .features.describers import DESCRIBERS
+from .ignoring import hidden_features
 from .methods.matcher import Sample
 from .sampling import SampledSequence
 
@@ -54,7 +55,8 @@ def samples(chosen: list[SampledSequence], describers: tuple[str, ...], folder: 
         frames = sampled.features.get(describers) or [features(one.key, one) for one in _requests(sampled, describers)]
         if not streamed:
             sampled.features[describers] = frames
-        result.append(Sample(frames, sampled.expression_mm, sampled.expression))
+        hidden = hidden_features(describers, sampled.sequence.ignored_parts)
+        result.append(Sample(frames, sampled.expression_mm, sampled.expression, hidden))
     return result
 
 
@@ -100,6 +102,12 @@ def _lacking(chosen: list[SampledSequence], describers: tuple[str, ...], folder:
     requests = {request.key: request for sampled in chosen for request in _requests(sampled, describers)}
     absent = {key: tuple(name for name in describers if not holds(folder, digest(name, key))) for key in requests}
     return [replace(requests[key], describers=names) for key, names in absent.items() if names]
+
+
+def seconds_to_measure(chosen: list[SampledSequence], describers: tuple[str, ...], folder: Path) -> float:
+    """Roughly how long it would take to make the features that the cache lacks."""
+    requests = _lacking([one for one in chosen if describers not in one.features], describers, folder)
+    return sum(DESCRIBERS[name].seconds for one in requests for name in one.describers) / worker_count()
 
 
 def measure(

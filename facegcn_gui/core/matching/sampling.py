@@ -67,7 +67,9 @@ class SampledSequence:
 
     @cached_property
     def revision(self) -> str:
-        return digest(self.sequence.subject, self.sequence.name, self.keys, self.expression_mm)
+        return digest(
+            self.sequence.subject, self.sequence.name, self.keys, self.expression_mm, *self.sequence.ignored_parts
+        )
 
     @cached_property
     def fingerprints(self) -> list[str]:

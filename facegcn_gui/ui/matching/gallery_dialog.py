@@ -7,9 +7,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from ...core.matching.expressions import NEUTRAL, expression_of
+from ...core.matching.ignoring import ignoring
 from ...core.project import edits
 from ...core.project.history import joined
 from ...core.project.records import Sequence
+from ...core.wording import counted
 from ..state.session import Session
 from ..widgets import plain_label, row_of, styled
 
@@ -27,12 +29,14 @@ class GalleryDialog(QDialog):
         self._soon = QTimer(self, singleShot=True, interval=0)  # ticking a person ticks each of their sequences in turn
         self.buttons = {
             title: QPushButton(title, autoDefault=False)
-            for title in ("All", "None", "Neutral only", "Enrol a scan…", "Undo treatment", "Close")
+            for title in ("All", "None", "Neutral only", "Enrol a scan…", "Match as scanned", "Close")
         }
         self.buttons["Enrol a scan…"].setToolTip(
             "Add a scan to the project as a new person. Best and Surface need no training"
         )
-        self.buttons["Undo treatment"].setToolTip("Match the selected sequence whole, as scanned, and with its colour")
+        self.buttons["Match as scanned"].setToolTip(
+            "Match the selected sequence whole, as scanned, and with its colour"
+        )
         layout = QVBoxLayout(self)
         layout.addWidget(self.summary)
         layout.addWidget(self.tree)
@@ -49,7 +53,7 @@ class GalleryDialog(QDialog):
         self.buttons["Enrol a scan…"].clicked.connect(
             lambda: session.opener.add(path) if (path := ask_for_scan()) else None
         )
-        self.buttons["Undo treatment"].clicked.connect(self._restore)
+        self.buttons["Match as scanned"].clicked.connect(self._restore)
         self.buttons["Close"].clicked.connect(self.close)
         session.document.touched.connect(self._refresh)
         self._refresh(None, True)
@@ -65,6 +69,7 @@ class GalleryDialog(QDialog):
         parts = [
             edits.set_for_matching(chosen, "mirrored", False),
             edits.set_for_matching(chosen, "colour_ignored", False),
+            ignoring(chosen, ()),
         ]
         parts += [edits.leave_out(project.catalogue.frames(one), None) for one in chosen]
         self._session.document.apply(joined("match as scanned", parts))
@@ -110,6 +115,7 @@ def _treatment(sequence: Sequence, left_out: int) -> str:
     notes = {
         "flipped": sequence.mirrored,
         "without colour": sequence.colour_ignored,
-        f"{left_out} frames left out": left_out,
+        f"without {counted(len(sequence.ignored_parts), 'part')}": sequence.ignored_parts,
+        f"{counted(left_out, 'frame')} left out": left_out,
     }
     return ", ".join(note for note, applies in notes.items() if applies)

@@ -21,7 +21,7 @@ DETAIL = 0.05  # the weight of a patch's points against its mean, since their or
 LIGHT_JITTER, BALANCE_JITTER = 0.12, 0.04
 SHAPE = torch.tensor([1.0, 1, 1, 0, 0, 0])
 ENROLLED_SHARPNESS = 20.0
-BIAS_PART = "the network's leaning with no face"
+BIAS_PART = "the network's own bias"
 
 
 class GraphMatcher:

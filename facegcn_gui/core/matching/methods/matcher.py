@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -22,14 +22,16 @@ class Sample:
     frames: Sequence[np.ndarray | Path]  # features in order of time; large ones stay on disk until they are needed
     expression_mm: np.ndarray  # (frames,) how far each frame is from neutral
     expression: str = ""
+    hidden: np.ndarray | None = None  # A mask of the features that count as missing in every frame.
 
     def features(self, positions: Iterable[int] | None = None) -> np.ndarray:
         """Stacks the features (frames, ...) of the frames at `positions`, or of all frames."""
-        return np.stack([_loaded(one) for one in (self.frames if positions is None else self.only(positions).frames)])
+        found = np.stack([_loaded(one) for one in (self.frames if positions is None else self.only(positions).frames)])
+        return found if self.hidden is None else np.where(self.hidden, np.nan, found).astype(found.dtype)
 
     def only(self, positions: Iterable[int]) -> "Sample":
         positions = list(positions)
-        return Sample([self.frames[at] for at in positions], self.expression_mm[positions], self.expression)
+        return replace(self, frames=[self.frames[at] for at in positions], expression_mm=self.expression_mm[positions])
 
 
 def _loaded(frame: np.ndarray | Path) -> np.ndarray:
