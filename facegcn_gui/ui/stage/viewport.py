@@ -5,19 +5,20 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-import pyvista
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QShowEvent, QWheelEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
-from pyvistaqt import QtInteractor
+from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkFloatArray
-from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper, vtkTexture
+from vtkmodules.vtkCommonDataModel import vtkPolyData
+from vtkmodules.vtkRenderingCore import vtkActor, vtkLight, vtkPolyDataMapper, vtkRenderer, vtkTexture
 
 from ..state.view_options import Look, ViewOptions
 from .canvas import Canvas
 from .drawable import CLAY, GHOST, OWN_COLOURS, TOWARDS_LAMP, Drawable, Material
 from .picture import Picture
 from .view import DepthMap, View
+from .vtk_widget import VtkWidget
 
 BACKGROUND = "#23272e"
 ZOOM_PER_NOTCH = 1.2
@@ -26,20 +27,26 @@ TINT_PIXELS_IN_MOTION = 360  # along the view's shorter side
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "software", "swiftshader", "basic render")
 
 
-class Viewport(QtInteractor):
+class Viewport(VtkWidget):
     view_changed = Signal()
 
     def __init__(self, options: ViewOptions | None = None) -> None:
-        super().__init__(auto_update=False, multi_samples=0, lighting="none")
-        self.setAcceptDrops(False)  # the window takes them
+        super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # VTK's own keys would quit or restyle the view
-        self.set_background(BACKGROUND)
-        self.add_light(pyvista.Light(position=tuple(TOWARDS_LAMP), light_type="camera light"))
+        self.renderer, lamp = vtkRenderer(), vtkLight()
+        self.renderer.SetBackground(QColor(BACKGROUND).getRgbF()[:3])  # type: ignore[index]
+        lamp.SetLightTypeToCameraLight()
+        lamp.SetPosition(*TOWARDS_LAMP)
+        self.renderer.AddLight(lamp)
+        self.GetRenderWindow().SetMultiSamples(0)
+        self.GetRenderWindow().AddRenderer(self.renderer)
+        self.GetRenderWindow().GetInteractor().SetInteractorStyle(None)
+        self.GetRenderWindow().GetInteractor().Initialize()
         self._skin, self._skin_mapper, self._skin_texture = vtkActor(), vtkPolyDataMapper(), vtkTexture()
         self._skin_texture.InterpolateOn()
         self._skin_texture.RepeatOff()
         self._skin_mapper.SetColorModeToDirectScalars()
-        self._skin_mapper.SetInputData(pyvista.PolyData())
+        self._skin_mapper.SetInputData(vtkPolyData())
         self._skin.SetMapper(self._skin_mapper)
         self.renderer.AddActor(self._skin)
         self._ghost = vtkActor(mapper=vtkPolyDataMapper(scalar_visibility=False), visibility=False)
@@ -47,7 +54,7 @@ class Viewport(QtInteractor):
         self.renderer.AddActor(self._ghost)
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self.update)
-        self._drawn: pyvista.PolyData | None = None
+        self._drawn: vtkPolyData | None = None
         self._options, self.picture = options, Picture()
         self._view, self._depth_values = View(), vtkFloatArray()
         self._depth_mm = np.full((1, 1), -np.inf, np.float32)
@@ -113,7 +120,7 @@ class Viewport(QtInteractor):
         if before.mesh is not picture.mesh or before.coloured != picture.coloured:
             self._show_mesh(picture.mesh, picture.coloured)
         if before.ghost is not picture.ghost:
-            self._ghost.GetMapper().SetInputDataObject(picture.ghost.shape if picture.ghost else pyvista.PolyData())
+            self._ghost.GetMapper().SetInputDataObject(picture.ghost.shape if picture.ghost else vtkPolyData())
             self._ghost.SetVisibility(picture.ghost is not None)
             self.update()
         if self._options and before.colour_map is not picture.colour_map:
@@ -143,7 +150,7 @@ class Viewport(QtInteractor):
 
     def paintGL(self) -> None:
         mesh = self.picture.mesh
-        if mesh is None or self._closed:
+        if mesh is None:
             super().paintGL()
             return
         in_motion = self.is_moving and (mesh.shape.n_cells > MAX_TRIANGLES_IN_MOTION or self._is_software)
@@ -163,7 +170,7 @@ class Viewport(QtInteractor):
         super().paintGL()
         width, height = self.GetRenderWindow().GetSize()
         self.GetRenderWindow().GetZbufferData(0, 0, width - 1, height - 1, self._depth_values)
-        shares = np.asarray(pyvista.convert_array(self._depth_values)).reshape(height, width)[::-1]
+        shares = vtk_to_numpy(self._depth_values).reshape(height, width)[::-1]
         self._depth_mm = near - shares * (2 * mesh.radius + 2)
         self._depth_mm[shares == 1] = -np.inf
 
