@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pyvista
 from common import row
-from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QObject, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from speed_inputs import seconds, shown, typical
 
@@ -22,10 +22,11 @@ from facegcn_gui.core.workflows.scene import Layer
 from facegcn_gui.ui.app import application
 from facegcn_gui.ui.preferences import settings
 from facegcn_gui.ui.state.background import Latest
-from facegcn_gui.ui.state.view_options import DEFAULT_LAYERS
+from facegcn_gui.ui.state.view_options import DEFAULT_LAYERS, MAP_LAYERS
 from facegcn_gui.ui.window import MainWindow
 
 ALL_LAYERS = frozenset(Layer) - {Layer.DEFORMATION, Layer.RINGS, Layer.TRAILS, Layer.STILL_HEAD}
+EVERY_LAYER = frozenset(Layer) - MAP_LAYERS | {Layer.DEFORMATION}
 BARE_START = """
 import os, time, pyvista, pyvistaqt
 from PySide6.QtWidgets import QApplication
@@ -156,16 +157,28 @@ def stepping(inputs):
         window.stage.pointer.escape()
         QTest.mouseRelease(handle, left, plain, start)
 
-        with session.batch:
-            session.options.layers = DEFAULT_LAYERS
-            session.playback.seek(40)
-        drawn = set()
-        session.display.scene_changed.connect(
-            lambda: drawn.add(session.display.scene and session.display.scene.request.position)
-        )
-        session.playback.playing = True
-        pause(2)
-        row("Play unvisited frames at 25 a second", "", f"{len(drawn) / 2:.0f} a second", "", "keeps the clock")
+
+def playing(inputs):
+    """How many different frames are drawn each second, of a sequence of 100 frames at 25 a second."""
+    for name, layers in (("the first view", DEFAULT_LAYERS), ("every layer", EVERY_LAYER)):
+        with window_on(inputs.detected("obj", 100)) as window:
+            window.session.options.layers = layers
+            settle(window)
+            window.session.playback.playing = True
+            first = frames_drawn(window, 4)
+            pause(24)
+            later = frames_drawn(window, 4)
+            row(
+                f"Play with {name}: the first pass, and a later one", "", f"{first:.0f}, {later:.0f} a second", "", "25"
+            )
+
+
+def frames_drawn(window, time_s):
+    viewport, drawn = window.stage.viewport, set()
+    note = viewport.frameSwapped.connect(lambda: drawn.add(window.session.display.scene.request.position))
+    pause(time_s)
+    QObject.disconnect(note)
+    return len(drawn) / time_s
 
 
 def run_afresh(*program, folders=("XDG_DATA_HOME",)):
@@ -251,4 +264,4 @@ def opening(inputs):
         )
 
 
-CASES = (stepping, starting, stalls, opening)
+CASES = (stepping, playing, starting, stalls, opening)

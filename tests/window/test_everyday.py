@@ -58,6 +58,21 @@ def test_a_fast_scrub_ends_on_the_frame_asked_for_with_every_layer(user):
     assert (user.session.display.scene.request.position, len(user.session.display.scene.places)) == (7, 105)
 
 
+def test_a_sequence_that_has_played_once_shows_each_frame_at_once_with_every_layer(user):
+    playback, display = user.session.playback, user.session.display
+    user.press("4", "7", "8")
+    playback.scrubbing = True
+    user.qtbot.waitUntil(lambda: len(display.loader._playback_cache._kept) == 12, timeout=60_000)
+    for position in (5, 11, 0, 3):
+        playback.seek(position)
+        scene = display.scene
+        assert (scene.request.position, len(scene.places), len(scene.contours)) == (position, 105, 7)
+    playback.scrubbing = False
+    user.wait()
+    assert display.scene is not scene
+    np.testing.assert_array_equal(display.scene.places, scene.places)
+
+
 def test_a_frame_that_was_read_ahead_shows_at_once(user):
     user.press("4")
     loader = user.session.display.loader

@@ -1,11 +1,13 @@
 """A surface as VTK draws it, and how it is lit. It is made on the loading thread, so showing a frame is only a swap."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyvista
+from PIL import Image
 from vtkmodules.vtkFiltersCore import vtkTriangleMeshPointNormals
 
 from ...core.geometry.alignment import UNMOVED
@@ -15,6 +17,7 @@ from ...core.geometry.surface import Surface
 from ...core.workflows.scene import Scene
 
 LIGHT_CELLS, MIN_TRIANGLES_TO_LIGHTEN = 110, 20_000  # cells along the diagonal
+SMALL_TEXTURE_PIXELS = 1024
 TOWARDS_LAMP = np.array([0.15, 0.3, 1.0])  # in the camera's axes
 
 
@@ -56,15 +59,19 @@ def scene_drawable(scene: Scene) -> Drawable | None:
 
 
 def drawable_mesh(mesh: Mesh) -> Drawable:
-    shape, image, light = _shape(mesh), None, None
-    if mesh.texture:
-        height, width = mesh.texture.image.shape[:2]
-        image = pyvista.ImageData(dimensions=(width, height, 1))
-        image.point_data["rgb"] = mesh.texture.image.reshape(-1, 3)
+    shape, image, light = _shape(mesh), _image(mesh), None
     if len(mesh.triangles) > MIN_TRIANGLES_TO_LIGHTEN and shape.length:
         coarse = mesh.coarsened(shape.length / LIGHT_CELLS)
         light = _shape(coarse) if len(coarse.triangles) else None
     return Drawable(mesh, shape, image, np.array(shape.center), shape.length / 2, light)
+
+
+def with_small_texture(full: Drawable) -> Drawable:
+    """The same shape in less memory, for frames that are only seen in passing."""
+    mesh, texture = full.mesh, full.mesh.texture
+    if texture and (factor := math.ceil(max(texture.image.shape) / SMALL_TEXTURE_PIXELS)) > 1:
+        mesh = replace(mesh, texture=replace(texture, image=np.asarray(Image.fromarray(texture.image).reduce(factor))))
+    return replace(full, mesh=mesh, image=_image(mesh))
 
 
 def lighting(mesh: Mesh, rotation: np.ndarray) -> np.ndarray:
@@ -81,6 +88,15 @@ def _shape(mesh: Mesh) -> pyvista.PolyData:
     elif mesh.colours is not None:
         shape.point_data["rgb"] = mesh.colours
     return shape
+
+
+def _image(mesh: Mesh) -> pyvista.ImageData | None:
+    if mesh.texture is None:
+        return None
+    height, width = mesh.texture.image.shape[:2]
+    image = pyvista.ImageData(dimensions=(width, height, 1))
+    image.point_data["rgb"] = mesh.texture.image.reshape(-1, 3)
+    return image
 
 
 def _with_normals(mesh: Mesh) -> pyvista.PolyData:

@@ -62,7 +62,7 @@ class Overlay(PictureOverlay):
 
     def _draw_close_ups(self, canvas: Canvas) -> None:
         scene, options, index = self._session.display.scene, self._session.options, self._session.selection.index
-        wanted = self._has_close_ups and Layer.CLOSE_UP in options.layers
+        wanted = self._has_close_ups and Layer.CLOSE_UP in options.layers and not self._session.playback.playing
         if wanted and scene and scene.surface and index in range(len(scene.places)):
             place = selected(self._session).places(scene)[index]
             if np.isfinite(place[0]):

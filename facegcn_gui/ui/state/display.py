@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from ...core.landmarks.points import Correction
-from ...core.workflows.scene import Layer, Scene, SceneRequest
+from ...core.workflows.scene import Scene, SceneRequest
 from ..stage.drawable import Drawable
 from .background import WorkerErrors
 from .document import Document
@@ -77,7 +77,7 @@ class Display(QObject):
             playback.position,
             frame,
             self._document.scheme,
-            options.layers - {Layer.AUGMENTED} if playback.in_motion else options.layers,
+            options.layers,
             options.patch_points,
             selection.index,
             options.measurements,

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from ...core.workflows.scene import QUICK_LAYERS, Scene, SceneBuilder, SceneRequest
 from ..stage.drawable import Drawable, scene_drawable
 from .background import Latest, WorkerErrors
+from .playback_cache import PlaybackCache
 
 READ_AHEAD = (1, -1, 2)
 REST_MS = 120  # before reading ahead
@@ -18,13 +19,15 @@ class Scenes(QObject):
     def __init__(self, parent: QObject, errors: WorkerErrors) -> None:
         super().__init__(parent)
         self._builder, self._in_motion = SceneBuilder(), False
+        self._playback_cache = PlaybackCache()
+        self._overtaken = False  # whether a later frame has been shown than those that are being loaded
         self._wanted: SceneRequest | None = None
         self._shown: SceneRequest | None = None
         self._ahead: list[int] = []  # positions still to read
         self._loader, self._reader = Latest(self._build, self, errors), Latest(self._build, self, errors)
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self._read_ahead)
-        self._loader.answered.connect(self._take)
+        self._loader.answered.connect(self._take_loaded)
         self._reader.answered.connect(lambda _: self._rest.start(0))
 
     @property
@@ -40,7 +43,13 @@ class Scenes(QObject):
         self._rest.stop()
         nearby = (request.position + step for step in READ_AHEAD)
         self._ahead = [at for at in nearby if 0 <= at < len(request.sequence.frames)]
-        if not self.busy and (scene := self._builder.known(request)):
+        if in_motion and (answer := self._playback_cache.get(request)):
+            self._overtaken, self._shown = self.busy, answer[0].request
+            self._read_ahead()
+            self.answered.emit(*answer)
+            return
+        self._overtaken = False
+        if not self.busy and not in_motion and (scene := self._builder.known(request)):
             self._take((scene, scene_drawable(scene)))
         elif not in_motion and (self._shown is None or self._shown.annotations.frame != request.annotations.frame):
             self._loader.request(replace(request, layers=request.layers & QUICK_LAYERS))
@@ -50,6 +59,7 @@ class Scenes(QObject):
     def forget(self) -> None:
         self._rest.stop()
         self._wanted = self._shown = None
+        self._playback_cache.clear()
 
     def close(self) -> None:
         self.forget()
@@ -58,7 +68,14 @@ class Scenes(QObject):
 
     def _build(self, request: SceneRequest) -> tuple[Scene, Drawable | None]:
         scene = self._builder.build(request, self._wanted)
-        return scene, scene_drawable(scene)
+        mesh = scene_drawable(scene)
+        if self._in_motion:
+            self._playback_cache.keep(scene, mesh)
+        return scene, mesh
+
+    def _take_loaded(self, answer: tuple[Scene, Drawable | None]) -> None:
+        if not self._overtaken:
+            self._take(answer)
 
     def _take(self, answer: tuple[Scene, Drawable | None]) -> None:
         wanted, self._shown = self._wanted, answer[0].request
@@ -71,8 +88,11 @@ class Scenes(QObject):
 
     def _read_ahead(self) -> None:
         wanted = self._wanted
-        if wanted is None or self.busy or self._reader.busy or self._in_motion:
+        if wanted is None or self.busy or self._reader.busy:
             return
-        if self._ahead and self._builder.has_room_for(len(READ_AHEAD), wanted):
+        if self._in_motion:
+            if following := self._playback_cache.next_missing(wanted):
+                self._reader.request(following)
+        elif self._ahead and self._builder.has_room_for(len(READ_AHEAD), wanted):
             at = self._ahead.pop(0)
             self._reader.request(replace(wanted, position=at, annotations=wanted.sequence.frames[at]))
