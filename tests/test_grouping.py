@@ -11,13 +11,9 @@ from shapes import apart, read_rows
 from facegcn_gui import api
 from facegcn_gui.core.errors import FaceGCNError
 from facegcn_gui.core.geometry.surface import Surface
-from facegcn_gui.core.jobs.job import Job
-from facegcn_gui.core.landmarks.schemes import built_in_scheme
 from facegcn_gui.core.project import edits
-from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.project import Project
 from facegcn_gui.core.project.regrouping import merge, split
-from facegcn_gui.core.workflows.measuring import Kind, Measurement, over_time
 from facegcn_gui.core.workflows.scan_table import write_scan_table
 
 TAKE = "Demo01/Happy"
@@ -207,10 +203,9 @@ def test_a_face_of_unusual_size_is_measured_and_compared_in_the_files_own_unit(s
     with Project(tmp_path / "p.facegcn", create=True) as project:
         assert "lengths are in the files' own" in api.detect(scans, project).overview[-1]
         [sequence], [found] = project.catalogue.sequences(), api.landmarks(project, "Demo01/Neutral").values()
-        eyes = Measurement(Kind.STRAIGHT, tuple(built_in_scheme("ibug68").points[at] for at in (36, 45)))
-        series = over_time(SequenceAnnotations(project, sequence), (eyes,), Job())
-        assert series.values[0, 0] == pytest.approx(np.linalg.norm(found.points[36] - found.points[45]))
-        assert series.titles[0].endswith("(file units)")
+        [eyes] = api.measure(project, add="distance:right_eye_outer_corner,left_eye_outer_corner")
+        assert eyes.values[0] == pytest.approx(np.linalg.norm(found.points[36] - found.points[45]))
+        assert eyes.unit == "file units"
         place, agreement = click_near(project, sequence.label), api.compare(project)
         reasons = " ".join(entry.reason for entry in api.review(project))
         assert " mm" not in reasons
@@ -231,8 +226,7 @@ def test_a_surface_distance_that_is_forced_round_a_hole_says_so(study, tmp_path)
 
         resave(scans / "Demo01/Neutral/000.ply", change=holed)
         api.detect(scans, project)
-        across = Measurement(Kind.SURFACE, tuple(built_in_scheme("ibug68").points[at] for at in (46, 54)))
-        over_time(SequenceAnnotations(project, project.catalogue.sequences()[0]), (across,), Job()).export(
-            tmp_path / "m.csv"
-        )
-    assert read_rows(tmp_path / "m.csv")[0][f"{across.title} flag"] == "forced round a hole"
+        across = "surface-distance:left_lower_lid_outer,left_mouth_corner"
+        api.measure(project, tmp_path / "m.csv", add=across, by_frame=True)
+    [row] = read_rows(tmp_path / "m.csv")
+    assert (row["flagged"], row["path_flag"]) == ("true", "forced round a hole")

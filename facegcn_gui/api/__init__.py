@@ -10,6 +10,7 @@ from .application import doctor, open_window, run_demo
 from .checking import compare, review
 from .evaluation import evaluate, evaluations, explain, report, reproduce
 from .matching import estimate_training, export_descriptors, export_patches, gallery, identify, train, verify
+from .measuring import measure, share_measurements
 from .study import detect, relink, remove_subject, restore, scans
 
 __all__ = [
@@ -33,6 +34,7 @@ __all__ = [
     "import_corrections",
     "import_landmarks",
     "landmarks",
+    "measure",
     "open_window",
     "read_scan",
     "relink",
@@ -43,6 +45,7 @@ __all__ = [
     "review",
     "run_demo",
     "scans",
+    "share_measurements",
     "train",
     "verify",
 ]

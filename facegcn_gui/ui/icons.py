@@ -28,7 +28,7 @@ ICONS = {
     "straight": "ruler",
     "along_surface": "vector-curve",
     "angle": "angle-acute",
-    "export_series": "export",
+    "export_table": "export",
     "identify": "account-search-outline",
     "explain": "help-circle-outline",
     "compare_faces": "compare",

@@ -22,7 +22,6 @@ from .panels.landmark_panel import LandmarkPanel
 from .panels.layer_panel import LayerPanel
 from .panels.measure_panel import MeasurePanel
 from .panels.overview_strip import OverviewStrip
-from .panels.plot import Plot
 from .panels.review_panel import ReviewPanel
 from .panels.scan_tree import ScanTree
 from .panels.status_bar import StatusBar
@@ -38,7 +37,7 @@ from .state.session import Session
 RAISED_BY = {
     "Landmarks": ("audit", "walk"),
     "Review": ("next_entry", "previous_entry"),
-    "Measure": ("straight", "along_surface", "angle"),
+    "Measure": ("straight", "along_surface", "angle", "displacement", "both_sides", "add_farkas"),
     "Match": ("identify", "identify_file", "verify", "train", "evaluate"),
 }
 TOOLBAR_STYLE = "QToolButton:checked:enabled { background: rgba(48, 140, 198, 90); border-radius: 3px }"
@@ -52,7 +51,7 @@ class MainWindow(QMainWindow):
         self.docks = Docks()
         self.stage, self.match_panel = Stage(session), MatchPanel(session)
         self.commands: dict[str, QAction] = {}
-        self.queue, self.plot = ReviewQueue(session), Plot(session)
+        self.queue = ReviewQueue(session)
         self.files, self._scan_page = FileCommands(self, session), QWidget()
         self.projects = ProjectCommands(self, session, self.files, self.commands)
         self.match_controller = MatchController(session, self.stage, self._scan_page, self.files, self.commands)
@@ -63,7 +62,6 @@ class MainWindow(QMainWindow):
                 session,
                 self.stage,
                 self.queue,
-                self.plot,
                 self.files,
                 self.projects,
                 self.match_panel,
@@ -107,7 +105,7 @@ class MainWindow(QMainWindow):
         self.match_controller.currentChanged.connect(self._follow_page)
         self.docks.changed.connect(self._refresh)
         self.queue.changed.connect(self._refresh)
-        self.plot.changed.connect(self._refresh)
+        session.measurements.changed.connect(self._refresh)
         session.report.changed.connect(self._refresh)
         for name in THEMES:
             self.commands[f"theme_{name}"].triggered.connect(self._refresh)
@@ -129,7 +127,6 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._save_settings()
-        self.plot.stop()
         self.session.close()
         self.queue.close()
         self.overview.worker.close()
@@ -200,7 +197,7 @@ class MainWindow(QMainWindow):
         layout = QVBoxLayout(self._scan_page)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        for widget in (self.overview, self.stage, self.timeline, self.plot):
+        for widget in (self.overview, self.stage, self.timeline):
             layout.addWidget(widget, stretch=widget is self.stage)
         self.docks.setCentralWidget(self.match_controller)
         self.docks.add(self.tree, "Scans", LEFT)

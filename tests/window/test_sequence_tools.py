@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
 from planted import spoil
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog
-from shapes import apart, read_rows
+from shapes import apart
 
 from facegcn_gui.ui.commands.agreement_dialog import AgreementDialog
-from facegcn_gui.ui.commands.file_commands import FileCommands
 from facegcn_gui.ui.stage.markers import ORANGE, SKY, YELLOW
 
 CTRL = Qt.KeyboardModifier.ControlModifier
@@ -65,31 +64,6 @@ def test_nudging_locking_and_walking_through(user):
     user.click(start + np.array([15, -15]))
     assert user.session.selection.index == 31
     assert apart(user.session.display.scene.core[30], place) > 3
-
-
-def test_callipers_read_plot_seek_and_export(user, monkeypatch, tmp_path):
-    monkeypatch.setattr(FileCommands, "ask_to_save", lambda *_: tmp_path / "out.csv")
-    select(user, 36, 45)
-    user.press("M", "Shift+M")
-    select(user, 17, 19, 21)
-    user.window.commands["angle"].trigger()
-    user.wait()
-    core, (straight, along, angle) = (
-        user.session.display.scene.core,
-        (one.value for one in user.session.display.scene.readings),
-    )
-    assert straight == pytest.approx(apart(core[36], core[45]))
-    assert along > straight + 4
-    assert 100 < angle < 175
-    chart = user.window.plot.chart
-    user.click(chart.mapFromScene(chart.getViewBox().mapViewToScene(QPointF(8, along))).toTuple(), chart.viewport())
-    assert user.session.playback.position == 8
-    user.window.commands["export_series"].trigger()
-    rows = read_rows(tmp_path / "out.csv")
-    assert len(rows) == 12
-    assert float(rows[0]["distance right eye outer corner - left eye outer corner (mm)"]) == pytest.approx(
-        straight, abs=1e-3
-    )
 
 
 def test_a_still_head_keeps_the_eyes_in_place_on_screen(user):

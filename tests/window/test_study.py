@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -306,19 +305,6 @@ def test_a_scan_of_unknown_unit_is_never_given_millimetres(new_user, study, tmp_
     assert window.status.facts.text() == "Unit unknown: lengths are in the file's own"
     [rings] = [float(text.split()[2]) for text in drawn if text.startswith("Rings every")]
     assert rings == pytest.approx(2.5, rel=0.15)
-
-
-def test_the_plot_marks_values_whose_path_is_flagged(user):
-    user.session.selection.indices = 36, 45
-    user.wait()
-    user.press("M")
-    plot = user.window.plot
-    flags = np.full(plot.series.values.shape, "", object)
-    flags[[3, 4]] = "forced round a hole"
-    plot.chart.clear()
-    plot.worker.answered.emit(replace(plot.series, flags=flags))
-    [marks] = [item for item in plot.chart.listDataItems() if item.opts["symbol"]]
-    assert marks.getData()[0].tolist() == [3, 4]
 
 
 def test_a_project_from_an_earlier_detector_says_that_there_is_a_better_one(new_user, study, tmp_path):

@@ -31,7 +31,9 @@ TABLES = ("sequences", "frames", "custom_points", "landmark_sets", *FRAME_TABLES
 
 
 def contents(project):
-    settings = project.database.rows("SELECT * FROM settings WHERE name IN ('rigid_points', 'fps', 'unit')")
+    settings = project.database.rows(
+        "SELECT * FROM settings WHERE name IN ('rigid_points', 'fps', 'unit', 'measurements')"
+    )
     return [sorted(map(repr, map(tuple, project.database.rows(f"SELECT * FROM {table}")))) for table in TABLES] + [
         settings
     ]

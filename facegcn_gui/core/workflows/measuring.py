@@ -1,50 +1,67 @@
-"""Callipers and PLS descriptors, on one frame or over a sequence."""
+"""What a measurement is, and what it reads on one frame. `core/measuring` follows it through sequences and studies."""
 
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from ..descriptors.lengths import DEFINITIONS, ON_SURFACE, contours, distances
 from ..geometry.geodesics import Geodesic, geodesics
-from ..io.tables import write_table
-from ..jobs.job import Job
-from ..jobs.workers import all_in_parallel
 from ..landmarks.schemes import Point, Scheme
-from ..project.annotations import FrameAnnotations, SequenceAnnotations
-from ..project.placement import Scan, load_scan, needs_scan, place_frame
+from ..project.annotations import FrameAnnotations
+from ..project.placement import Scan, load_scan, place_frame
+from ..project.records import Sequence
 
-DEGREES, FILE_UNITS = "degrees", "file units"
+DEGREES, FILE_UNITS, RATIO = "degrees", "file units", "ratio"
 NO_PATH = Geodesic(np.empty((0, 3)))
 CONTOUR_NAMES = [definition["name"] for definition in DEFINITIONS["contours"]]
 
 
 class Kind(StrEnum):
     STRAIGHT = "distance"
-    SURFACE = "surface distance"
-    ANGLE = "angle"
-    DESCRIPTOR = "PLS"
+    SURFACE = "surface-distance"
+    ANGLE = "angle"  # at the second of three points
+    DISPLACEMENT = "displacement"  # from the rest frame, with the head held still
+    RATIO = "ratio"  # the left point's displacement divided by the right one's
+    ASYMMETRY = "asymmetry"
+    MOVEMENT_ASYMMETRY = "movement-asymmetry"
+    DESCRIPTOR = "pls"
+
+
+ON_ONE_FRAME = (Kind.STRAIGHT, Kind.SURFACE, Kind.ANGLE, Kind.DESCRIPTOR)  # These are what `read` can measure.
+QUANTITIES = {
+    Kind.ANGLE: "Angle",
+    Kind.DISPLACEMENT: "Displacement",
+    Kind.ASYMMETRY: "Asymmetry",
+    Kind.MOVEMENT_ASYMMETRY: "Asymmetry",
+}
 
 
 @dataclass(frozen=True)
 class Measurement:
     kind: Kind
-    points: tuple[Point, ...] = ()  # an angle is at the second of its three
-    descriptor: str = ""
-
-    @property
-    def title(self) -> str:
-        return f"{self.kind} {self.descriptor or ' - '.join(point.title for point in self.points)}"
+    points: tuple[Point, ...] = ()
+    part: str = ""  # the descriptor or the region, for the kinds that have no points
+    name: str = ""  # as it was typed or given
+    title: str = ""  # the name in plain words
 
     @property
     def follows_surface(self) -> bool:
-        return self.kind == Kind.SURFACE or self.descriptor in CONTOUR_NAMES
+        return self.kind == Kind.SURFACE or (self.kind == Kind.DESCRIPTOR and self.part in CONTOUR_NAMES)
 
     @property
     def needs_surface(self) -> bool:
-        return self.follows_surface or self.descriptor in ON_SURFACE
+        return self.follows_surface or (self.kind == Kind.DESCRIPTOR and self.part in ON_SURFACE)
+
+    def unit(self, sequence: Sequence) -> str:
+        length = "mm" if sequence.has_millimetres else FILE_UNITS
+        return {Kind.ANGLE: DEGREES, Kind.RATIO: RATIO}.get(self.kind, length)
+
+    def axis(self, sequence: Sequence) -> str:
+        """The label of the axis that it is plotted on. Only like quantities share one."""
+        if self.kind == Kind.RATIO:
+            return "Left / right"
+        return f"{QUANTITIES.get(self.kind, 'Length')} ({self.unit(sequence)})"
 
 
 @dataclass(frozen=True)
@@ -61,28 +78,30 @@ class Reading:
         return length_text(self.value, self.unit) + (f" ({self.flag})" if self.flag else "")
 
 
-def descriptor_measurements() -> list[Measurement]:
-    return [Measurement(Kind.DESCRIPTOR, descriptor=one["name"]) for group in DEFINITIONS.values() for one in group]
-
-
 def as_length(length_mm: float, frame: FrameAnnotations, mm_per_unit: float) -> tuple[float, str]:
     """A length and its unit, as users are shown it. A scan of unknown unit is never given millimetres."""
     return (length_mm, "mm") if frame.has_millimetres else (length_mm / mm_per_unit, FILE_UNITS)
 
 
 def length_text(value: float, unit: str) -> str:
+    if unit == RATIO:
+        return f"{value:.2f}"
     return f"{value:.4g} {unit}" if unit == FILE_UNITS else f"{value:.1f} {unit}"
 
 
+def angle_degrees(points: np.ndarray) -> np.ndarray:
+    """The angle at the second of three points (..., 3, 3)."""
+    first, second = (points[..., end, :] - points[..., 1, :] for end in (0, 2))
+    return np.degrees(np.arctan2(np.linalg.norm(np.cross(first, second), axis=-1), (first * second).sum(-1)))
+
+
 def read(measurement: Measurement, frame: FrameAnnotations, scan: Scan | None = None) -> Reading:
-    """The scan is read only if it is needed and isn't given."""
+    """Measures one of the kinds in `ON_ONE_FRAME`. The scan is read only if it is needed and isn't given."""
     scan = scan or (load_scan(frame) if measurement.needs_surface and not frame.is_empty else None)
     placed = place_frame(frame, Scheme("", measurement.points), scan)
     surface, points = placed.scan.surface, placed.landmarks.points
     if measurement.kind == Kind.ANGLE:
-        first, second = points[[0, 2]] - points[1]
-        angle = np.arctan2(np.linalg.norm(np.cross(first, second)), first @ second)
-        return Reading(measurement, float(np.degrees(angle)), DEGREES, Geodesic(points))
+        return Reading(measurement, float(angle_degrees(points)), DEGREES, Geodesic(points))
     path = Geodesic(points) if measurement.kind == Kind.STRAIGHT else NO_PATH
     if measurement.kind == Kind.SURFACE and surface:
         [path] = geodesics(surface, points, np.array([(0, 1)]))
@@ -93,67 +112,6 @@ def read(measurement: Measurement, frame: FrameAnnotations, scan: Scan | None = 
             if surface and measurement.follows_surface
             else distances(surface, placed.core)
         ):
-            if measure.name == measurement.descriptor:
+            if measure.name == measurement.part:
                 length_mm, flag = measure.value_mm, "bridged" if any(one.flag for one in measure.paths) else ""
     return Reading(measurement, *as_length(length_mm, frame, placed.scan.mm_per_unit), path, flag)
-
-
-@dataclass(frozen=True)
-class Series:
-    """Measurements over a sequence."""
-
-    annotated: SequenceAnnotations
-    measurements: tuple[Measurement, ...]
-    values: np.ndarray  # (frames, measurements)
-    flags: np.ndarray  # the same, of text
-
-    @property
-    def titles(self) -> list[str]:
-        """Each measurement's, with its unit."""
-        length = "mm" if self.annotated.sequence.has_millimetres else FILE_UNITS
-        return [f"{one.title} ({DEGREES if one.kind == Kind.ANGLE else length})" for one in self.measurements]
-
-    def export(self, path: Path) -> None:
-        """A measurement along the surface has a second column, which says where its path can't be trusted."""
-        sequence, numbers = self.annotated.sequence, [one.frame.number for one in self.annotated.frames]
-        flagged = [at for at, one in enumerate(self.measurements) if one.follows_surface]
-        further = {"fps_assumed": sequence.fps_assumed, "unit_assumed": sequence.unit_assumed, **sequence.attributes}
-        flag_titles = [f"{self.measurements[at].title} flag" for at in flagged]
-        rows = (
-            [*sequence.labels, number, (number - numbers[0]) / sequence.fps, *values, *flags, *further.values()]
-            for number, values, flags in zip(
-                numbers, self.values.tolist(), self.flags[:, flagged].tolist(), strict=True
-            )
-        )
-        write_table(
-            path, ["subject", "session", "sequence", "frame", "time_s", *self.titles, *flag_titles, *further], rows
-        )
-
-
-def over_time(annotated: SequenceAnnotations, measurements: tuple[Measurement, ...], job: Job) -> Series:
-    """Scans are read, in the workers, only where a measurement or a propagated point needs its surface."""
-    measure = partial(_read_all, measurements=measurements, has_millimetres=annotated.sequence.has_millimetres)
-    if any(_needs_scan(frame, measurements) for frame in annotated.frames):
-        rows = all_in_parallel(measure, annotated.frames, job)
-    else:
-        rows = [measure(frame) for frame in annotated.frames]
-    values, flags = (np.array([[cell[part] for cell in row] for row in rows]) for part in (0, 1))
-    return Series(annotated, measurements, values, flags)
-
-
-def _needs_scan(frame: FrameAnnotations, measurements: tuple[Measurement, ...]) -> bool:
-    return not frame.is_empty and any(
-        one.needs_surface or needs_scan(frame, Scheme("", one.points)) for one in measurements
-    )
-
-
-def _read_all(
-    frame: FrameAnnotations, measurements: tuple[Measurement, ...], has_millimetres: bool
-) -> list[tuple[float, str]]:
-    """A frame whose lengths can't be given in the sequence's unit has none."""
-    scan = load_scan(frame) if _needs_scan(frame, measurements) else None
-    readings = (read(measurement, frame, scan) for measurement in measurements)
-    return [
-        (one.value if frame.has_millimetres == has_millimetres or one.unit == DEGREES else np.nan, one.flag)
-        for one in readings
-    ]

@@ -31,7 +31,9 @@ from .file_commands import TABLES, FileCommands
 
 # Exports that other menus offer too: each one's action, title and description, and what it needs first.
 ELSEWHERE = [
-    ("export_series", "Measurements", "This sequence's measurements, frame by frame.", "Add a measurement first."),
+    ("export_table", "Measurements", "A row for each sequence and measurement.", "Add a measurement first."),
+    ("export_curves", "Measurements by frame", "Every measurement on every frame.", "Add a measurement first."),
+    ("save_plot", "Plot", "The curves on view, as SVG, PDF or PNG.", "Add a measurement first."),
     ("evaluation_report", "Evaluation report", "The evaluation on view, as a web page.", "Run an evaluation first."),
     (
         "case_report",

@@ -11,18 +11,16 @@ from ...core.exchange.corrections import import_corrections
 from ...core.exchange.importing import import_set
 from ...core.exchange.incoming import Source
 from ...core.exchange.report import ImportReport
-from ...core.io.atomic import replacing, require_suffix
+from ...core.io.atomic import require_suffix
 from ...core.io.landmark_files.formats import SUFFIXES
 from ...core.io.layouts.recordings import as_label
 from ...core.io.scans.depth_folders import DEPTH_SUFFIXES
 from ...core.io.scans.formats import READERS
 from ...core.jobs.job import Job
-from ...core.landmarks.schemes import read_scheme
-from ...core.project.edits import add_custom_points
+from ...core.measuring.saved import add_scheme_file, write_scheme_file
 from ...core.project.project import Project
 from ...core.workflows.agreement import Agreement
 from ...core.workflows.detect import detect_frames
-from ...core.workflows.measuring import Series
 from ...core.workflows.opening import project_name
 from ..preferences import OPENED_FROM, SAVED_TO, last_folder, note_folder
 from ..state.background import Task, TaskKind
@@ -91,23 +89,19 @@ class FileCommands:
     def announce(self, message: str) -> None:
         self._window.statusBar().showMessage(message, MESSAGE_MS)
 
-    def export_series(self, series: Series | None) -> None:
-        if series and (path := self.ask_to_save("Export the measurements", TABLES)):
-            series.export(path)
-
     def export_agreement(self, agreement: Agreement) -> None:
         if path := self.ask_to_save("Export the table", TABLES):
             agreement.export(path)
 
     def save_scheme(self) -> None:
         if path := self.ask_to_save("Save the landmark scheme", {".json": "Landmark schemes"}):
-            with replacing(path) as temporary:
-                temporary.write_text(self._session.document.scheme.as_text(), "utf-8")
+            document = self._session.document
+            write_scheme_file(self._project, document.scheme, path, document.landmark_set)
 
     def load_scheme(self) -> None:
         if path := self.ask_to_open("Add the landmarks of a scheme", SCHEMES):
-            new = [point for point in read_scheme(path).points if point not in self._session.document.scheme.points]
-            self._session.document.apply(add_custom_points(self._project, new))
+            document = self._session.document
+            document.apply(add_scheme_file(self._project, path, document.landmark_set, document.scheme))
 
     def ask_to_open(self, title: str, kinds: str) -> Path | None:
         name, _ = QFileDialog.getOpenFileName(self._window, title, last_folder(OPENED_FROM), kinds)

@@ -11,7 +11,6 @@ from ..commands.project_commands import ProjectCommands
 from ..docks import Docks
 from ..matching.match_controller import MatchController
 from ..matching.match_panel import MatchPanel
-from ..panels.plot import Plot
 from ..stage.stage import Stage
 from ..state.review_queue import ReviewQueue
 from ..state.session import Session
@@ -41,7 +40,6 @@ class Parts:
     session: Session
     stage: Stage
     queue: ReviewQueue
-    plot: Plot
     files: FileCommands
     projects: ProjectCommands
     match: MatchPanel

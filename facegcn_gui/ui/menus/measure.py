@@ -1,38 +1,65 @@
 """The Measure menu."""
 
-from ...core.workflows.measuring import Kind, Measurement
-from .action import Action, Menu, Parts
+from functools import partial
+
+from ...core.measuring.definitions import farkas_distances
+from ...core.workflows.measuring import Kind
+from ..commands.measure_commands import MeasureCommands
+from .action import Action, Condition, Menu, Parts
 
 
 def measure_menu(parts: Parts) -> Menu:
-    session, plot = parts.session, parts.plot
+    session, measurements = parts.session, parts.session.measurements
+    commands = MeasureCommands(parts.docks, session, parts.files, parts.commands)
 
-    def calliper(id: str, kind: Kind, key: str, points: int) -> Action:
-        def add() -> None:
-            session.options.measure(Measurement(kind, session.selection.points))
+    def selected(*counts: int) -> Condition:
+        return lambda: len(session.selection.points) in counts
 
-        return Action(id, kind.capitalize(), key, add, lambda: len(session.selection.points) == points)
+    def has_any() -> object:
+        return measurements.available
 
     return [
         [
-            calliper("straight", Kind.STRAIGHT, "M", 2),
-            calliper("along_surface", Kind.SURFACE, "Shift+M", 2),
-            calliper("angle", Kind.ANGLE, "", 3),
+            Action("straight", "Distance", "M", partial(commands.add, Kind.STRAIGHT), selected(2)),
+            Action("along_surface", "Surface distance", "Shift+M", partial(commands.add, Kind.SURFACE), selected(2)),
+            Action(
+                "angle",
+                "Angle",
+                "",
+                partial(commands.add, Kind.ANGLE),
+                selected(3),
+                tip="The angle at the second of three selected landmarks",
+            ),
+            Action(
+                "displacement",
+                "Displacement from rest",
+                "",
+                commands.add_displacements,
+                lambda: session.selection.points,
+                tip="How far each selected landmark has moved from the neutral frame, with the head held still",
+            ),
+            Action(
+                "both_sides",
+                "Left against right",
+                "",
+                commands.add_both_sides,
+                selected(1, 2),
+                tip="The displacements of the selected landmark and of its counterpart, and their ratio",
+            ),
         ],
         [
             Action(
-                "export_series",
-                "Export the measurements…",
+                "add_farkas",
+                "Add Farkas's standard distances",
                 "",
-                lambda: parts.files.export_series(plot.series),
-                lambda: plot.series,
+                lambda: measurements.add(farkas_distances()),
+                parts.is_open,
             ),
-            Action(
-                "clear_measurements",
-                "Remove all",
-                "",
-                session.options.clear_measurements,
-                lambda: session.options.measurements,
-            ),
+        ],
+        [
+            Action("study_table", "Study table", "Ctrl+T", commands.show_table, parts.is_open),
+            Action("export_table", "Export the study's table…", "", commands.export_table, has_any),
+            Action("export_curves", "Export the curves…", "", partial(commands.export_table, by_frame=True), has_any),
+            Action("save_plot", "Save the plot…", "", commands.save_plot, has_any),
         ],
     ]

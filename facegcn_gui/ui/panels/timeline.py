@@ -1,11 +1,11 @@
-"""The timeline: a play button, and a track that shows each frame's state and can be scrubbed."""
+"""The timeline: a play button, a track that shows each frame's state, and the plot of measurements."""
 
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QWidget
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QAction, QColor, QPainter, QPen
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QVBoxLayout, QWidget
 
 from ...core.landmarks.points import State
 from ...core.project.annotations import SequenceAnnotations
@@ -14,8 +14,10 @@ from ..state.background import Latest
 from ..state.review_queue import ReviewQueue
 from ..state.session import Session
 from ..widgets import styled
+from .frame_axis import FrameAxis
+from .plot import Plot
 
-MARGIN, HEIGHT = 10, 60
+HEIGHT, MIN_CONTROLS_WIDTH = 60, 240
 CURVE_TOP, CURVE_BOTTOM, BAR_TOP, FLAG_TOP = 6, 38, 42, 51
 MIN_PEAK_MM = 2.0  # so that a still face's jitter isn't drawn as an expression
 LEGEND = (
@@ -24,12 +26,12 @@ LEGEND = (
 )
 
 
-class Track(QWidget):
+class Track(FrameAxis):
     def __init__(self, session: Session, queue: ReviewQueue) -> None:
-        super().__init__(toolTip=f"<qt>{LEGEND}</qt>", accessibleName="Timeline")
-        self._session, self._queue = session, queue
-        self._loop_anchor: int | None = None
-        self._backdrop: tuple[object, QPixmap] = None, QPixmap()
+        super().__init__(session)
+        self.setToolTip(f"<qt>{LEGEND}</qt>")
+        self.setAccessibleName("Timeline")
+        self._queue = queue
         self._asked: SequenceAnnotations | None = None
         self._with_curve: SequenceAnnotations | None = None  # the latest whose motion is known
         self.worker = Latest(_with_motion, self, session.errors)
@@ -42,70 +44,27 @@ class Track(QWidget):
         if (annotated := self._session.playback.annotated) and annotated is not self._asked:
             self._asked = annotated
             self.worker.request(annotated)
-        self.update()
 
     def _take_curve(self, annotated: SequenceAnnotations) -> None:
         self._with_curve = annotated
         self.update()
 
-    def x_of(self, position: float) -> float:
-        return MARGIN + (position + 0.5) * (self.width() - 2 * MARGIN) / max(len(self._session.playback.frames), 1)
+    def _backdrop_state(self) -> object:
+        playback = self._session.playback
+        flags = self._queue.flags(playback.sequence.id) if playback.sequence else []
+        return playback.annotated, self._with_curve, playback.loop, [one.frames for one in flags]
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._session.playback.playing = False
-        self._loop_anchor = None
-        self.mouseMoveEvent(event)
-        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._loop_anchor = self._session.playback.position
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        session, share = self._session, (event.position().x() - MARGIN) / (self.width() - 2 * MARGIN)
-        playback, anchor = session.playback, self._loop_anchor
-        with session.batch:
-            playback.scrubbing = event.type() == QEvent.Type.MouseMove
-            playback.seek(int(share * len(playback.frames)))
-            if anchor is not None:
-                playback.loop = min(anchor, playback.position), max(anchor, playback.position)
-
-    def mouseReleaseEvent(self, _: QMouseEvent) -> None:
-        self._session.playback.scrubbing = False
-
-    def paintEvent(self, _: QPaintEvent) -> None:
-        session = self._session
-        flags = self._queue.flags(session.playback.sequence.id) if session.playback.sequence else []
-        state = (
-            session.playback.annotated,
-            self._with_curve,
-            session.playback.loop,
-            self.size(),
-            self.devicePixelRatio(),
-            self.palette().cacheKey(),
-            [one.frames for one in flags],
-        )
-        if state != self._backdrop[0]:
-            self._backdrop = state, self._draw_backdrop()
-        with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._backdrop[1])
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(self.palette().text(), 2))
-            painter.drawLine(QLineF(x := self.x_of(session.playback.position), 2, x, HEIGHT - 2))
-
-    def _draw_backdrop(self) -> QPixmap:
-        """Draws everything but the cursor. The picture is kept, because only the cursor moves during playback."""
-        session, picture = self._session, QPixmap(self.size() * self.devicePixelRatio())
-        picture.setDevicePixelRatio(self.devicePixelRatio())
-        picture.fill(self.palette().window().color())
-        with QPainter(picture) as painter:
-            if session.playback.loop:
-                painter.fillRect(self._cells(*session.playback.loop, 0, HEIGHT), QColor(86, 180, 233, 60))
-            self._bars(painter)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if len(session.playback.frames) > 1:
-                self._curve(painter)
-            for position, frame in enumerate(session.playback.frames):
-                if frame.is_keyframe:
-                    draw_marker(painter, State.CORRECTED, self.x_of(position), BAR_TOP + 3)
-        return picture
+    def _draw_backdrop(self, painter: QPainter) -> None:
+        playback = self._session.playback
+        if playback.loop:
+            painter.fillRect(self._cells(*playback.loop, 0, HEIGHT), QColor(86, 180, 233, 60))
+        self._bars(painter)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if len(playback.frames) > 1:
+            self._curve(painter)
+        for position, frame in enumerate(playback.frames):
+            if frame.is_keyframe:
+                draw_marker(painter, State.CORRECTED, self.x_of(position), BAR_TOP + 3)
 
     def _cells(self, first: int, last: int, top: float, height: float) -> QRectF:
         return QRectF(QPointF(self.x_of(first - 0.5), top), QPointF(self.x_of(last + 0.5), top + height))
@@ -152,12 +111,21 @@ class Timeline(QWidget):
         button = styled(QToolButton(), focusPolicy=Qt.FocusPolicy.NoFocus)
         button.setDefaultAction(play)
         button.setMinimumWidth(56)
-        self._counter.setMinimumWidth(self.fontMetrics().horizontalAdvance("Frame 0000 (000 of 000)"))
-        layout = QHBoxLayout(self)
+        self.plot, controls = Plot(session), QWidget()
+        counter_width = self.fontMetrics().horizontalAdvance("Frame 0000 (000 of 000)")
+        self.plot.inset = max(MIN_CONTROLS_WIDTH, counter_width + 70)
+        controls.setFixedWidth(self.plot.inset)
+        beside = QHBoxLayout(controls)
+        beside.setContentsMargins(0, 0, 0, 0)
+        beside.addWidget(button)
+        beside.addWidget(self._counter, stretch=1)
+        top = styled(QHBoxLayout(), spacing=0)
+        top.addWidget(controls)
+        top.addWidget(self.track, stretch=1)
+        layout = styled(QVBoxLayout(self), spacing=0)
         layout.setContentsMargins(6, 2, 6, 2)
-        layout.addWidget(button)
-        layout.addWidget(self._counter)
-        layout.addWidget(self.track, stretch=1)
+        layout.addLayout(top)
+        layout.addWidget(self.plot)
         session.display.changed.connect(self._refresh)
 
     def _refresh(self) -> None:

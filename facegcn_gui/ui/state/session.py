@@ -7,6 +7,7 @@ from .background import Tasks, WorkerErrors
 from .detection_queue import DetectionQueue
 from .display import Display
 from .document import Document
+from .measurements import Measurements
 from .opener import Opener
 from .part import Batch
 from .playback import Playback
@@ -24,11 +25,11 @@ class Session(QObject):
         self.selection = Selection(self.batch, self.document, self.playback)
         self.options = ViewOptions(self.batch)
         self.display = Display(self.batch, self.document, self.playback, self.selection, self.options, self.errors)
+        self.measurements = Measurements(self.document, self.playback, self.options, self.tasks, self.errors)
         self.report = ScanReport(self.document, self.tasks)
         self.intake = DetectionQueue(self.document, self.playback, self.tasks, self.report)
         self.opener = Opener(self.document, self.playback, self.display, self.tasks, self.intake, self.report)
         self.display.scene_shown.connect(self.intake.look_for_change)
-        self.document.closed.connect(self.options.clear_measurements)
         for signal in (self.document.cleared, self.playback.sequence_removed):
             signal.connect(self.errors.ignore_earlier_requests)
 
@@ -37,5 +38,6 @@ class Session(QObject):
         return self.document.project
 
     def close(self) -> None:
+        self.measurements.close()
         self.display.loader.close()
         self.document.close()

@@ -74,10 +74,3 @@ class ViewOptions(Part):
         with self._batch:
             self.layers, self.styles, self.limits, self.map_opacity = DEFAULT_LAYERS, {}, {}, MAP_OPACITY
             self.patch_points, self.only_selected_patch, self.profile = PATCH_POINTS, False, False
-
-    def measure(self, measurement: Measurement) -> None:
-        if measurement not in self.measurements:
-            self.measurements += (measurement,)
-
-    def clear_measurements(self) -> None:
-        self.measurements = ()
