@@ -152,7 +152,7 @@ def test_all_work_follows_a_scan_that_is_saved_again_in_another_place(project, s
     place, [frame, _] = click_near(project, TAKE), project.catalogue.frames(project.catalogue.sequence(TAKE))
     scheme = built_in_scheme("ibug68")
     project.history.apply(edits.accept([frame], scheme.points[36], "rater", frame))
-    project.history.apply(edits.audit_click(frame, scheme.points[30], place, "rater"))
+    project.history.apply(edits.blind_click(frame, scheme.points[30], place, "rater"))
     api.import_landmarks(project, api.export(project, tmp_path / "theirs.csv"))
     followed = points(project, TAKE, 1).points[30]
     for number in range(2):
@@ -160,7 +160,11 @@ def test_all_work_follows_a_scan_that_is_saved_again_in_another_place(project, s
     assert "have followed it" in api.detect(scans, project).warnings[0]
     sequence, [moved] = project.catalogue.sequence(TAKE), move(place[None])
     [click] = project.sets.audit_clicks().values()
-    for found in (points(project, TAKE).points[30], points(project, TAKE, landmark_set="theirs").points[30], click[30]):
+    for found in (
+        points(project, TAKE).points[30],
+        points(project, TAKE, landmark_set="theirs").points[30],
+        click["ibug68:30"],
+    ):
         assert apart(found, moved) * sequence.mm_per_unit < 0.02
     assert apart(points(project, TAKE, 1).points[30], move(followed[None])[0]) * sequence.mm_per_unit < 0.5
     assert list(project.sets.accepted(sequence).values()) == [{"ibug68:36"}]

@@ -33,7 +33,7 @@ def test_a_format_1_project_opens_whole(tmp_path):
         assert project.sets.points(sequence)[frames[0].id].findings.points.shape == (68, 3)
         assert failures[frames[3].id].reason == "the file is empty"
         assert project.sets.accepted(sequence)[frames[2].id] == {"ibug68:17"}
-        assert project.sets.audit_clicks()[frames[0].id][36].tolist() == [-40, 0, 10]
+        assert project.sets.audit_clicks()[frames[0].id]["ibug68:36"].tolist() == [-40, 0, 10]
         assert (project.settings.rigid_points(), project.settings.custom_points()[0].name) == ((30, 36, 45), "dimple")
         assert api.landmarks(project, sequence.label, landmark_set="theirs")[0].states[30] == "imported"
         assert (sequence.enrolled, project.catalogue.left_out(sequence), api.evaluations(project)) == (True, {}, [])

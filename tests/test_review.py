@@ -5,7 +5,6 @@ from scipy.spatial import Delaunay
 
 from facegcn_gui import api
 from facegcn_gui.core.detection.mouth_corners import grooves_beyond_corners_mm
-from facegcn_gui.core.errors import ProjectError
 from facegcn_gui.core.geometry.alignment import UNMOVED
 from facegcn_gui.core.geometry.mesh import Mesh
 from facegcn_gui.core.io.layouts.recordings import Recording
@@ -17,7 +16,6 @@ from facegcn_gui.core.project.adding import add_recordings
 from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.project import Project
 from facegcn_gui.core.project.records import KnownSurface
-from facegcn_gui.core.workflows.agreement import audit_result, audit_sample
 from facegcn_gui.core.workflows.review import DOUBTFUL_MM, flag_lines, review_sequence
 from facegcn_gui.core.workflows.review_inputs import project_peers
 
@@ -198,28 +196,3 @@ def test_an_accepted_entry_stays_accepted_and_a_corrected_one_goes(invented):
     invented.store()
     with Project(invented.project.path) as reopened:
         assert [entry for entry in api.review(reopened) if entry.is_flag] == []
-
-
-def test_two_raters_and_the_detector_are_compared_on_what_people_placed(invented, tmp_path):
-    invented.detected = invented.truth
-    invented.store()
-    with pytest.raises(ProjectError, match="no detected point has been corrected"):
-        api.compare(invented.project)
-    invented.correct(0, 30, (3, 0, 0))
-    invented.project.save_as(tmp_path / "first.facegcn")
-    invented.correct(0, 30, (3, 4, 0))
-    assert api.compare(invented.project).rows() == [(30, "nose_tip", 1, 5, 5, 5)]
-    assert api.compare(invented.project, tmp_path / "first.facegcn").rows() == [(30, "nose_tip", 1, 4, 4, 4)]
-
-
-def test_an_audit_gives_an_error_rate_with_intervals_and_corrects_nothing(invented):
-    invented.detected = invented.truth
-    invented.store()
-    sample = audit_sample(invented.project, 20, np.random.default_rng(0))
-    for number, (frame, point) in enumerate(sample):
-        place = invented.truth[frame.number, point.ibug] + (1 if number < 15 else 3, 0, 0)
-        invented.project.history.apply(edits.audit_click(frame, point, place, "rater"))
-    summary = audit_result(invented.project).summary(with_intervals=True)
-    assert "20 points, mean 1.50 mm (95% interval 1." in summary
-    assert "75% within 2 mm (95% interval 53% to 89%)" in summary
-    assert invented.project.sets.corrections(invented.sequence) == {}

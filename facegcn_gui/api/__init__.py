@@ -7,7 +7,7 @@ from ..core.matching.trained_model import TrainedModel
 from ..core.project.project import Project
 from .annotation import export, export_animation, import_corrections, import_landmarks, landmarks
 from .application import doctor, open_window, run_demo
-from .checking import compare, review
+from .checking import audit, compare, contact_sheet, review
 from .evaluation import evaluate, evaluations, explain, report, reproduce
 from .matching import estimate_training, export_descriptors, export_patches, gallery, identify, train, verify
 from .measuring import measure, share_measurements
@@ -18,7 +18,9 @@ __all__ = [
     "Job",
     "Project",
     "TrainedModel",
+    "audit",
     "compare",
+    "contact_sheet",
     "detect",
     "doctor",
     "estimate_training",

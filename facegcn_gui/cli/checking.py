@@ -3,15 +3,17 @@
 import json
 from argparse import Namespace
 from collections.abc import Callable
+from pathlib import Path
 
-from .. import api
+from ..api import checking
+from ..core.io.atomic import require_suffix
 from .printing import table
 from .progress import Progress
 
 
 def _review(options: Namespace) -> None:
     with Progress() as job:
-        entries = api.review(options.project, landmark_set=options.set, job=job)
+        entries = checking.review(options.project, scheme=options.scheme, landmark_set=options.set, job=job)
     if options.json:
         print(json.dumps([entry.as_json() for entry in entries], indent=2))
     elif entries:
@@ -21,12 +23,41 @@ def _review(options: Namespace) -> None:
         print("Nothing to review.")
 
 
+def _sheet(options: Namespace) -> None:
+    with Progress() as job:
+        path = checking.contact_sheet(
+            options.project,
+            options.out,
+            point=options.point,
+            sequence=options.sequence,
+            scheme=options.scheme,
+            landmark_set=options.set,
+            job=job,
+        )
+    print(f"Wrote {path}")
+
+
 def _compare(options: Namespace) -> None:
-    agreement = api.compare(options.project, options.other, landmark_set=options.set)
-    if options.json:
-        print(json.dumps([dict(zip(agreement.columns, row, strict=True)) for row in agreement.rows()], indent=2))
+    which = {"scheme": options.scheme, "landmark_set": options.set}
+    if options.audit:
+        agreement = checking.audit(options.project, **which)
     else:
-        print(table(agreement.columns, agreement.rows()), agreement.summary(), sep="\n")
+        agreement = checking.compare(
+            options.project, options.other, other_set=options.other_set, with_accepted=options.with_accepted, **which
+        )
+    if options.out:
+        require_suffix(Path(options.out), ".csv", ".xlsx")
+        agreement.export(Path(options.out))
+    if options.plot:
+        from ..core.reports.agreement_chart import write_bland_altman  # matplotlib is slow to load
+
+        write_bland_altman(agreement, Path(options.plot))
+    rows = agreement.statistics()
+    if options.json:
+        print(json.dumps(rows, indent=2))
+    else:
+        cells = (["-" if cell is None else cell for cell in row.values()] for row in rows)
+        print(table(rows[0], cells), agreement.summary(), sep="\n")
 
 
-COMMANDS: dict[str, Callable[[Namespace], None]] = {"review": _review, "compare": _compare}
+COMMANDS: dict[str, Callable[[Namespace], None]] = {"review": _review, "sheet": _sheet, "compare": _compare}

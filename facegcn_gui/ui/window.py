@@ -35,7 +35,7 @@ from .state.session import Session
 
 # The actions that bring each panel to the front.
 RAISED_BY = {
-    "Landmarks": ("audit", "walk"),
+    "Landmarks": ("audit", "second_pass", "walk"),
     "Review": ("next_entry", "previous_entry"),
     "Measure": ("straight", "along_surface", "angle", "displacement", "both_sides", "add_farkas"),
     "Match": ("identify", "identify_file", "verify", "train", "evaluate"),

@@ -105,7 +105,7 @@ def test_a_custom_point_appears_on_other_people_and_in_the_export(user, monkeypa
     cheek = np.rint(user.pixel_of(54) + np.array([25, -12]))
     user.press("Ctrl+N")
     user.click(cheek)
-    assert apart(user.pixel_of(68), cheek) < 1.5
+    assert apart(user.pixel_of(0), cheek) < 1.5
     user.export("Landmarks", tmp_path / "out.csv")
     dimples = [row for row in read_rows(tmp_path / "out.csv") if row["name"] == "dimple"]
     assert [row["state"] for row in dimples] == ["detected"] * 27

@@ -39,7 +39,7 @@ def test_a_correction_is_carried_through_the_sequence_or_the_loop(user):
 def test_the_queue_leads_to_the_fault_and_accepting_clears_it(user, qtbot):
     spoil(user, 7, 54)
     item = user.window.tree.items[user.session.playback.sequence.id]
-    qtbot.waitUntil(lambda: "!" in item.text(1))
+    qtbot.waitUntil(lambda: "to review" in item.text(1))
     flags = len(user.window.queue.flags(user.session.playback.sequence.id))
     user.press("N")
     assert (user.session.playback.position, user.session.selection.index) == (7, 54)
@@ -102,6 +102,6 @@ def test_a_blind_audit_hides_the_landmarks_and_ends_with_a_result(user, monkeypa
         assert not user.sees(SKY, user.pixel_of(30))
         user.click(user.pixel_of(user.session.selection.index))
     assert (
-        user.window.findChild(AgreementDialog).summary.text().startswith("Blind clicks against the landmarks: 2 points")
+        user.window.findChild(AgreementDialog).summary.text().startswith("The landmarks against blind clicks: 2 points")
     )
     assert user.sees(SKY, user.pixel_of(30))

@@ -11,8 +11,9 @@ from facegcn_gui.core.errors import ProjectError
 from facegcn_gui.core.jobs.job import Job
 from facegcn_gui.core.landmarks.peers import NO_PEERS
 from facegcn_gui.core.workflows.opening import open_paths
+from facegcn_gui.core.workflows.review import Reviewer
 from facegcn_gui.ui.commands.sequence_dialog import SequenceDialog
-from facegcn_gui.ui.state import playback, review_queue
+from facegcn_gui.ui.state import playback
 from facegcn_gui.ui.state.background import Latest, Task, TaskKind, Tasks, WorkerErrors
 from facegcn_gui.ui.state.session import Session
 
@@ -54,21 +55,19 @@ def test_a_workers_error_is_reported_once_unless_its_project_has_gone(qtbot):
 def test_every_sequence_is_reviewed_again_only_when_the_projects_peers_change(user, monkeypatch):
     document, reviewed = user.session.document, []
     user.qtbot.waitUntil(lambda: not user.window.queue.busy)
-    monkeypatch.setattr(review_queue, "review_sequence", lambda one, _: reviewed.append(one.sequence.id) or [])
+    monkeypatch.setattr(Reviewer, "entries", lambda _, one: reviewed.append(one.id) or [])
     for wanted in ([user.session.playback.sequence], document.project.catalogue.sequences()):
         reviewed.clear()
         document.touch(user.session.playback.frame.frame.id)
         user.qtbot.waitUntil(lambda: not user.window.queue.busy)
         assert sorted(reviewed) == [one.id for one in wanted]
-        monkeypatch.setattr(review_queue, "project_peers", lambda *_: NO_PEERS)
+        monkeypatch.setattr("facegcn_gui.core.workflows.review.project_peers", lambda *_: NO_PEERS)
 
 
 def test_failures_of_the_review_and_the_timeline_share_one_box(new_user, project_path, monkeypatch):
-    review = review_queue.review_sequence
+    review = Reviewer.entries
     monkeypatch.setattr(
-        review_queue,
-        "review_sequence",
-        lambda one, peers: fail("unreadable") if one.sequence.label == "Demo01/Happy" else review(one, peers),
+        Reviewer, "entries", lambda own, one: fail("unreadable") if one.label == "Demo01/Happy" else review(own, one)
     )
     monkeypatch.setattr("facegcn_gui.ui.panels.timeline._with_motion", lambda _: fail("no motion"))
     user = new_user()

@@ -39,7 +39,7 @@ class Namer:
         exists = name != DETECTED and name in self._project.sets.names()
         self.existing = self._project.sets.scheme(name) if exists else None
         self._preferred = [scheme for scheme in (self.chosen, self.existing) if scheme]
-        self._others = [*map(built_in_scheme, BUILT_IN), Scheme("custom", self._project.settings.custom_points())]
+        self._others = [*self._project.settings.schemes().values(), *map(built_in_scheme, BUILT_IN)]
         self._known = dict[tuple[str, ...], tuple[list[int], Scheme]]()  # which of a file's names are known points
 
     def schemes_for(self, names: Sequence[str]) -> list[Scheme]:

@@ -34,8 +34,11 @@ class Reason(StrEnum):
     HOLE = "hole"
     VIEWS = "views"
     UNSURE = "unsure"
+    SWAPPED = "swapped"
+    MISSING = "missing"
     NO_FACE = "no-face"  # This one and those after it concern whole frames.
     POOR_SCAN = "poor-scan"
+    UNUSUAL_SHAPE = "unusual-shape"
     OUT_OF_STEP = "out-of-step"
     SET_ASIDE = "set-aside"
     SOMEONE_ELSE = "someone-else"

@@ -12,10 +12,13 @@ from ..errors import ProjectError
 from ..io.units import MM_PER_UNIT, UNKNOWN_UNIT
 from ..landmarks.face_model import face_model
 from ..landmarks.points import EVERY_FRAME, Correction, State
-from ..landmarks.schemes import ADDED_TO_FARKAS, BUILT_IN, Point, built_in_scheme
+from ..landmarks.schemes import ADDED_TO_FARKAS, BUILT_IN, Point, Scheme, built_in_scheme
 from .history import Change, Edit, joined
 from .project import Project
 from .records import DETECTED, Frame, Sequence
+from .scheme_edits import save_scheme
+from .sets import AUDIT
+from .settings import CUSTOM
 
 MIN_BREADTH_MM = 5.0
 MIN_FPS, MAX_FPS = 0.001, 100_000
@@ -69,15 +72,25 @@ def toggle_lock(frame: Frame, point: Point, current: Correction, author: str, *,
 
 
 def accept(frames: Iterable[Frame], point: Point, author: str, seen_on: Frame, *, landmark_set: str = DETECTED) -> Edit:
-    changes = [Change("accepted", _key(frame, point, landmark_set), {"author": author}) for frame in frames]
-    return Edit(f"accept {point.title}", changes, seen_on.id)
+    points = ((frame, point) for frame in frames)
+    edit = set_accepted(f"accept {point.title}", points, author, True, landmark_set=landmark_set)
+    return replace(edit, frame_id=seen_on.id)
 
 
-def audit_click(frame: Frame, point: Point, place: np.ndarray, author: str) -> Edit:
-    change = Change(
-        "audit_clicks", {"frame_id": frame.id, "ibug": point.ibug}, {**_coordinates(place), "author": author}
-    )
-    return Edit("an audit click", [change])
+def set_accepted(
+    title: str, points: Iterable[tuple[Frame, Point]], author: str, accepted: bool, *, landmark_set: str = DETECTED
+) -> Edit:
+    """Accept each point on its frame, or take that back."""
+    values = {"author": author} if accepted else None
+    changes = [Change("accepted", _key(frame, point, landmark_set), values) for frame, point in points]
+    frame_ids = {change.key["frame_id"] for change in changes}
+    return Edit(title, changes, frame_ids.pop() if len(frame_ids) == 1 else None)
+
+
+def blind_click(frame: Frame, point: Point, place: np.ndarray, author: str, landmark_set: str = AUDIT) -> Edit:
+    """A click of an audit or a second pass. It belongs to its frame alone."""
+    edit = move_point(frame, point, place, author, (frame.number, frame.number), landmark_set=landmark_set)
+    return Edit(f"the blind click on {point.title}", edit.changes)
 
 
 def set_moment(frame: Frame, moment: Literal["neutral", "apex"], chosen: bool) -> Edit:
@@ -197,28 +210,18 @@ def relabel_all(project: Project, sequences: list[Sequence], **labels: str) -> E
 
 
 def add_custom_points(project: Project, points: Iterable[Point]) -> Edit:
-    """Points that the project already has, exactly so, are passed over."""
+    """Add to the scheme 'custom'. Points that it already has, exactly so, are passed over."""
     known = {point.name: point for name in BUILT_IN for point in built_in_scheme(name).points}
     known = {name: point for name, point in known.items() if name not in ADDED_TO_FARKAS}  # A lab may have its own.
-    known |= {point.name: point for point in project.settings.custom_points()}
-    position = project.database.rows("SELECT coalesce(max(position), 0) FROM custom_points")[0][0]
-    changes = []
-    for point in points:
+    before = project.settings.schemes().get(CUSTOM)
+    scheme = before or Scheme(CUSTOM, ())
+    known |= {point.name: point for point in scheme.points}
+    new = [point for point in points if point not in scheme.points]
+    for point in new:
         if not point.name.strip():
             raise ProjectError("a landmark needs a name")
         if known.get(point.name, point) != point:
             raise ProjectError(f"there is already a different landmark called '{point.name}'")
-        if point not in project.settings.custom_points():
-            position += 1
-            values = {"position": position, "fields": json.dumps(point.as_json())}
-            changes.append(Change("custom_points", {"name": point.name}, values))
-    return Edit("add landmarks" if len(changes) > 1 else "add a landmark", changes)
-
-
-def remove_custom_point(project: Project, point: Point) -> Edit:
-    changes = [Change("custom_points", {"name": point.name}, None)]
-    if not any(point.key in built_in_scheme(name).index_of_key for name in BUILT_IN) and point.ibug is None:
-        query = "SELECT frame_id, landmark_set, point FROM corrections WHERE point = ? AND landmark_set = ?"
-        rows = project.database.rows(query, [point.key, DETECTED])
-        changes += [Change("corrections", dict(row), None) for row in rows]
-    return Edit(f"remove {point.title}", changes)
+    if not new:
+        return Edit("add landmarks", [])
+    return save_scheme(project, "add landmarks", replace(scheme, points=(*scheme.points, *new)), before)

@@ -15,6 +15,7 @@ from .project import Project
 from .records import DETECTED, EARLIER, Frame
 from .regrouping import dropping_empty
 from .scan_version import file_digest, file_size
+from .settings import OWN_SCHEME
 
 PLACED_ON = "First placed on "  # how earlier releases began a custom landmark's definition, before a sequence's label
 
@@ -75,6 +76,9 @@ def _removing(project: Project, subject: str, frames: list[Frame], marks: dict[s
         yield Change(
             "custom_points", {"name": name}, {"fields": json.dumps(_without_name(json.loads(fields), subject))}
         )
+    for name, text in read("SELECT name, json FROM settings WHERE name GLOB ?", [f"{OWN_SCHEME}*"]):
+        points = [_without_name(point, subject) for point in json.loads(text)["points"]]
+        yield Change("settings", {"name": name}, {"json": json.dumps({**json.loads(text), "points": points})})
     for name, text in read("SELECT name, scheme FROM landmark_sets WHERE name NOT IN (?, ?)", [DETECTED, EARLIER]):
         if any(read(f"SELECT 1 FROM {table} WHERE landmark_set = ?", [name]) for table in ("points", "corrections")):
             points = [_without_name(point, subject) for point in json.loads(text)["points"]]

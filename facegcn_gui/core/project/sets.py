@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from sqlite3 import Row
 from typing import Any
@@ -11,7 +11,6 @@ import numpy as np
 
 from ..errors import ProjectError
 from ..io.units import unit_from_face
-from ..landmarks import ibug
 from ..landmarks.face_model import has_shape, head_pose
 from ..landmarks.points import Correction, Findings, State
 from ..landmarks.schemes import BUILT_IN, Scheme, built_in_scheme, scheme_from_json
@@ -20,6 +19,7 @@ from .history import Change
 from .records import DETECTED, EARLIER, Failure, Frame, FramePoints, Producer, Provenance, Sequence
 
 ACCEPTED_WITHIN_MM = 1.0  # a point that is replaced by one further away than this must be looked at again
+AUDIT = "blind audit"  # Its clicks are kept as corrections under this name, which no set may have.
 OF_SEQUENCE = "JOIN frames ON frame_id = id WHERE sequence_id = ? AND set_aside = 0"
 
 
@@ -73,18 +73,36 @@ class LandmarkSets:
             keys[frame_id] |= {key}
         return keys
 
-    def audit_clicks(self) -> dict[int, np.ndarray]:
-        """By frame id, for the whole project: (68, 3), NaN where no blind click was made."""
-        clicks = defaultdict[int, np.ndarray](lambda: np.full((ibug.COUNT, 3), np.nan))
-        for frame_id, index, *place in self._database.rows("SELECT frame_id, ibug, x, y, z FROM audit_clicks"):
-            clicks[frame_id][index] = place
-        return clicks
+    def checked_counts(self, sequence_ids: Iterable[int], name: str, scheme: Scheme) -> dict[int, int]:
+        """By sequence id: how many of the scheme's points, over all its frames, a person has placed or accepted."""
+        wanted = "set_aside = 0 AND landmark_set = ?1 AND sequence_id IN (SELECT value FROM json_each(?2))"
+        rows = self._database.rows(
+            "SELECT sequence_id, count(*) FROM ("
+            f" SELECT sequence_id, id, point FROM frames JOIN accepted ON frame_id = id WHERE {wanted} UNION"
+            f" SELECT sequence_id, id, point FROM frames JOIN corrections ON frame_id = id WHERE {wanted}"
+            " AND NOT exempt) WHERE point IN (SELECT value FROM json_each(?3)) GROUP BY sequence_id",
+            [name, json.dumps([*sequence_ids]), json.dumps([*scheme.index_of_key])],
+        )
+        return defaultdict(int, map(tuple, rows))
+
+    def audit_clicks(self) -> dict[int, dict[str, np.ndarray]]:
+        """By frame id and then by point key, for the whole project. Earlier releases kept them in their own table."""
+        clicks = defaultdict[int, dict[str, np.ndarray]](dict)
+        query = "SELECT frame_id, 'ibug68:' || ibug, x, y, z FROM audit_clicks"
+        query += " UNION ALL SELECT frame_id, point, x, y, z FROM corrections WHERE landmark_set = ?"
+        for frame_id, key, *place in self._database.rows(query, [AUDIT]):
+            clicks[frame_id][key] = np.array(place, float)
+        return dict(clicks)
+
+    def has_points(self, name: str) -> bool:
+        """Whether anything was detected or imported into the set. A blind pass holds only what people placed."""
+        return bool(self._database.rows("SELECT 1 FROM points WHERE landmark_set = ? LIMIT 1", [name]))
 
     def creating(self, name: str, scheme: Scheme) -> Change:
-        """The change that makes a set for imported points, unless it is there with the same points."""
-        if not name.strip() or name in (DETECTED, EARLIER):
-            raise ProjectError(f"an imported set needs a name, and not '{DETECTED}' or '{EARLIER}'")
-        if name in self.names() and self.scheme(name).index_of != scheme.index_of:
+        """The change that makes a set, unless it is there and holds other points."""
+        if not name.strip() or name in (DETECTED, EARLIER, AUDIT):
+            raise ProjectError(f"a new set needs a name, and not '{DETECTED}', '{EARLIER}' or '{AUDIT}'")
+        if self.has_points(name) and self.scheme(name).index_of != scheme.index_of:
             raise ProjectError(f"the set '{name}' holds other points; import these under another name")
         return Change("landmark_sets", {"name": name}, {"scheme": scheme.as_text()})
 
@@ -121,7 +139,7 @@ class LandmarkSets:
         return changes + [Change("failures", {"frame_id": id}, None) for id in sound]
 
 
-@lru_cache(8)
+@lru_cache(32)
 def parsed_scheme(text: str) -> Scheme:
     """A set's scheme is stored as a built-in name or as the text of a scheme file."""
     return built_in_scheme(text) if text in BUILT_IN else scheme_from_json(json.loads(text))

@@ -1,175 +1,101 @@
-"""How far apart two sets of landmarks are: two raters', a rater's and the detector's, or a blind audit's."""
+"""How far apart two placements of the same points are, by landmark and in all."""
 
-from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import mean, median
 
 import numpy as np
 
-from ..errors import ProjectError
 from ..io.tables import write_table
-from ..landmarks import ibug
 from ..landmarks.points import CONFIDENT_MM
-from ..landmarks.schemes import Point, Scheme, built_in_scheme
-from ..project.annotations import FrameAnnotations, annotations
-from ..project.placement import place_frame
-from ..project.project import Project
-from ..project.records import DETECTED, Frame
+from ..landmarks.reliability import BlandAltman, intraclass_correlation, technical_error
+from ..landmarks.schemes import Scheme
 from ..wording import counted
-from .measuring import FILE_UNITS, as_length
 
 MIN_POINTS_FOR_INTERVALS = 5
+AXES = "xyz"  # of the head: to the subject's left, up and forwards
 
 
 @dataclass(frozen=True)
 class Agreement:
-    """The distances between two placements of the same points."""
+    """Pairs of placements. Each pair is one landmark on one frame, placed twice."""
 
     title: str
     scheme: Scheme
-    errors: dict[int, list[float]]  # by index in the scheme
+    indices: np.ndarray  # (pairs,) in the scheme
+    distances: np.ndarray  # (pairs,)
+    places: np.ndarray  # (pairs, 2, 3) along the head's own axes; NaN where no face was found to give those
     unit: str = "mm"
     skipped: int = 0  # frames whose scans differ, can't be read, or lack the millimetres that others have
+    unpaired: int = 0  # points that only one side placed
+    is_random_sample: bool = False
 
     @property
     def columns(self) -> tuple[str, ...]:
-        unit = self.unit.replace(" ", "_")
-        return "index", "name", "points", f"mean_{unit}", f"median_{unit}", f"largest_{unit}"
+        return "index", "name", "points", *(self._with_unit(name) for name in ("mean", "median", "largest"))
 
     def rows(self) -> list[tuple[int, str, int, float, float, float]]:
-        """One for each landmark, as `columns`."""
-        digits = 2 if self.unit == "mm" else 6
-        return [
-            (
-                index,
-                self.scheme.points[index].name,
-                len(own),
-                round(mean(own), digits),
-                round(median(own), digits),
-                round(max(own), digits),
-            )
-            for index, own in sorted(self.errors.items())
-        ]
+        """Returns one row for each landmark, as `columns`."""
+        rows = []
+        for index in np.unique(self.indices).tolist():
+            own = self.distances[self.indices == index]
+            mean, median, largest = (round(float(of(own)), self._digits) for of in (np.mean, np.median, np.max))
+            rows.append((index, self.scheme.points[index].name, len(own), mean, median, largest))
+        return rows
 
-    def summary(self, *, with_intervals: bool = False) -> str:
-        """One line. Intervals hold for a random sample, and not for points that someone chose to correct."""
-        from scipy.stats import binomtest, bootstrap
+    def statistics(self) -> list[dict[str, object]]:
+        """Returns `rows` by column name, with the technical error, and each axis's bias and ICC. None means too few."""
+        return [dict(zip(self.columns, row, strict=True)) | self._reliability(row[0]) for row in self.rows()]
 
-        errors = np.concatenate(list(self.errors.values()))
-        near, style = int((errors <= CONFIDENT_MM).sum()), ".2f" if self.unit == "mm" else ".3g"
-        average, share = (
-            f"mean {errors.mean():{style}} {self.unit}",
-            f"{near / len(errors):.0%} within {CONFIDENT_MM:g} mm",
-        )
-        if with_intervals and len(errors) >= MIN_POINTS_FOR_INTERVALS:
+    def along_axes(self, index: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the means and the differences (pairs, 3) for a Bland-Altman plot, of one landmark or of all.
+
+        Each mean is measured from its landmark's average place, so that landmarks can share a plot.
+        """
+        wanted = np.isfinite(self.places).all((1, 2)) & (True if index is None else self.indices == index)
+        places, indices = self.places[wanted], self.indices[wanted]
+        means = places.mean(1)
+        for own in (indices == one for one in np.unique(indices)):
+            means[own] -= means[own].mean(0)
+        return means, places[:, 0] - places[:, 1]
+
+    def summary(self) -> str:
+        """Returns one line. Only a random sample has intervals, as points that someone chose to correct are biased."""
+        errors, style = self.distances, ".2f" if self.unit == "mm" else ".3g"
+        near = int((errors <= CONFIDENT_MM).sum())
+        average = f"mean {errors.mean():{style}} {self.unit}"
+        share = f"{near / len(errors):.0%} within {CONFIDENT_MM:g} mm"
+        if self.is_random_sample and len(errors) >= MIN_POINTS_FOR_INTERVALS:
+            from scipy.stats import binomtest, bootstrap
+
             low, high = bootstrap([errors], np.mean, method="percentile", random_state=0).confidence_interval
             average += f" (95% interval {low:{style}} to {high:{style}})"
             low, high = binomtest(near, len(errors)).proportion_ci(method="wilson")
             share += f" (95% interval {low:.0%} to {high:.0%})"
-        parts = [counted(len(errors), "point"), average, *([share] if self.unit == "mm" else [])]
-        skipped = f"; {counted(self.skipped, 'frame')} couldn't be compared" if self.skipped else ""
-        return f"{self.title}: {', '.join(parts)}{skipped}"
+        figures = [counted(len(errors), "point"), average, *([share] if self.unit == "mm" else [])]
+        parts = [f"{self.title}: {', '.join(figures)}, technical error {technical_error(errors):{style}} {self.unit}"]
+        if self.unpaired:
+            parts.append(f"left out: {counted(self.unpaired, 'point')} that only one of them placed")
+        if self.skipped:
+            parts.append(f"{counted(self.skipped, 'frame')} couldn't be compared")
+        return "; ".join(parts)
 
     def export(self, path: Path) -> None:
-        write_table(path, self.columns, self.rows())
+        """Writes `statistics` as CSV, or as an Excel workbook."""
+        rows = self.statistics()
+        write_table(path, rows[0], (["" if cell is None else cell for cell in row.values()] for row in rows))
 
+    @property
+    def _digits(self) -> int:
+        return 2 if self.unit == "mm" else 6
 
-@dataclass(frozen=True)
-class _Pair:
-    """One frame's points, and others to hold against them."""
+    def _with_unit(self, name: str) -> str:
+        return f"{name}_{self.unit.replace(' ', '_')}"
 
-    frame: FrameAnnotations
-    indices: list[int]  # of the points that count, in the scheme
-    others: FrameAnnotations | np.ndarray  # an array is (indices, 3), in the scan's own units
-
-
-def compare_with_detector(project: Project, landmark_set: str = DETECTED) -> Agreement:
-    """Compare the points that a person placed with where they were before."""
-    scheme = _scheme(project, landmark_set)
-    pairs = [
-        _Pair(frame, _placed(frame, scheme), replace(frame, corrections={}))
-        for frame in _frames(project, landmark_set).values()
-        if frame.is_keyframe and frame.stored
-    ]
-    title = "Corrections against the detector" if landmark_set == DETECTED else f"Corrections against {landmark_set}"
-    return _agreement(title, scheme, pairs, f"{project.path}: no detected point has been corrected")
-
-
-def compare_projects(project: Project, other: Project, landmark_set: str = DETECTED) -> Agreement:
-    """Compare the points that either rater placed, in frames with the same subject, session, sequence and number."""
-    scheme, theirs = _scheme(project, landmark_set), _frames(other, landmark_set)
-    pairs = [
-        _Pair(frame, sorted({*_placed(frame, scheme), *_placed(theirs[key], scheme)}), theirs[key])
-        for key, frame in _frames(project, landmark_set).items()
-        if key in theirs and (frame.is_keyframe or theirs[key].is_keyframe)
-    ]
-    problem = f"{other.path}: it shares no frame with {project.path.name} on which a point has been corrected"
-    return _agreement(f"{project.path.name} against {other.path.name}", scheme, pairs, problem)
-
-
-def audit_sample(project: Project, count: int, rng: np.random.Generator) -> list[tuple[Frame, Point]]:
-    """Points drawn evenly from all that the project has, jaw line apart, since nothing on the skin marks it."""
-    detected = {id for sequence in project.catalogue.sequences() for id in project.sets.provenances(sequence)}
-    frames = [frame for frame in project.catalogue.frames() if frame.id in detected]
-    points = built_in_scheme("ibug68").points[len(ibug.JAW) :]
-    drawn = rng.choice(len(frames) * len(points), min(count, len(frames) * len(points)), replace=False)
-    return [(frames[number // len(points)], points[number % len(points)]) for number in drawn]
-
-
-def audit_result(project: Project, landmark_set: str = DETECTED) -> Agreement:
-    """Compare every blind click so far with the landmarks as they stand."""
-    clicks, pairs = project.sets.audit_clicks(), []
-    for frame in _frames(project, landmark_set).values() if clicks else ():
-        if frame.frame.id in clicks:
-            indices = np.flatnonzero(np.isfinite(clicks[frame.frame.id][:, 0])).tolist()
-            pairs.append(_Pair(frame, indices, clicks[frame.frame.id][indices]))
-    problem = f"{project.path}: no blind audit has been made"
-    return _agreement("Blind clicks against the landmarks", built_in_scheme("ibug68"), pairs, problem)
-
-
-def _scheme(project: Project, landmark_set: str) -> Scheme:
-    """The set's own points, followed by every other that could have been corrected."""
-    own = project.sets.scheme(landmark_set)
-    others = (point for key, point in project.settings.known_points().items() if key not in own.index_of_key)
-    return Scheme(own.name, (*own.points, *others))
-
-
-def _frames(project: Project, landmark_set: str) -> dict[tuple[str, int], FrameAnnotations]:
-    sequences = project.catalogue.sequences()
-    return {
-        (one.label, frame.frame.number): frame for one in sequences for frame in annotations(project, one, landmark_set)
-    }
-
-
-def _placed(frame: FrameAnnotations, scheme: Scheme) -> list[int]:
-    return [
-        scheme.index_of_key[key] for key in frame.corrections if frame.is_placed(key) and key in scheme.index_of_key
-    ]
-
-
-def _agreement(title: str, scheme: Scheme, pairs: list[_Pair], problem: str) -> Agreement:
-    in_mm, errors, skipped = any(pair.frame.has_millimetres for pair in pairs), defaultdict[int, list[float]](list), 0
-    for pair in pairs:
-        distances = _distances(pair, scheme) if pair.frame.has_millimetres == in_mm else None
-        skipped += distances is None
-        for index, distance in zip(pair.indices, distances or (), strict=False):
-            if np.isfinite(distance):
-                errors[index].append(distance)
-    if not errors:
-        raise ProjectError(problem)
-    return Agreement(title, scheme, dict(errors), "mm" if in_mm else FILE_UNITS, skipped)
-
-
-def _distances(pair: _Pair, scheme: Scheme) -> list[float] | None:
-    """None where the two aren't on the same surface in the same place."""
-    counted_points = Scheme("", tuple(scheme.points[index] for index in pair.indices))
-    ours, others = place_frame(pair.frame, counted_points), pair.others
-    if isinstance(others, FrameAnnotations):
-        # The other project may know another version of the file, so its points are checked against this one.
-        theirs = place_frame(replace(others, frame=replace(others.frame, path=pair.frame.frame.path)), counted_points)
-        if theirs.scan.has_moved or ours.scan.has_moved:
-            return None
-        others = theirs.landmarks.points / theirs.scan.mm_per_unit
-    lengths_mm = np.linalg.norm(ours.landmarks.points - others * ours.scan.mm_per_unit, axis=1)
-    return [as_length(length, pair.frame, ours.scan.mm_per_unit)[0] for length in lengths_mm.tolist()]
+    def _reliability(self, index: int) -> dict[str, float | None]:
+        places = self.places[(self.indices == index) & np.isfinite(self.places).all((1, 2))]
+        figures = {self._with_unit("tem"): round(technical_error(self.distances[self.indices == index]), self._digits)}
+        for axis, differences in zip(AXES, (places[:, 0] - places[:, 1]).T, strict=True):
+            figures[self._with_unit(f"bias_{axis}")] = round(BlandAltman.of(differences).bias, self._digits)
+        for axis, ratings in zip(AXES, places.transpose(2, 0, 1), strict=True):
+            figures[f"icc_{axis}"] = round(intraclass_correlation(ratings), 3)
+        return {name: None if np.isnan(value) else value for name, value in figures.items()}

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,81 +10,92 @@ import numpy as np
 from ..jobs.job import Job
 from ..landmarks import ibug
 from ..landmarks.peers import NO_PEERS, Peers
-from ..landmarks.review import FLAGGED_MM, Reason
-from ..landmarks.schemes import Point, built_in_scheme
-from ..project.annotations import SOMEONE_ELSE, SequenceAnnotations
+from ..landmarks.review import FLAGGED_MM, Doubt, Reason
+from ..landmarks.schemes import Point, Scheme, built_in_scheme
+from ..project.annotations import SequenceAnnotations
 from ..project.project import Project
 from ..project.records import DETECTED, Frame, Sequence, sizes_differ
 from ..wording import about_files
+from .review_entry import STANDS_FOR, Entry
 from .review_inputs import points_review, project_peers
-from .true_units import in_true_units
+from .scheme_points import FramePlaces, scheme_points
+from .scheme_review import SchemeReview, usual_shape
 
 WHOLE_FRAME_MM = 100.0  # the score of an entry about whole frames, which comes first
 MAX_ENTRIES_PER_FRAME = 3  # Only the worst are listed, and the others follow as those are dealt with.
 DOUBTFUL_MM = 3.0  # A face whose median expected error is this large may be no face, or be found in the wrong place.
 MAX_GAP_IN_POOR_RUN = 3  # in frames, since a scan's quality may hover round its limit
 POSSIBLE_SIZES = (0.35, 1.6)  # of a face against the average adult's, from a newborn's up
-WHOLE_FRAME = Point("whole_frame", "Stands for a frame without a face, so that it can be accepted")
-# Each kind of entry about whole frames is accepted apart from the others, under a point that stands for it.
-STANDS_FOR = {
-    Reason.NO_FACE: WHOLE_FRAME,
-    Reason.POOR_SCAN: Point("poor_scan", "Stands for a scan on which most points are in doubt"),
-    Reason.OUT_OF_STEP: Point("frame_out_of_step", "Stands for a frame that is unlike those on both sides of it"),
-    Reason.SET_ASIDE: Point("changed_scan", "Stands for work that was set aside"),
-    Reason.SOMEONE_ELSE: SOMEONE_ELSE,
-    Reason.UNIT: Point("another_unit", "Stands for a frame whose face is of the wrong size for its unit"),
-    Reason.SECOND_FACE: Point("second_face", "Stands for a scan with more than one face"),
-}
 
 
-@dataclass(frozen=True)
-class Entry:
-    """One point, or whole frames, that a person should look at. A run of frames is one entry."""
+class Reviewer:
+    """Judges one scheme's points in one landmark set, against what is usual in the project when it is made."""
 
-    sequence: Sequence
-    frame: Frame  # the worst of the run
-    frames: tuple[Frame, ...]
-    point: Point
-    score_mm: float
-    code: Reason
-    reason: str
+    def __init__(
+        self, project: Project, landmark_set: str = DETECTED, scheme: Scheme | None = None, job: Job | None = None
+    ) -> None:
+        self.project, self.landmark_set, self._job = project, landmark_set, job or Job()
+        self.scheme = scheme or project.sets.scheme(landmark_set)
+        self.peers = project_peers(project, landmark_set)
+        self.usual = usual_shape(project, landmark_set, self.scheme, self._job)
 
-    def __post_init__(self) -> None:
-        if self.point.ibug is not None:  # Other entries may quote a file's name.
-            object.__setattr__(self, "reason", in_true_units(self.reason, self.sequence))
+    def judges_like(self, other: "Reviewer") -> bool:
+        return self.peers.same_as(other.peers) and self.usual.same_as(other.usual)
 
-    @property
-    def is_flag(self) -> bool:
-        """Whether it is probably wrong, and not merely worth a look."""
-        return self.score_mm >= FLAGGED_MM
+    def prepare(self, sequences: list[Sequence]) -> dict[int, list[FramePlaces]]:
+        """Places the points on many sequences at once, which is quicker than one at a time."""
+        return scheme_points(self.project, sequences, self.landmark_set, self.scheme, self._job)
 
-    @property
-    def span(self) -> str:
-        first, last = self.frames[0].number, self.frames[-1].number
-        return str(first) if first == last else f"{first}-{last}"
+    def entries(self, sequence: Sequence) -> list[Entry]:
+        """Returns the sequence's entries: those about whole frames, and then the points from the worst."""
+        annotated = SequenceAnnotations(self.project, sequence, self.landmark_set)
+        whole, core_entries, core_scores = _review_core(annotated, self.peers)
+        review, frames = self._scheme_review(annotated, core_scores), [one.frame for one in annotated.frames]
+        points, index_of = self.scheme.points, self.scheme.index_of_key
+        swapped = {(frames[at], index) for (at, first), second in review.swaps.items() for index in (first, second)}
+        entries = [
+            replace(entry, point=points[index])
+            for entry in core_entries
+            if (index := index_of.get(entry.point.key)) is not None and (entry.frame, index) not in swapped
+        ]
+        for doubt in review.doubts():
+            other = review.swaps.get((doubt.worst, doubt.index))
+            entry = _entry(annotated.sequence, frames, points[doubt.index], doubt)
+            entries.append(replace(entry, swapped_with=None if other is None else points[other]))
+        odd = STANDS_FOR[Reason.UNUSUAL_SHAPE]
+        if review.is_shape_outlier() and odd.key not in annotated.frames[0].accepted:
+            words = "its points together make a shape that is unlike the other scans'"
+            entries.append(_entry(sequence, frames, odd, Doubt(0, 0, 0, 0, FLAGGED_MM, Reason.UNUSUAL_SHAPE, words)))
+        return whole + _worst_few(worst_first(entries), MAX_ENTRIES_PER_FRAME * max(len(annotated.findings), 1))
 
-    def as_json(self) -> dict[str, object]:
-        return {
-            "subject": self.sequence.subject,
-            "session": self.sequence.session,
-            "sequence": self.sequence.name,
-            "frame": self.frame.number,
-            "frames": [frame.number for frame in self.frames],
-            "index": self.point.ibug,
-            "name": self.point.name,
-            "reason": self.reason,
-            "code": self.code,
-            "score_mm": round(self.score_mm, 2),
-        }
+    def scores(self, sequences: list[Sequence]) -> Iterator[tuple[SequenceAnnotations, np.ndarray]]:
+        """Yields each sequence with how odd its points (frames, points) are. Accepted points count as normal."""
+        self.prepare(sequences)
+        for done, sequence in enumerate(sequences):
+            self._job.report("Ranking", done, len(sequences))
+            annotated = SequenceAnnotations(self.project, sequence, self.landmark_set)
+            scores = self._scheme_review(annotated, _review_core(annotated, self.peers)[2]).scores_mm
+            is_open = [[point.key not in one.accepted for point in self.scheme.points] for one in annotated.frames]
+            yield annotated, scores * np.reshape(is_open, scores.shape)
+
+    def _scheme_review(self, annotated: SequenceAnnotations, core_scores_mm: np.ndarray) -> SchemeReview:
+        is_by_hand = self.landmark_set != DETECTED or any(frame.corrections for frame in annotated.frames)
+        sequence = annotated.sequence  # Of the 68, only those that people placed can have been swapped.
+        places = self.prepare([sequence])[sequence.id] if self.scheme.needs_surface or is_by_hand else []
+        return SchemeReview(self.scheme, annotated.frames, places[: len(annotated.frames)], self.usual, core_scores_mm)
 
 
-def review_project(project: Project, landmark_set: str = DETECTED, job: Job | None = None) -> list[Entry]:
-    """Every entry of the project, worst first."""
+def review_project(
+    project: Project, landmark_set: str = DETECTED, job: Job | None = None, scheme: Scheme | None = None
+) -> list[Entry]:
+    """Returns every entry of the project, worst first. By default they concern the landmark set's own scheme."""
     entries, sequences, job = [], project.catalogue.sequences(), job or Job()
-    peers = project_peers(project, landmark_set)
+    reviewer = Reviewer(project, landmark_set, scheme, job)
+    if reviewer.scheme.needs_surface:
+        reviewer.prepare(sequences)
     for done, sequence in enumerate(sequences):
         job.report("Reviewing", done, len(sequences))
-        entries += review_sequence(SequenceAnnotations(project, sequence, landmark_set), peers)
+        entries += reviewer.entries(sequence)
     return worst_first(entries)
 
 
@@ -93,29 +104,30 @@ def worst_first(entries: list[Entry]) -> list[Entry]:
 
 
 def review_sequence(annotated: SequenceAnnotations, peers: Peers = NO_PEERS) -> list[Entry]:
-    """One sequence's entries. With `project_peers`, they are those that `review_project` gives for it."""
+    """Returns one sequence's entries about whole frames and about the 68, without looking for swapped points."""
+    whole, entries, _ = _review_core(annotated, peers)
+    return whole + _worst_few(entries, MAX_ENTRIES_PER_FRAME * len(annotated.findings))
+
+
+def _review_core(annotated: SequenceAnnotations, peers: Peers) -> tuple[list[Entry], list[Entry], np.ndarray]:
+    """Returns the entries about whole frames, those about the 68, and the scores (frames, 68) of the open points."""
+    scores = np.zeros((len(annotated.frames), ibug.COUNT))
     if not annotated.findings:
-        return frame_flags(annotated)
-    frames = [annotated.frames[place] for place in annotated.tracked]
+        return frame_flags(annotated), [], scores
+    frames = [annotated.frames[place].frame for place in annotated.tracked]
     review, settled = points_review(annotated, peers)
     bad, points = review.bad_frames(), built_in_scheme("ibug68").points
     listed = np.isin(range(len(frames)), list(bad)) | np.isin(annotated.tracked, _doubtful(annotated))
     if len(frames) > 1 and listed.mean() > 0.5:  # A take that is poor throughout still has its worst points.
         listed[:] = False
-    entries = [
-        Entry(
-            annotated.sequence,
-            frames[doubt.worst].frame,
-            tuple(one.frame for one in frames[doubt.first : doubt.last + 1]),
-            points[doubt.index],
-            doubt.score_mm,
-            doubt.reason,
-            doubt.words,
-        )
-        for doubt in review.doubts(settled, listed)
-    ]
-    whole = frame_flags(annotated, {int(annotated.tracked[row]): why for row, why in bad.items()})
-    return whole + _worst_few(entries, MAX_ENTRIES_PER_FRAME * len(frames))
+    entries = [_entry(annotated.sequence, frames, points[one.index], one) for one in review.doubts(settled, listed)]
+    scores[annotated.tracked] = np.where(settled, 0, review.scores_mm)
+    return frame_flags(annotated, {int(annotated.tracked[row]): why for row, why in bad.items()}), entries, scores
+
+
+def _entry(sequence: Sequence, frames: list[Frame], point: Point, doubt: Doubt) -> Entry:
+    run = tuple(frames[doubt.first : doubt.last + 1])
+    return Entry(sequence, frames[doubt.worst], run, point, doubt.score_mm, doubt.reason, doubt.words)
 
 
 def _worst_few(entries: list[Entry], count: int) -> list[Entry]:

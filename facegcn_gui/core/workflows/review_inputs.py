@@ -14,18 +14,23 @@ from ..landmarks.review import Review
 from ..landmarks.schemes import built_in_scheme
 from ..project.annotations import RATER_MM, SequenceAnnotations
 from ..project.project import Project
-from ..project.records import DETECTED
+from ..project.records import DETECTED, Sequence
 
 MAX_PEERS = 100
 TRUST_IN_PEOPLE = 1.5  # A corrected point may be this many times as far out of place as a detected one.
 SHUT_EYE_LENIENCE = 1.8  # Shut lids surprise the face model and the first guess more than they do the refiner.
 
 
+def peer_sequences(project: Project) -> list[Sequence]:
+    """Returns all of the project's sequences, or evenly spread ones if there are many."""
+    sequences = project.catalogue.sequences()
+    return sequences[:: math.ceil(len(sequences) / MAX_PEERS) or 1]
+
+
 def project_peers(project: Project, landmark_set: str = DETECTED) -> Peers:
-    """Sample one frame from each of the project's sequences, or from evenly spread ones. Corrections play no part."""
+    """Samples one frame from each of `peer_sequences`. Corrections play no part."""
     with project.database.reading():
-        sequences, scheme = project.catalogue.sequences(), project.sets.scheme(landmark_set)
-        sequences = sequences[:: math.ceil(len(sequences) / MAX_PEERS) or 1]
+        sequences, scheme = peer_sequences(project), project.sets.scheme(landmark_set)
         firsts = [(one.subject, project.sets.first_points(one, landmark_set)) for one in sequences]
     core = np.array([scheme.index_of_key.get(key, -1) for key in built_in_scheme("ibug68").index_of_key])
     sample = [(subject, first.findings.taking(core)) for subject, first in firsts if first]

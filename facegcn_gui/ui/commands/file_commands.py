@@ -19,7 +19,6 @@ from ...core.io.scans.formats import READERS
 from ...core.jobs.job import Job
 from ...core.measuring.saved import add_scheme_file, write_scheme_file
 from ...core.project.project import Project
-from ...core.workflows.agreement import Agreement
 from ...core.workflows.detect import detect_frames
 from ...core.workflows.opening import project_name
 from ..preferences import OPENED_FROM, SAVED_TO, last_folder, note_folder
@@ -88,10 +87,6 @@ class FileCommands:
 
     def announce(self, message: str) -> None:
         self._window.statusBar().showMessage(message, MESSAGE_MS)
-
-    def export_agreement(self, agreement: Agreement) -> None:
-        if path := self.ask_to_save("Export the table", TABLES):
-            agreement.export(path)
 
     def save_scheme(self) -> None:
         if path := self.ask_to_save("Save the landmark scheme", {".json": "Landmark schemes"}):

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QInputDialog, QLabel, QVBoxLayout, QWidge
 from ...core.detection.pose_search import contact_sheet
 from ...core.landmarks.schemes import anchor_point
 from ...core.project import edits
+from ...core.project.settings import CUSTOM
 from ...core.workflows.detect import detect_with_clicks
 from ..stage.pointer import Pointer, Tool
 from ..state.background import Task
@@ -66,12 +67,8 @@ class LandmarkCommands:
             name, accepted = QInputDialog.getText(self._window, "New landmark", "Name")
             if accepted:
                 session.document.apply(edits.add_custom_points(project, [replace(point, name=name.strip())]))
+                session.document.choose_scheme(CUSTOM)
                 session.selection.select(session.document.scheme.index_of.get(name.strip()))
 
         session.display.hold_still()
         self._pointer.use(Tool(("Click where the new landmark belongs. It will appear on every scan.",), add))
-
-    def remove_point(self) -> None:
-        session = self._session
-        assert session.project and session.selection.point
-        session.document.apply(edits.remove_custom_point(session.project, session.selection.point))

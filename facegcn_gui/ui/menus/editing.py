@@ -1,8 +1,11 @@
 """The Edit, Landmarks and Review menus."""
 
+import sys
 from functools import partial
 
 from ...core.landmarks.face_model import has_shape
+from ...core.landmarks.schemes import Point
+from ..commands.check_commands import CheckCommands
 from ..commands.landmark_commands import LandmarkCommands
 from ..commands.rater_commands import RaterCommands
 from ..commands.sequence_dialog import edit_sequence
@@ -10,6 +13,7 @@ from ..state.editor import Reach
 from .action import ARROWS, Action, Menu, Parts
 
 NUDGE_MM, LARGE_NUDGE_MM = 0.25, 1.0
+DELETE_KEY = "Backspace" if sys.platform == "darwin" else "Del"  # A Mac's delete key is Qt's Backspace.
 
 
 def edit_menu(parts: Parts) -> Menu:
@@ -34,6 +38,15 @@ def edit_menu(parts: Parts) -> Menu:
 
     def has_point() -> object:
         return parts.has_surface() and session.selection.point
+
+    def two_points() -> tuple[Point, ...]:
+        """The two that are selected, or else those that the review says have changed places."""
+        entry, frame, selected = parts.queue.current, session.playback.frame, session.selection.points
+        if not (parts.has_surface() and _is_on_screen(parts)):
+            return ()
+        if len(selected) != 2 and entry and entry.swapped_with and frame and frame.frame in entry.frames:
+            return entry.point, entry.swapped_with
+        return selected if len(selected) == 2 else ()
 
     def is_locked() -> object:
         return editor.correction and editor.correction.locked
@@ -72,8 +85,10 @@ def edit_menu(parts: Parts) -> Menu:
         [nudge(key, "Ctrl+Shift", LARGE_NUDGE_MM) for key in ARROWS],
         [
             Action("reset", "Reset to detected", "R", editor.reset, lambda: editor.can_move and editor.correction),
-            Action("missing", "Mark as missing", "Del", editor.mark_missing, can_move),
+            Action("missing", "Mark as missing", DELETE_KEY, editor.mark_missing, can_move),
             Action("lock", "Lock", "L", editor.toggle_lock, has_point, is_locked),
+            Action("accept_points", "Accept the selected points", "", editor.accept, has_point),
+            Action("exchange", "Exchange the two points", "", lambda: editor.exchange(*two_points()), two_points),
         ],
         [reach(choice) for choice in Reach],
         [
@@ -99,13 +114,6 @@ def landmarks_menu(parts: Parts) -> Menu:
         frame, annotated = session.playback.frame, session.playback.annotated
         return frame and annotated and frame.frame.number in annotated.numbers_set_aside and has_surface()
 
-    def is_custom() -> object:
-        return (
-            session.project
-            and session.selection.point
-            and session.selection.point in session.project.settings.custom_points()
-        )
-
     return [
         [
             Action(
@@ -125,7 +133,6 @@ def landmarks_menu(parts: Parts) -> Menu:
         ],
         [
             Action("new_point", "New custom landmark…", "Ctrl+N", marks.new_point, has_face),
-            Action("remove_point", "Remove the custom landmark", "", marks.remove_point, is_custom),
             Action("save_scheme", "Save the scheme…", "", files.save_scheme, is_open),
             Action("load_scheme", "Add landmarks from a scheme…", "", files.load_scheme, is_open),
         ],
@@ -133,8 +140,12 @@ def landmarks_menu(parts: Parts) -> Menu:
 
 
 def review_menu(parts: Parts) -> Menu:
-    session, queue, stage, is_open = parts.session, parts.queue, parts.stage, parts.is_open
+    session, queue, stage = parts.session, parts.queue, parts.stage
     raters = RaterCommands(parts.window, session, stage.editor, stage.pointer, parts.files)
+    checks = CheckCommands(parts.window, session, stage, parts.files, parts.commands)
+
+    def can_check() -> object:
+        return parts.is_open() and session.document.scheme.points and not session.options.blind
 
     def has_entries() -> object:
         return queue.entries and not session.options.blind
@@ -144,6 +155,15 @@ def review_menu(parts: Parts) -> Menu:
         is_there = entry and session.playback.frame and session.playback.frame.frame in entry.frames
         return has_entries() and (is_there or (entry is None and queue.row >= 0))
 
+    def can_sign_off() -> object:
+        return can_check() and _is_on_screen(parts)
+
+    def has_accepted() -> object:
+        return can_check() and session.playback.frame and session.playback.frame.accepted
+
+    def has_other_set() -> object:
+        return can_check() and raters.other_sets()
+
     return [
         [
             Action("next_entry", "Next to review", "N", partial(queue.step, 1), has_entries),
@@ -151,21 +171,39 @@ def review_menu(parts: Parts) -> Menu:
             Action("accept", "Accept and go on", "A", lambda: queue.accept(stage.editor.author), is_at_entry),
         ],
         [
-            Action("author", "Your name…", "", raters.set_author),
-            Action(
-                "compare_detector",
-                "Compare corrections with the detector",
-                "",
-                raters.compare_with_detector,
-                is_open,
-            ),
-            Action(
-                "compare_project", "Compare with another rater's project…", "", raters.compare_with_project, is_open
-            ),
+            Action("next_scan", "Next scan", "PgDown", partial(checks.step, 1), parts.is_open),
+            Action("previous_scan", "Previous scan", "PgUp", partial(checks.step, -1), parts.is_open),
+            Action("next_unchecked", "Next unchecked scan", "Shift+PgDown", checks.next_unchecked, can_check),
+            Action("sign_off", "Sign this scan off and go on", "Ctrl+Return", checks.sign_off, can_sign_off),
+            Action("take_back", "Mark this scan as unchecked", "", checks.take_back, has_accepted),
         ],
         [
-            Action("audit", "Start a blind audit…", "", raters.start_audit, parts.has_surface),
-            Action("audit_skip", "Skip this audit point", "S", raters.ask_next, lambda: session.options.blind),
-            Action("audit_result", "Show the audit's result", "", raters.show_audit, is_open),
+            Action("faces", "Contact sheet of all scans…", "Ctrl+B", checks.show_faces, can_check),
+            Action("close_ups", "Close-ups of this landmark…", "Ctrl+Shift+B", checks.show_close_ups, can_check),
+        ],
+        [
+            Action("author", "Your name…", "", raters.set_author),
+            Action("second_pass", "Make a blind second pass…", "", raters.start_second_pass, can_check),
+            Action("audit", "Start a blind audit…", "", raters.start_audit, can_check),
+            Action("audit_skip", "Skip this blind click", "S", raters.blind_pass.skip, lambda: session.options.blind),
+        ],
+        [
+            Action(
+                "compare_set", "Compare with a second pass or another set…", "", raters.compare_with_set, has_other_set
+            ),
+            Action(
+                "compare_project", "Compare with another rater's project…", "", raters.compare_with_project, can_check
+            ),
+            Action(
+                "compare_detector", "Compare corrections with the detector", "", raters.compare_with_detector, can_check
+            ),
+            Action("audit_result", "Show the audit's result", "", raters.show_audit, can_check),
         ],
     ]
+
+
+def _is_on_screen(parts: Parts) -> bool:
+    """Whether the current frame has loaded, and is shown in the scheme that is in use."""
+    scene, frame = parts.session.display.scene, parts.session.playback.frame
+    is_current = scene and frame and scene.request.annotations.frame == frame.frame
+    return bool(scene and is_current and scene.request.scheme is parts.session.document.scheme)

@@ -1,14 +1,12 @@
 """The frame's landmarks, the selected one in detail, and what to do when there are none."""
 
 import numpy as np
-from PySide6.QtGui import QAction, QIcon
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
-    QCheckBox,
     QComboBox,
     QGridLayout,
     QLabel,
-    QListWidget,
-    QSpinBox,
+    QLineEdit,
     QVBoxLayout,
     QWidget,
 )
@@ -17,12 +15,12 @@ from ...core.landmarks.augmentation import PAIRS
 from ...core.landmarks.points import State
 from ...core.landmarks.schemes import BUILT_IN, built_in_scheme
 from ...core.project.records import DETECTED, Producer
-from ...core.workflows.scene import Layer, Scene
+from ...core.workflows.scene import Scene
 from ...core.workflows.true_units import in_true_units
-from ..stage.markers import marker_icon
 from ..state.editor import Editor, Reach
 from ..state.session import Session
 from ..widgets import button_for, plain_label, row_of, styled
+from .landmark_table import LandmarkTable
 from .locator import Locator, sketched_face
 
 SET_ASIDE = (
@@ -40,26 +38,17 @@ ORIGINS = {
 class LandmarkPanel(QWidget):
     def __init__(self, session: Session, editor: Editor, actions: dict[str, QAction]) -> None:
         super().__init__()
-        self._session, self._listed = session, list[tuple[str, State | None]]()
+        self._session = session
         self.notice, self.title, self.details = plain_label(), plain_label(bold=True), plain_label()
         self._detect = button_for(actions["detect"])
         self._no_face_buttons = [button_for(actions[name]) for name in ("three_clicks", "what_it_saw")]
-        self.schemes, self.points, self.locator = QComboBox(), styled(QListWidget(), uniformItemSizes=True), Locator()
-        self.schemes.addItems(BUILT_IN)
+        self.schemes, self.points, self.locator = QComboBox(), LandmarkTable(session, actions), Locator()
+        self.search = QLineEdit(placeholderText="Search names and definitions", clearButtonEnabled=True)
         self.schemes.setPlaceholderText("the set's own")
         self.sets, self._set_row = QComboBox(), QWidget()
         self._set_row.setLayout(row_of(QLabel("Landmark set"), self.sets))
         self._relink = button_for(actions["relink"])
         self.restore, self.origin = button_for(actions["restore"]), plain_label()
-        self.patch_points = styled(
-            QSpinBox(),
-            minimum=1,
-            maximum=2000,
-            value=session.options.patch_points,
-            suffix=" vertices",
-            keyboardTracking=False,
-        )
-        self.only_selected = QCheckBox("Selected only")
         self.details.setMinimumHeight(6 * self.fontMetrics().lineSpacing())
 
         selection = QGridLayout()
@@ -70,6 +59,7 @@ class LandmarkPanel(QWidget):
         for widget in (self.notice, self.restore, self._detect, self._relink, *self._no_face_buttons, self._set_row):
             layout.addWidget(widget)
         layout.addLayout(row_of(QLabel("Scheme"), self.schemes, button_for(actions["new_point"], "New point…")))
+        layout.addWidget(self.search)
         layout.addWidget(self.points, stretch=1)
         layout.addWidget(self.origin)
         layout.addLayout(selection)
@@ -84,34 +74,21 @@ class LandmarkPanel(QWidget):
         self.reach.addItems([choice.value for choice in Reach])
         self.reach.textActivated.connect(lambda text: editor.choose_reach(Reach(text)))
         layout.addLayout(row_of(QLabel("Corrections reach"), self.reach))
-        self._patch_options = QWidget()
-        self._patch_options.setLayout(row_of(QLabel("Patch"), self.patch_points, self.only_selected))
-        layout.addWidget(self._patch_options)
 
         self.schemes.textActivated.connect(session.document.choose_scheme)
-        self.points.currentRowChanged.connect(lambda row: session.selection.select(row if row >= 0 else None))
-        self.patch_points.valueChanged.connect(self._set_patch_options)
-        self.only_selected.toggled.connect(self._set_patch_options)
+        self.search.textChanged.connect(self.points.search)
+        self.search.returnPressed.connect(self.points.select_best)
         self.sets.textActivated.connect(session.document.choose_set)
         session.display.changed.connect(self._refresh)
         session.document.changed.connect(self._list_sets)
         session.tasks.progressed.connect(self._list_sets)
 
-    def _set_patch_options(self) -> None:
-        with self._session.batch:
-            self._session.options.patch_points = self.patch_points.value()
-            self._session.options.only_selected_patch = self.only_selected.isChecked()
-
     def _refresh(self) -> None:
         session, scene = self._session, self._session.display.scene
-        self.schemes.setCurrentIndex(self.schemes.findText(session.document.scheme.name))
         self.reach.setCurrentText(self._editor.reach.value)
-        self._patch_options.setVisible(Layer.PATCHES in session.options.layers)
         self._show_notice(scene)
-        self.points.blockSignals(True)
-        self._list(scene)
-        self.points.setCurrentRow(-1 if session.selection.index is None else session.selection.index)
-        self.points.blockSignals(False)
+        for choice in (self.schemes, self.sets):
+            choice.setEnabled(not session.options.blind)
         if (
             scene is None
             or session.selection.index is None
@@ -119,18 +96,16 @@ class LandmarkPanel(QWidget):
             or scene.request.scheme is not session.document.scheme
         ):
             self.title.setText("No landmark selected")
-            self.details.setText("Click one on the face or in the list.")
+            self.details.setText("Click one on the face or in the table.")
             self.locator.show_point(None)
         else:
             self._describe(scene, session.selection.index)
 
     def _list_sets(self) -> None:
         project = self._session.project
-        names = project.sets.names() if project else []
-        if names != [self.sets.itemText(row) for row in range(self.sets.count())]:
-            self.sets.clear()
-            self.sets.addItems(names)
-        self.sets.setCurrentText(self._session.document.landmark_set if project else "")
+        names, document = project.sets.names() if project else [], self._session.document
+        _offer(self.sets, names, document.landmark_set)
+        _offer(self.schemes, [*BUILT_IN, *(project.settings.schemes() if project else ())], document.scheme.name)
         self._set_row.setVisible(len(names) > 1)
 
     def _show_notice(self, scene: Scene | None) -> None:
@@ -163,21 +138,6 @@ class LandmarkPanel(QWidget):
         for button in self._no_face_buttons:
             button.setVisible(failed)
 
-    def _list(self, scene: Scene | None) -> None:
-        rows: list[tuple[str, State | None]] = (
-            list(zip(scene.landmarks.names, scene.landmarks.states, strict=True)) if scene else []
-        )
-        if scene and not scene.request.annotations.failure and scene.request.annotations.is_empty:
-            rows = [(name, None) for name, _ in rows]  # not yet looked for, which isn't the same as missing
-        if [name for name, _ in rows] != [name for name, _ in self._listed]:
-            self.points.clear()
-            self.points.addItems([f"{index}  {name.replace('_', ' ')}" for index, (name, _) in enumerate(rows)])
-            self._listed = []
-        for index, row in enumerate(rows):
-            if not self._listed or row != self._listed[index]:
-                self.points.item(index).setIcon(marker_icon(row[1]) if row[1] else QIcon())
-        self._listed = rows
-
     def _describe(self, scene: Scene, index: int) -> None:
         landmarks, point = scene.landmarks, self._session.selection.point
         status = str(landmarks.states[index]).capitalize()
@@ -197,5 +157,12 @@ class LandmarkPanel(QWidget):
             )
             status += f"; its path: {scene.paths[path].flag}" if scene.paths[path].flag else ""
         self.title.setText(landmarks.names[index].replace("_", " "))
-        self.details.setText(f"{definition}\n\n{status}")
-        self.locator.show_point(place)
+        self.details.setText(definition if self._session.options.blind else f"{definition}\n\n{status}".strip())
+        self.locator.show_point(place if np.isfinite(place[0]) else None)
+
+
+def _offer(choice: QComboBox, names: list[str], current: str) -> None:
+    if names != [choice.itemText(row) for row in range(choice.count())]:
+        choice.clear()
+        choice.addItems(names)
+    choice.setCurrentIndex(choice.findText(current))

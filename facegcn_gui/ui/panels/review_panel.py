@@ -18,6 +18,9 @@ FILTERS = {
     "On the edge of a hole": Reason.HOLE,
     "Views disagree": Reason.VIEWS,
     "Hard to place": Reason.UNSURE,
+    "Two points swapped": Reason.SWAPPED,
+    "Missing or not yet placed": Reason.MISSING,
+    "An unusual shape": Reason.UNUSUAL_SHAPE,
     "No face": Reason.NO_FACE,
     "A poor scan": Reason.POOR_SCAN,
     "A frame out of step": Reason.OUT_OF_STEP,
@@ -28,7 +31,7 @@ FILTERS = {
 }
 TITLES = {code: title for title, code in FILTERS.items()}
 ROWS_AHEAD = 200
-KEYS = "Shift+arrows move the point, Del marks it missing, and Alt+arrows turn the face."
+KEYS = "Shift+arrows move the point, {missing} marks it missing, and Alt+arrows turn the face."
 
 
 class ReviewPanel(QWidget):
@@ -43,9 +46,14 @@ class ReviewPanel(QWidget):
         layout.addWidget(self.filter)
         layout.addWidget(self.summary)
         layout.addWidget(self.entries, stretch=1)
-        layout.addWidget(plain_label(KEYS))
+        self.exchange = button_for(actions["exchange"], "Exchange the two points")
+        layout.addWidget(self.exchange)
+        layout.addWidget(plain_label(KEYS.format(missing=actions["missing"].shortcut().toString())))
         layout.addLayout(
             row_of(button_for(actions["next_entry"], "Next (N)"), button_for(actions["accept"], "Accept (A)"))
+        )
+        layout.addLayout(
+            row_of(button_for(actions["faces"], "Contact sheet…"), button_for(actions["sign_off"], "Sign the scan off"))
         )
         self.filter.currentTextChanged.connect(lambda text: queue.filter(FILTERS[text]))
         self.entries.currentRowChanged.connect(lambda row: queue.visit(row) if row >= 0 else None)
@@ -62,6 +70,7 @@ class ReviewPanel(QWidget):
             if queue.entries
             else "Nothing to review. Entries appear here as frames are detected."
         )
+        self.exchange.setVisible(bool(queue.current and queue.current.swapped_with))
         shown = queue.entries[: (max(queue.row, 0) // ROWS_AHEAD + 2) * ROWS_AHEAD]
         self.entries.blockSignals(True)
         if len(shown) != len(self._listed) or any(a is not b for a, b in zip(shown, self._listed, strict=True)):
@@ -74,7 +83,7 @@ class ReviewPanel(QWidget):
 
     def _item(self, entry: Entry) -> QListWidgetItem:
         frames = f"frames {entry.span}" if len(entry.frames) > 1 else f"frame {entry.span}"
-        title = entry.point.title if entry.point.ibug is not None else TITLES[entry.code]
+        title = entry.point.title if entry.is_about_point else TITLES[entry.code]
         item = QListWidgetItem(f"{title}\n{entry.reason}\n{entry.sequence.label}, {frames}")
         item.setToolTip(plain_tip(entry.reason))
         font = self.font()

@@ -1,14 +1,18 @@
 """The open project, with its edits and undo, and the landmark set and scheme that are in use."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from PySide6.QtCore import Signal
 
-from ...core.landmarks.schemes import Scheme, built_in_scheme
+from ...core.errors import BusyError, ReadOnlyError
+from ...core.landmarks.schemes import BUILT_IN, built_in_scheme
 from ...core.project.history import Edit
 from ...core.project.project import Project
 from ...core.project.records import DETECTED, Frame, Sequence
 from ...core.project.removal import remove_subject
+from ...core.project.scheme_edits import choosing_scheme
+from ...core.project.settings import CHOSEN_SCHEME
 from .background import Task, Tasks
 from .part import Batch, Part
 
@@ -30,16 +34,17 @@ class Document(Part):
         super().__init__(batch)
         self._tasks = tasks
         self._scheme_name: str | None = None  # None means the landmark set's own scheme.
+        self._is_own = False
         self.project: Project | None = None
         self.landmark_set = DETECTED
-        self.scheme = built_in_scheme("ibug68")  # with the project's custom points
+        self.scheme = built_in_scheme("ibug68")
         self.revision = 0  # counts edits
         self._labels: dict[int, str] = {}  # by sequence id, as the other parts last heard of them
         tasks.changed.connect(self.follow_grouping)
 
     def open(self, project: Project, first: Sequence | None) -> None:
         self.close()
-        self.project, self.landmark_set, self._scheme_name = project, DETECTED, None
+        self.project, self.landmark_set, self._scheme_name = project, DETECTED, project.settings.value(CHOSEN_SCHEME)
         self._labels = self._read_labels()
         if first:
             self.opened.emit(first)
@@ -57,15 +62,24 @@ class Document(Part):
             self.touch()
             self.cleared.emit()
 
+    @property
+    def has_own_scheme(self) -> bool:
+        """Whether the scheme in use is one of the project's own, which can be edited."""
+        return self._is_own
+
     def choose_scheme(self, name: str | None) -> None:
+        """Show a scheme, or by default the landmark set's own. The project will open with it next time."""
         self._scheme_name = name
-        with self._batch:
-            self.scheme_changed.emit()
-            self.reload()
+        if self.project and self.landmark_set == DETECTED and name != self.project.settings.value(CHOSEN_SCHEME):
+            with suppress(ReadOnlyError, BusyError):
+                self.project.history.write([choosing_scheme(name)])
+        self.reload()
 
     def choose_set(self, name: str) -> None:
+        assert self.project
         self.landmark_set = name
-        self.choose_scheme(None)
+        with self._batch:
+            self.choose_scheme(self.project.settings.value(CHOSEN_SCHEME) if name == DETECTED else None)
         self.touch()
 
     def apply(self, edit: Edit) -> None:
@@ -146,12 +160,17 @@ class Document(Part):
         return {one.id: one.label for one in self.project.catalogue.sequences()} if self.project else {}
 
     def _read_scheme(self, project: Project) -> None:
-        base = (
-            project.settings.scheme(self._scheme_name) if self._scheme_name else project.sets.scheme(self.landmark_set)
-        )
-        points = base.points + tuple(one for one in project.settings.custom_points() if one.name not in base.index_of)
-        if (self.scheme.name, self.scheme.points) != (base.name, points):
-            self.scheme = Scheme(base.name, points)
+        """An undo may have renamed the chosen scheme or taken it away, and a redo may bring it back."""
+        own, before = project.settings.schemes(), self.scheme
+        if self._scheme_name not in (*BUILT_IN, *own) and self._is_own and before.name not in own:
+            self._scheme_name = next((name for name in own if own[name].points == before.points), self._scheme_name)
+        self._is_own = self._scheme_name in own
+        if self._scheme_name and self._scheme_name in (*BUILT_IN, *own):
+            scheme = project.settings.scheme(self._scheme_name)
+        else:
+            scheme = project.sets.scheme(self.landmark_set)
+        if scheme is not before and scheme.as_text() != before.as_text():
+            self.scheme = scheme
             self.scheme_changed.emit()
 
     def _move_history(self, edits: list[Edit], move: Callable[[], Edit | None]) -> None:

@@ -5,7 +5,9 @@ from enum import Enum
 
 import numpy as np
 
+from ...core.errors import ProjectError
 from ...core.landmarks.points import EVERY_FRAME, Correction, State
+from ...core.landmarks.schemes import Point
 from ...core.project import edits
 from ...core.project.history import joined
 from ..preferences import settings
@@ -120,10 +122,43 @@ class Editor(Part):
             edits.toggle_lock(frame.frame, point, current, self.author, landmark_set=self._landmark_set)
         )
 
+    def accept(self) -> None:
+        """Accept the selected points on this frame."""
+        frame, points = self._session.playback.frame, self._session.selection.points
+        assert frame
+        title = f"accept {points[0].title}" if len(points) == 1 else "accept the points"
+        pairs = [(frame.frame, point) for point in points]
+        self._session.document.apply(
+            edits.set_accepted(title, pairs, self.author, True, landmark_set=self._landmark_set)
+        )
+
+    def exchange(self, first: Point, second: Point) -> None:
+        """Give each of two points the other's place on this frame."""
+        session = self._session
+        session.display.hold_still()
+        frame, scene = session.playback.frame, session.display.scene
+        assert frame and scene
+        if any(point.key in frame.corrections and frame.corrections[point.key].locked for point in (first, second)):
+            raise ProjectError("one of the two points is locked on this frame")
+        places = scene.landmarks.points[[scene.request.scheme.index_of_key[one.key] for one in (second, first)]]
+        parts = [
+            edits.move_point(
+                frame.frame,
+                point,
+                None if np.isnan(place[0]) else place / scene.mm_per_unit,
+                self.author,
+                self._reached_numbers(),
+                landmark_set=self._landmark_set,
+            )
+            for point, place in zip((first, second), places, strict=True)
+        ]
+        session.document.apply(joined(f"exchange {first.title} and {second.title}", parts, frame.frame.id))
+
     def select_next(self, step: int) -> None:
         session = self._session
         start = session.selection.index if session.selection.index is not None else -1 if step > 0 else 0
-        session.selection.select((start + step) % len(session.document.scheme.points))
+        if count := len(session.document.scheme.points):
+            session.selection.select((start + step) % count)
 
     def _reached_numbers(self) -> tuple[int, int]:
         """The first and last frame numbers that a correction made now may be carried to."""

@@ -3,9 +3,17 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from natsort import natsorted
+
 from ...core.project.edits import set_moment
+from ...core.project.records import Sequence
 from .review_queue import ReviewQueue
 from .session import Session
+
+
+def in_listed_order(sequences: list[Sequence]) -> list[Sequence]:
+    """Sorts by person, session and name, with numbers in their natural order."""
+    return natsorted(sequences, key=lambda one: one.labels)
 
 
 class Navigation:

@@ -1,17 +1,18 @@
 """The project's review entries, kept up to date in the background, and the user's place among them."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import takewhile
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ...core.landmarks.peers import NO_PEERS, Peers
+from ...core.errors import CancelledError
+from ...core.jobs.job import Job
 from ...core.landmarks.review import Reason
-from ...core.project.annotations import SequenceAnnotations
+from ...core.landmarks.schemes import Scheme
 from ...core.project.edits import accept
 from ...core.project.project import Project
-from ...core.workflows.review import Entry, review_sequence, worst_first
-from ...core.workflows.review_inputs import project_peers
+from ...core.workflows.review import Entry, Reviewer, worst_first
 from .background import Latest
 from .session import Session
 
@@ -20,10 +21,19 @@ WHILE_DETECTING_MS = 1500
 
 
 @dataclass(frozen=True)
-class _Reviewed:
+class _Subject:
+    """What is being reviewed. Its job is cancelled once something else is."""
+
     project: Project
     landmark_set: str
-    peers: Peers
+    scheme: Scheme
+    job: Job = field(default_factory=Job, compare=False)
+
+
+@dataclass(frozen=True)
+class _Reviewed:
+    subject: _Subject
+    reviewer: Reviewer
     entries: dict[int, list[Entry]]  # by sequence id
     failures: dict[int, Exception]
 
@@ -34,20 +44,22 @@ class ReviewQueue(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._session, self._project, self._landmark_set = session, session.project, session.document.landmark_set
+        self._session = session
+        self._subject: _Subject | None = None
         self.by_sequence: dict[int, list[Entry]] = {}  # each worst first
         self.entries: list[Entry] = []  # filtered, worst first
         self.reason: Reason | None = None
         self.row = -1  # of the entry visited last, or of the one that took its place
         self._visiting: Entry | None = None
         self._stale: set[int] = set()
-        self._peers = NO_PEERS
+        self._reviewer: Reviewer | None = None  # the one whose peers the entries were compared with
         self._outdated: set[int] = set()  # These were compared with other peers, and wait until none is stale.
         self._revisions: dict[int, tuple[int, int]] = {}  # of each sequence, when it was last queued for review
         self._worker, self._soon = Latest(_review, self, session.errors), QTimer(self, singleShot=True)
         self._worker.answered.connect(self._take)
         self._soon.timeout.connect(self._work)
         session.document.touched.connect(self._touch)
+        session.document.scheme_changed.connect(self._follow_scheme)
 
     @property
     def busy(self) -> bool:
@@ -79,31 +91,38 @@ class ReviewQueue(QObject):
     def accept(self, author: str) -> None:
         """Accept the current entry, unless a correction has already cleared it, and go to the next."""
         if entry := self.current:
-            self._session.document.apply(
-                accept(entry.frames, entry.point, author, entry.frame, landmark_set=self._landmark_set)
-            )
+            document = self._session.document
+            document.apply(accept(entry.frames, entry.point, author, entry.frame, landmark_set=document.landmark_set))
             self.by_sequence[entry.sequence.id].remove(entry)
             self._list()
         self.step(1)
 
     def close(self) -> None:
         self._soon.stop()
+        if self._subject:
+            self._subject.job.cancel()
         self._worker.close()
 
+    def _follow_scheme(self) -> None:
+        self._touch(set(), True)
+
     def _touch(self, sequence_ids: set[int], urgent: bool) -> None:
-        if (self._session.project, self._session.document.landmark_set) != (self._project, self._landmark_set):
-            self._landmark_set = self._session.document.landmark_set
-            self._project, self._stale, self._outdated, self.by_sequence = self._session.project, set(), set(), {}
-            self._revisions = {}
+        document, project = self._session.document, self._session.project
+        subject = _Subject(project, document.landmark_set, document.scheme) if project else None
+        if subject != self._subject:
+            if self._subject:
+                self._subject.job.cancel()
+            self._subject, self._stale, self._outdated, self.by_sequence = subject, set(), set(), {}
+            self._revisions, sequence_ids = {}, {one.id for one in project.catalogue.sequences()} if project else set()
             self.filter(self.reason)
-        if urgent and self._project:
-            present = {sequence.id for sequence in self._project.catalogue.sequences()}
+        if urgent and project:
+            present = {sequence.id for sequence in project.catalogue.sequences()}
             self.by_sequence = {id: entries for id, entries in self.by_sequence.items() if id in present}
             self._stale &= present
             self._outdated &= present
             self._list()
-        if self._project:
-            revisions = dict(zip(sequence_ids, self._project.catalogue.revisions(sequence_ids), strict=True))
+        if project:
+            revisions = dict(zip(sequence_ids, project.catalogue.revisions(sequence_ids), strict=True))
             changed = {id for id, revision in revisions.items() if revision != self._revisions.get(id)}
             # One is reviewed in any case, which shows whether the peers have changed, as when a person is removed.
             self._stale |= changed or set(sorted(sequence_ids)[:1])
@@ -117,23 +136,19 @@ class ReviewQueue(QObject):
             batch = sorted(waiting, key=lambda id: (id != shown, id))[:SEQUENCES_AT_ONCE]
             self._stale -= set(batch)
             self._outdated -= set(batch)
-            self._worker.request((self._project, self._landmark_set, batch))
+            self._worker.request((self._subject, batch))
 
-    def _take(self, answer: _Reviewed) -> None:
-        project = answer.project
-        if project is self._project and answer.landmark_set == self._landmark_set:
-            if not answer.peers.same_as(self._peers):
-                self._peers, self._outdated = (
-                    answer.peers,
-                    self.by_sequence.keys() - answer.entries.keys() - answer.failures.keys(),
-                )
+    def _take(self, answer: _Reviewed | None) -> None:
+        if answer and answer.subject is self._subject:
+            catalogue = answer.subject.project.catalogue
+            if not (self._reviewer and answer.reviewer.judges_like(self._reviewer)):
+                self._reviewer = answer.reviewer
+                self._outdated = self.by_sequence.keys() - answer.entries.keys() - answer.failures.keys()
             reviewed: dict[int, list[Entry]] = answer.entries | {id: [] for id in answer.failures}
-            self.by_sequence |= {
-                id: entries for id, entries in reviewed.items() if project and project.catalogue.has(id)
-            }
+            self.by_sequence |= {id: entries for id, entries in reviewed.items() if catalogue.has(id)}
             self._list()
             # A sequence that was removed while it was being reviewed is no fault.
-            for sequence in project.catalogue.sequences() if answer.failures else ():
+            for sequence in catalogue.sequences() if answer.failures else ():
                 if sequence.id in answer.failures:
                     self._session.errors.report(answer.failures[sequence.id], f"{sequence.label} can't be reviewed")
         if not self._soon.isActive():
@@ -152,14 +167,17 @@ def _same(entry: Entry, other: Entry) -> bool:
     return entry.point == other.point and entry.frame == other.frame
 
 
-def _review(request: tuple[Project, str, list[int]]) -> _Reviewed:
-    project, landmark_set, ids = request
-    reviewed = _Reviewed(project, landmark_set, project_peers(project, landmark_set), {}, {})
-    for id in ids:
-        try:
-            reviewed.entries[id] = review_sequence(
-                SequenceAnnotations(project, project.catalogue.sequence(id), landmark_set), reviewed.peers
-            )
-        except Exception as error:  # The other sequences go on, and `_take` reports this one.
-            reviewed.failures[id] = error
-    return reviewed
+def _review(request: tuple[_Subject, list[int]]) -> _Reviewed | None:
+    """Returns None if the review was cancelled, so that the queue goes on to its next request."""
+    subject, ids = request
+    with suppress(CancelledError):
+        reviewer = Reviewer(subject.project, subject.landmark_set, subject.scheme, subject.job)
+        reviewed = _Reviewed(subject, reviewer, {}, {})
+        for id in ids:
+            subject.job.check()
+            try:
+                reviewed.entries[id] = reviewer.entries(subject.project.catalogue.sequence(id))
+            except Exception as error:  # The other sequences go on, and `_take` reports this one.
+                reviewed.failures[id] = error
+        return reviewed
+    return None
