@@ -40,6 +40,7 @@ RAISED_BY = {
     "Measure": ("straight", "along_surface", "angle", "displacement", "both_sides", "add_farkas"),
     "Match": ("identify", "identify_file", "verify", "train", "evaluate"),
 }
+TICK_STYLE = "QTreeView::indicator:unchecked { border: 1px solid gray; margin: 1px }"  # Qt's own vanishes in the dark.
 TOOLBAR_STYLE = "QToolButton:checked:enabled { background: rgba(48, 140, 198, 90); border-radius: 3px }"
 
 
@@ -145,6 +146,7 @@ class MainWindow(QMainWindow):
     def _follow_palette(self) -> None:
         give_icons(self.commands)
         self.toolbar.setStyleSheet(TOOLBAR_STYLE)  # a style sheet keeps the palette that it was set under
+        self.layer_panel.list.setStyleSheet(TICK_STYLE)
 
     def _save_settings(self) -> None:
         kept = settings()

@@ -9,8 +9,11 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 
 from ...core.geometry.render import cast_ray
+from ...core.project.records import DETECTED
+from ..state.background import TaskKind
 from ..state.editor import Editor
 from ..state.session import Session
+from ..widgets import plain_tip
 from .overlay import Overlay
 from .viewport import Viewport
 
@@ -68,8 +71,11 @@ class Pointer(QObject):
             return f"{len(session.selection.indices)} landmarks are selected: measure between them, or Esc to deselect."
         if session.selection.point and self._editor.can_move:
             return f"Click the surface to put '{session.selection.point.title}' there, or drag it. Esc deselects."
-        if scene and scene.surface and scene.request.annotations.failure and scene.request.annotations.is_empty:
-            return "No face was found on this scan. Choose Landmarks > Start from three clicks."
+        if scene and scene.surface and scene.request.annotations.is_empty:
+            if scene.request.annotations.failure:
+                return "No face was found on this scan. Choose Landmarks > Start from three clicks."
+            if session.tasks.has(TaskKind.DETECTION) and scene.request.annotations.landmark_set == DETECTED:
+                return "Looking for the face…"
         return ""
 
     @property
@@ -167,11 +173,13 @@ class Pointer(QObject):
     def _move(self, pixel: np.ndarray) -> None:
         press, view = self._press, self._viewport.view
         if press is None:
-            over = not self.tool and self._landmark_at(pixel) is not None
+            scene, over = self._session.display.scene, None if self.tool else self._landmark_at(pixel)
+            name = scene.landmarks.names[over].replace("_", " ") if scene and over is not None else ""
+            self._overlay.setToolTip(name and plain_tip(name))
             idle = (
                 Qt.CursorShape.CrossCursor if self.tool or self._session.selection.point else Qt.CursorShape.ArrowCursor
             )
-            self._overlay.setCursor(Qt.CursorShape.PointingHandCursor if over else idle)
+            self._overlay.setCursor(idle if over is None else Qt.CursorShape.PointingHandCursor)
             return
         press.moved |= bool(np.linalg.norm(pixel - press.start) > CLICK_PIXELS)
         if not press.moved:

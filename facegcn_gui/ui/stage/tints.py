@@ -19,6 +19,7 @@ from .drawable import lighting
 MAX_PIXELS = 2400  # along a tint's side
 ON_SURFACE_MM = 4.0  # A tint's mesh may lie this far behind the scan's.
 EDGE_COVERAGE = 0.5, 0.62  # A map fades in between these.
+MAX_PATCH_OPACITY = 0.5  # where very many overlap
 MAP_AMBIENT = 0.72  # Maps are lit only a little, so that their colours can be read off the scale.
 
 
@@ -102,7 +103,7 @@ def draw_patches(canvas: Canvas, centres: np.ndarray, radii_mm: np.ndarray, colo
         count[rows, columns] += np.minimum(np.maximum(within, 0), 1)
         np.maximum(inside[rows, columns], within, out=inside[rows, columns])
     outline = (1.2 - abs(inside * square.step - 0.6)).clip(0, 1)
-    square.paint(canvas, _packed(colour), 255 * np.maximum(0.8 * count / (count + 1.3), 0.9 * outline))
+    square.paint(canvas, _packed(colour), 255 * np.maximum(MAX_PATCH_OPACITY * count / (count + 0.8), 0.9 * outline))
 
 
 def _square_round(canvas: Canvas, places: np.ndarray, margin: float = 1.0) -> _Square | None:
