@@ -30,6 +30,7 @@ from .panels.welcome import Welcome
 from .preferences import THEMES, remember_look, restore_look, settings
 from .stage.stage import Stage
 from .stage.viewport import Viewport
+from .state.background import Latest
 from .state.review_queue import ReviewQueue
 from .state.session import Session
 
@@ -130,10 +131,9 @@ class MainWindow(QMainWindow):
         self._save_settings()
         self.session.close()
         self.queue.close()
-        self.overview.worker.close()
-        self.timeline.track.worker.close()
-        self.match_panel.thumbnails.close()
         self.match_controller.stop()
+        for worker in self.findChildren(Latest):
+            worker.close()
         self.stage.stop()
         super().closeEvent(event)
 

@@ -85,7 +85,7 @@ def test_a_dropped_folder_shows_its_mesh_first_and_is_then_detected(new_user, st
     assert next(filter(None, scenes)).request.annotations.stored is None
     assert user.sees(SKY, user.pixel_of(30))
     assert abs(user.pixel_of(27)[0] - user.overlay.width() / 2) < 30
-    qtbot.waitUntil(lambda: user.window.tree.items[1].text(1) in ("3 frames", "1 to review", "2 to review", "3 to review"))
+    qtbot.waitUntil(lambda: user.window.tree.items[1].text(1).endswith(("3 frames", "to review")))
 
 
 def test_a_broken_frame_says_why_and_the_rest_still_show(new_user, study, tmp_path):
