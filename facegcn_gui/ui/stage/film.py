@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.workflows.scene import Layer, SceneBuilder, SceneRequest
 from ..state.view_options import Look
+from .drawable import scene_drawable
 from .figure import Pane
 from .layers import Selected
 from .scene_picture import following_head, scene_picture, turned
@@ -27,7 +28,7 @@ def playing(
         if scene.surface is None:
             yield frame.frame.number, scene.problem
             continue
-        picture, views = scene_picture(scene, look, selected), [pane.view for pane in panes]
+        picture, views = scene_picture(scene, scene_drawable(scene), look, selected), [pane.view for pane in panes]
         if Layer.STILL_HEAD in look.layers:
             views = [following_head(view, scene, request.position) for view in views]
         yield (

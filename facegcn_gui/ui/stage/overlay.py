@@ -32,7 +32,11 @@ class Overlay(PictureOverlay):
 
     def refresh(self) -> None:
         session, scene = self._session, self._session.display.scene
-        picture = scene_picture(scene, session.options.look, selected(session)) if scene else Picture()
+        picture = (
+            scene_picture(scene, session.display.drawable, session.options.look, selected(session))
+            if scene
+            else Picture()
+        )
         if session.options.blind:
             picture = Picture(picture.mesh, coloured=picture.coloured)
         self.viewport.show_picture(self.amend(picture))
@@ -62,7 +66,7 @@ class Overlay(PictureOverlay):
 
     def _draw_close_ups(self, canvas: Canvas) -> None:
         scene, options, index = self._session.display.scene, self._session.options, self._session.selection.index
-        wanted = self._has_close_ups and Layer.CLOSE_UP in options.layers and not self._session.playback.playing
+        wanted = self._has_close_ups and Layer.CLOSE_UP in options.layers and not self._session.playback.in_motion
         if wanted and scene and scene.surface and index in range(len(scene.places)):
             place = selected(self._session).places(scene)[index]
             if np.isfinite(place[0]):

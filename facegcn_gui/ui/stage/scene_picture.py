@@ -11,7 +11,7 @@ from ...core.landmarks.face_model import completed, has_shape, head_pose
 from ...core.workflows.measuring import as_length
 from ...core.workflows.scene import Layer, Scene
 from ..state.view_options import Look
-from .drawable import scene_drawable
+from .drawable import Drawable
 from .layers import Selected, draw_layers
 from .picture import Picture
 from .view import View
@@ -20,18 +20,18 @@ UP = np.array([0, 1, 0])
 MIDLINE_MM = 4.0  # Points this near the midline are all seen from one side, so the profile stays put between them.
 
 
-def scene_picture(scene: Scene, look: Look, selected: Selected) -> Picture:
+def scene_picture(scene: Scene, mesh: Drawable | None, look: Look, selected: Selected) -> Picture:
     if scene.surface is None:
         return Picture()
     frame = scene.request.annotations
     per_mm, unit = as_length(1.0, frame, scene.mm_per_unit)
     label, is_still = scene.request.sequence.sequence.label, len(scene.request.sequence.frames) == 1
-    mesh, colour_map = scene.surface.mesh, None
+    own, colour_map = scene.surface.mesh, None
     if scene.deformation_mm is not None:
         values = scene.deformation_mm * per_mm
-        colour_map = ColourMap("Moved from neutral", unit, mesh.vertices, mesh.triangles, values, 10 * per_mm)
+        colour_map = ColourMap("Moved from neutral", unit, own.vertices, own.triangles, values, 10 * per_mm)
     return Picture(
-        scene_drawable(scene),
+        mesh,
         colour_map,
         partial(draw_layers, scene=scene, look=look, selected=selected),
         label if is_still else f"{label}, frame {frame.frame.number}",

@@ -13,7 +13,6 @@ from ...core.workflows.scene import Layer, Scene
 from ..state.editor import Editor
 from ..state.session import Session
 from ..widgets import styled
-from .drawable import drawable
 from .overlay import Overlay
 from .picture import Picture
 from .pointer import Pointer
@@ -59,8 +58,7 @@ class Stage(QWidget):
             return
         if pose := face_pose(scene):
             self.viewport.look(View(turn @ pose.rotation, pose.inverse()(PIVOT), FACE_SPAN_MM / pose.scale))
-        else:
-            mesh = drawable(scene.surface)
+        elif mesh := self._session.display.drawable:
             self.viewport.look(View(turn, mesh.centre, 1.6 * mesh.radius or 1.0))
             self._awaits_face = True
 

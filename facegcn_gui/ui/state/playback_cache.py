@@ -29,9 +29,9 @@ class PlaybackCache:
     def keep(self, scene: Scene, mesh: Drawable | None) -> None:
         """Any thread may call this."""
         self._kept = kept = self._still_useful(scene.request)
-        if mesh:
+        if mesh and scene.surface:
             mesh = with_small_texture(mesh)
-            scene = replace(scene, surface=Surface(mesh.mesh))
+            scene = replace(scene, surface=Surface(replace(scene.surface.mesh, colours=None, texture=None)))
         if _has_room(kept):
             kept[scene.request.position] = scene, mesh
 
