@@ -158,7 +158,7 @@ def test_what_is_learnt_does_not_depend_on_the_test_scans(project, protocol, mon
     """Every test sequence is spoilt, and fitting, scaling and calibration must come out the same to the last bit."""
     models, real = [], train.fitted
     monkeypatch.setattr(
-        "facegcn_gui.core.evaluation.evaluate.fitted", lambda *given: models.append(real(*given)) or models[-1]
+        "facegcn_gui.core.evaluation.method_scorer.fitted", lambda *given: models.append(real(*given)) or models[-1]
     )
     monkeypatch.setattr(train, "recall", lambda *_: None)
     first = api.evaluate(project, "pls", protocol, repeats=1)

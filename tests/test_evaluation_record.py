@@ -29,7 +29,7 @@ def stored():
 
 def test_a_project_whose_file_name_is_not_text_can_be_plotted(stored, tmp_path):
     evaluation = Evaluation.from_record(1, json.loads(stored) | {"data_set": "caf\udce9.facegcn"})
-    write_plots(evaluation, tmp_path / "plots.svg")
+    write_plots([evaluation], tmp_path / "plots.svg")
     assert r"caf\udce9.facegcn" in (tmp_path / "plots.svg").read_text("utf-8")
 
 

@@ -10,7 +10,7 @@ from shapes import read_rows
 
 from facegcn_gui import api
 from facegcn_gui.core.errors import ProjectError
-from facegcn_gui.core.evaluation.evaluate import run_protocol
+from facegcn_gui.core.evaluation.running import run_protocol
 from facegcn_gui.core.jobs.job import Job
 from facegcn_gui.core.matching.methods.registry import method_named
 from facegcn_gui.core.matching.sampling import Sampling, prepared_samples

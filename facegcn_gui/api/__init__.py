@@ -8,7 +8,16 @@ from ..core.project.project import Project
 from .annotation import export, export_animation, import_corrections, import_landmarks, landmarks
 from .application import doctor, open_window, run_demo
 from .checking import audit, compare, contact_sheet, review
-from .evaluation import evaluate, evaluations, explain, report, reproduce
+from .evaluation import (
+    compare_evaluations,
+    evaluate,
+    evaluations,
+    explain,
+    export_scores,
+    plot_evaluations,
+    report,
+    reproduce,
+)
 from .matching import estimate_training, export_descriptors, export_patches, gallery, identify, train, verify
 from .measuring import measure, share_measurements
 from .study import detect, relink, remove_subject, restore, scans
@@ -20,6 +29,7 @@ __all__ = [
     "TrainedModel",
     "audit",
     "compare",
+    "compare_evaluations",
     "contact_sheet",
     "detect",
     "doctor",
@@ -31,6 +41,7 @@ __all__ = [
     "export_animation",
     "export_descriptors",
     "export_patches",
+    "export_scores",
     "gallery",
     "identify",
     "import_corrections",
@@ -38,6 +49,7 @@ __all__ = [
     "landmarks",
     "measure",
     "open_window",
+    "plot_evaluations",
     "read_scan",
     "relink",
     "remove_subject",

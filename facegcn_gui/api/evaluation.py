@@ -5,11 +5,15 @@ from pathlib import Path
 
 from ..core.diagnosis import explain as explaining
 from ..core.diagnosis.explain import Case, Explanation
+from ..core.errors import FaceGCNError
+from ..core.evaluation import comparing
 from ..core.evaluation import evaluate as evaluating
 from ..core.evaluation import reproduce as reproducing
 from ..core.evaluation import result as results
-from ..core.evaluation.protocols import Options
+from ..core.evaluation.comparing import Comparison
+from ..core.evaluation.protocols import DEFAULT_PROTOCOL, Options
 from ..core.evaluation.result import Evaluation
+from ..core.evaluation.score_files import write_scores
 from ..core.io.layouts.grouping import find_scans
 from ..core.jobs.job import Job
 from ..core.matching.expressions import NEUTRAL
@@ -26,8 +30,10 @@ from .projects import AnyPath, opened
 def evaluate(
     project: AnyPath | Project,
     method: str = DEFAULT_METHOD,
-    protocol: str = "cross-emotion",
+    protocol: str | None = None,
     *,
+    scores: AnyPath | None = None,
+    embeddings: AnyPath | None = None,
     seed: int = 0,
     repeats: int | None = None,
     train: Iterable[str] = (),
@@ -47,11 +53,14 @@ def evaluate(
     method
         `best`, `surface`, `facegcn`, `pls`, `mlr`, `mlp` or `baseline`, with any variants after plus signs.
     protocol
-        `cross-emotion`, `subject-split`, `one-shot` or `cross-session`.
+        `cross-emotion`, `subject-split`, `one-shot`, `open-set` or `cross-session`. The first is the default, but
+        `scores` of some probes against a gallery are by default taken as they are given.
+    scores, embeddings
+        A .csv, .xlsx or .npz file from another matcher, to evaluate in place of `method`.
     seed
         Makes the splits and the training repeatable.
     repeats
-        How many splits to average over. By default 10 for `subject-split`, and otherwise 1.
+        How many splits to average over. By default 10 for `subject-split`, 3 for `open-set`, and otherwise 1.
     train
         The expressions that `cross-emotion` trains on.
     source, target
@@ -70,26 +79,82 @@ def evaluate(
     Evaluation
         It has `rank1`, the other figures in `summary`, and all as JSON values in `record`.
     """
+    if sum(map(bool, (scores, embeddings, method != DEFAULT_METHOD))) > 1:
+        raise FaceGCNError("give only one of a method, scores and embeddings")
+    options, sampling = Options(seed, repeats, tuple(train), source, target), Sampling(landmark_set or DETECTED, frames)
     with opened(project) as own:
-        options, sampling = (
-            Options(seed, repeats, tuple(train), source, target),
-            Sampling(landmark_set or DETECTED, frames),
-        )
+        if path := scores or embeddings:
+            return evaluating.evaluate_imported(
+                own,
+                Path(path),
+                protocol,
+                options,
+                embeddings=not scores,
+                sampling=sampling,
+                false_accepts=false_accepts,
+                job=job,
+            )
         return evaluating.evaluate(
-            own, method, protocol, options, sampling=sampling, false_accepts=false_accepts, job=job
+            own, method, protocol or DEFAULT_PROTOCOL, options, sampling=sampling, false_accepts=false_accepts, job=job
         )
 
 
-def evaluations(project: AnyPath | Project) -> list[Evaluation]:
+def evaluations(project: AnyPath | Project, numbers: Iterable[int] = ()) -> list[Evaluation]:
     """List the evaluations that a project keeps, oldest first.
 
     Parameters
     ----------
     project
         The `.facegcn` file, or an open `Project`.
+    numbers
+        The numbers of those that are wanted. By default all are.
     """
     with opened(project) as own:
-        return results.evaluations(own)
+        return results.numbered(own, chosen) if (chosen := list(numbers)) else results.evaluations(own)
+
+
+def compare_evaluations(evaluations: Iterable[Evaluation]) -> Comparison:
+    """List the probes whose true person ranks first in some evaluations and not in others.
+
+    Parameters
+    ----------
+    evaluations
+        Two or more evaluations of one project.
+
+    Returns
+    -------
+    Comparison
+        It has `shared_probes`, and `disagreements`, each with its `probe` and its `outcomes` in words.
+    """
+    return comparing.compare_evaluations(list(evaluations))
+
+
+def plot_evaluations(evaluations: Iterable[Evaluation], out: AnyPath) -> Path:
+    """Draw evaluations on one CMC, ROC and DET plot, with their genuine and impostor scores, and return the file.
+
+    Parameters
+    ----------
+    evaluations
+        One or more evaluations. A single one also gets its confusion matrix.
+    out
+        The .svg, .pdf or .png file to write.
+    """
+    from ..core.reports.charts import write_plots
+
+    return write_plots(list(evaluations), Path(out))
+
+
+def export_scores(evaluation: Evaluation, out: AnyPath) -> Path:
+    """Write every probe's score against every person in its gallery, and return the file.
+
+    Parameters
+    ----------
+    evaluation
+        What `evaluate` gave, or one of `evaluations`.
+    out
+        The .csv, .xlsx or .npz file to write. `evaluate` reads it back as `scores`.
+    """
+    return write_scores(evaluation, Path(out))
 
 
 def reproduce(

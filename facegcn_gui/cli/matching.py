@@ -10,10 +10,12 @@ from .. import api
 from ..core.diagnosis.explain import NOTHING, Explanation
 from ..core.errors import FaceGCNError
 from ..core.evaluation.result import Evaluation, percent
+from ..core.evaluation.score_files import SCORE_SUFFIXES
 from ..core.io.atomic import require_suffix
 from ..core.matching.methods.registry import DEFAULT_METHOD, method_named
 from ..core.matching.trained_model import TrainedModel
 from ..core.matching.training import Estimate
+from ..core.reports import PLOT_KINDS
 from .printing import table, warn
 from .progress import Progress
 
@@ -74,31 +76,42 @@ def _explain(options: Namespace) -> None:
 
 def _evaluate(options: Namespace) -> None:
     _check_outputs(options)
-    _warn_of_cost(options)
+    if not (options.scores or options.embeddings):
+        _warn_of_cost(options)
     chosen = _chosen(options, "protocol", "seed", "repeats", "train", "source", "target", "frames", "false_accepts")
     with Progress() as job:
-        evaluation = api.evaluate(options.project, **chosen, job=job)
+        evaluation = api.evaluate(
+            options.project, **chosen, scores=options.scores, embeddings=options.embeddings, job=job
+        )
     _show_evaluation(options, evaluation)
-    if options.plots:
-        from ..core.reports.charts import write_plots
-
-        write_plots(evaluation, Path(options.plots))
+    _write_outputs(options, [evaluation])
     _report(options, evaluation)
 
 
 def _evaluations(options: Namespace) -> None:
-    kept = {one.number: one for one in api.evaluations(options.project)}
-    if options.number is None:
-        rows = [(number, one.made, one.title, percent(one.rank1), one.basis) for number, one in kept.items()]
-        _show(
-            options,
-            [one.as_json() for one in kept.values()],
-            table(("number", "made", "what", "rank-1", "basis"), rows),
-        )
-    elif options.number in kept:
-        _show_evaluation(options, kept[options.number])
+    _check_outputs(options)
+    if options.export_scores and len(options.numbers) != 1:
+        raise FaceGCNError("--export-scores takes one evaluation; give its number")
+    chosen = api.evaluations(options.project, options.numbers)
+    rows = [(one.number, one.made, one.title, percent(one.rank1), one.basis) for one in chosen]
+    listed = table(("number", "made", "what", "rank-1", "basis"), rows)
+    if not options.numbers:
+        _show(options, [one.as_json() for one in chosen], listed)
+    elif len(chosen) == 1:
+        _show_evaluation(options, chosen[0])
     else:
-        raise FaceGCNError(f"{options.project}: it has no evaluation number {options.number}")
+        found = api.compare_evaluations(chosen)
+        titles = ("probe", *(one.numbered_title() for one in chosen))
+        differing = [table(titles, [(one.probe, *one.outcomes) for one in found.disagreements])]
+        _show(options, found.as_json(), listed, "", found.headline, *(differing if found.disagreements else ()))
+    _write_outputs(options, chosen)
+
+
+def _write_outputs(options: Namespace, evaluations: list[Evaluation]) -> None:
+    if options.plots:
+        api.plot_evaluations(evaluations, options.plots)
+    if options.export_scores:
+        api.export_scores(evaluations[0], options.export_scores)
 
 
 def _reproduce(options: Namespace) -> None:
@@ -128,15 +141,15 @@ def _show(options: Namespace, data: object, *lines: str) -> None:
 
 
 def _show_evaluation(options: Namespace, evaluation: Evaluation) -> None:
-    _show(options, evaluation.as_json(), f"{evaluation.title}. {evaluation.basis}.", table((), evaluation.figures()))
+    headline = f"{evaluation.title}. {evaluation.basis}."
+    _show(options, evaluation.as_json(), headline, *evaluation.notes, table((), evaluation.figures()))
 
 
 def _check_outputs(options: Namespace) -> None:
     """Refuses a wrong suffix before the work starts, since that may take long."""
-    if options.report:
-        require_suffix(Path(options.report), ".html")
-    if getattr(options, "plots", None):
-        require_suffix(Path(options.plots), ".png", ".svg", ".pdf")
+    for name, suffixes in (("report", [".html"]), ("plots", [*PLOT_KINDS]), ("export_scores", [*SCORE_SUFFIXES])):
+        if path := getattr(options, name, None):
+            require_suffix(Path(path), *suffixes)
 
 
 def _report(options: Namespace, result: Evaluation | Explanation) -> None:

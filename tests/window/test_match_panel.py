@@ -19,7 +19,7 @@ def test_candidates_are_ranked_with_pictures_and_marked_stale_by_an_edit(user, q
     panel = user.window.match_panel
     choose(user, "Demo02/Happy")
     panel.chooser.family.setCurrentText(method)
-    user.press("Ctrl+M")
+    user.press("Ctrl+J")
     assert panel.isVisible()
     assert panel.candidates.count() == 3
     assert panel.candidates.item(0).text().startswith("1. Demo02\nscore")
@@ -58,7 +58,7 @@ def test_a_vrml_data_set_is_detected_scrubbed_and_identified(new_user, cohort_to
     assert user.session.display.scene.request.annotations.frame.path.name == "002.wrl"
     for method in ("Best", "PLS"):
         user.window.match_panel.chooser.family.setCurrentText(method)
-        user.press("Ctrl+M")
+        user.press("Ctrl+J")
         assert user.window.match_panel.result.decision == "M001"
 
 

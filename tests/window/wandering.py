@@ -21,6 +21,9 @@ SLOW |= {
     "remove_subject",
     "case_report",
     "evaluation_report",
+    "evaluation_plots",
+    "evaluation_scores",
+    "evaluate_imported",
 }
 Flag = QItemSelectionModel.SelectionFlag
 MIN_EDITS = 4

@@ -16,6 +16,8 @@ SHARED_OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "RATE",
         "help": "how often a stranger may be named (0.01)",
     },
+    "--plots": {"metavar": "FILE", "help": "also draw the CMC, ROC, DET and scores: .svg, .pdf or .png"},
+    "--export-scores": {"metavar": "FILE", "help": "also write every score: .csv, .xlsx or .npz"},
     "--report": {"metavar": "FILE.html", "help": "also write a report with pictures"},
     "--pseudonyms": {"action": "store_true", "help": "replace the names in the report"},
     "--no-faces": {"action": "store_true", "help": "leave pictures of faces out of the report"},
@@ -51,28 +53,33 @@ def add_matching_commands(command: AddCommand) -> None:
     explain = matching("explain", "say why a match went as it did, likeliest cause first", *reporting)
     explain.add_argument("sequence", metavar="SUBJECT/SEQUENCE")
 
+    outputs = ("--plots", "--export-scores")
     evaluate = matching(
-        "evaluate", "measure a matcher under a protocol", "--frames", "--seed", "--false-accepts", *reporting
+        "evaluate", "measure a matcher under a protocol", "--frames", "--seed", "--false-accepts", *outputs, *reporting
+    )
+    evaluate.add_argument("--scores", metavar="FILE", help="another matcher's scores, in place of --method")
+    evaluate.add_argument("--embeddings", metavar="FILE", help="another matcher's embeddings, in place of --method")
+    evaluate.add_argument(
+        "--protocol", help="cross-emotion (the default), subject-split, one-shot, open-set or cross-session"
     )
     evaluate.add_argument(
-        "--protocol",
-        default="cross-emotion",
-        help="cross-emotion (the default), subject-split, one-shot or cross-session",
+        "--repeats", type=int, metavar="N", help="splits to average: 10 for subject-split, 3 for open-set, else 1"
     )
-    evaluate.add_argument("--repeats", type=int, metavar="N", help="splits to average: 10 for subject-split, else 1")
     evaluate.add_argument(
         "--train", nargs="+", default=[], metavar="EXPRESSION", help="cross-emotion's training expressions"
     )
     evaluate.add_argument("--source", default="", metavar="EXPRESSION[:LEVEL]", help="subject-split's probes")
     evaluate.add_argument("--target", default="neutral", metavar="EXPRESSION[:LEVEL]", help="subject-split's gallery")
-    evaluate.add_argument(
-        "--plots", metavar="FILE", help="also draw the CMC, ROC and confusion matrix: .png, .svg or .pdf"
-    )
 
     kept = command(
-        "evaluations", "list the evaluations that a project keeps, or show one", on_project=True, as_json=True
+        "evaluations",
+        "list the evaluations that a project keeps, show one, or compare several",
+        on_project=True,
+        as_json=True,
     )
-    kept.add_argument("number", type=int, nargs="?", metavar="NUMBER")
+    kept.add_argument("numbers", type=int, nargs="*", metavar="NUMBER")
+    for option in outputs:
+        kept.add_argument(option, **SHARED_OPTIONS[option])
 
     reproduce = command("reproduce", "rerun a paper's experiments on a data set, such as BU-4DFE or BU-3DFE")
     reproduce.add_argument("paper", metavar="PAPER", help="face-gcn or pls")

@@ -1,33 +1,27 @@
-"""Run a protocol, and keep what came of it as a record."""
+"""Evaluate a built-in matcher or imported scores, and keep what came of it as a record."""
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
-
-import numpy as np
+from pathlib import Path
 
 from ..errors import FaceGCNError, ProjectError
 from ..jobs.job import Job
 from ..matching.gallery import SameScans
 from ..matching.methods.calibration import DEFAULT_FALSE_ACCEPTS, checked_rate
 from ..matching.methods.registry import DEFAULT_METHOD, Method, method_named
-from ..matching.sampling import (
-    STRONG,
-    FrameSelection,
-    SampledSequence,
-    Sampling,
-    by_id,
-    picked,
-    prepared_samples,
-)
-from ..matching.training import fitted, samples_for, scores
+from ..matching.sampling import SampledSequence, Sampling, by_id, prepared_samples
 from ..project.cache import digest
 from ..project.project import Project
 from ..project.records import Sequence
 from ..wording import counted
+from .imported import import_embeddings, import_scores
+from .kept_scores import packed
+from .method_scorer import MethodScorer
 from .metrics import Attempt, details, summary
-from .protocols import PROTOCOLS, Options, SequenceInfo, Split, check_options
-from .result import Evaluation, Exclusion, HardCase
+from .protocols import AS_GIVEN, DEFAULT_PROTOCOL, PROTOCOLS, Options, check_options
+from .result import IMPORTED, Evaluation, Exclusion, HardCase
+from .running import Run, run_protocol, sequence_infos
 
 NEAR_MISS_SHARE = 0.25  # a hit is a near miss if its margin is below this share of the median hit's
 MAX_NEAR_MISSES = 100
@@ -35,18 +29,10 @@ MISSING = "the scan is missing"
 
 
 @dataclass(frozen=True)
-class Run:
-    everything: dict[int, SampledSequence]
-    splits: list[Split]
-    attempts: list[Attempt]
-    strong: list[Attempt]  # the same with only the probes' frames of intensity 0.5 and above
-    copies: set[int]  # the ids of the sequences that weren't probed, as the gallery held their scans
-
-
-@dataclass(frozen=True)
 class Snapshot:
     """The project at one moment. Edits that are made while an evaluation runs are no part of it."""
 
+    sampling: Sampling
     sampled: dict[int, SampledSequence]
     automatic: dict[int, SampledSequence]  # without people's edits; empty if there are none
     unused: list[tuple[Sequence, str]]  # each with the reason
@@ -58,7 +44,7 @@ class Snapshot:
 def evaluate(
     project: Project,
     method: str | Method = DEFAULT_METHOD,
-    protocol: str = "cross-emotion",
+    protocol: str = DEFAULT_PROTOCOL,
     options: Options | None = None,
     *,
     sampling: Sampling | None = None,
@@ -68,50 +54,58 @@ def evaluate(
     """Runs a protocol and keeps the result. If people have edited anything, it also runs without their edits."""
     job, method, options = job or Job(), method_named(method), options or Options()
     check_options(protocol, options)
+    scorer = MethodScorer(project, method, options.seed, checked_rate(false_accepts), job)
+
+    def run_on(everything: dict[int, SampledSequence]) -> Run:
+        splits = PROTOCOLS[protocol](sequence_infos(everything), options, method.family.learns)
+        return run_protocol(project, everything, scorer, protocol, splits)
+
+    state = _snapshot(project, sampling or Sampling(), job)
+    run = run_on(state.sampled)
+    automatic = run_on(state.automatic) if state.edits else run
+    return _kept(project, state, run, automatic, method.spelling, protocol, options, false_accepts, job)
+
+
+def evaluate_imported(
+    project: Project,
+    path: Path,
+    protocol: str | None = None,
+    options: Options | None = None,
+    *,
+    embeddings: bool = False,
+    sampling: Sampling | None = None,
+    false_accepts: float = DEFAULT_FALSE_ACCEPTS,
+    job: Job | None = None,
+) -> Evaluation:
+    """As `evaluate`, with a file of scores or of embeddings in place of a matcher.
+
+    Without a `protocol`, a file that scores some probes against a gallery is taken as it is given.
+    """
+    job, options = job or Job(), options or Options()
     checked_rate(false_accepts)
-    state = _snapshot(project, sampling := sampling or Sampling(), job)
-    run = automatic = run_protocol(project, state.sampled, method, protocol, options, false_accepts, job)
-    if state.edits:
-        automatic = run_protocol(project, state.automatic, method, protocol, options, false_accepts, job)
-    if run.copies:
-        labels = ", ".join(run.everything[id].sequence.label for id in sorted(run.copies)[:3])
-        job.warn(f"{counted(len(run.copies), 'sequence')} not probed, as a copy is enrolled or trained on: {labels}")
-    evaluation = Evaluation(
-        number=None,
-        summary=summary(run.attempts, false_accepts),
-        method=method.spelling,
-        protocol=protocol,
-        data_set=project.path.name,
-        people=len({one.sequence.subject for one in run.everything.values()}),
-        gallery_people=max(len(one.gallery) for one in run.attempts),
-        landmark_set=sampling.landmark_set,
-        strong=summary(run.strong, false_accepts),
-        automatic=summary(automatic.attempts, false_accepts),
-        edits=state.edits,
-        edits_after_seen=state.edits_after_seen,
-        details=details(run.attempts),
-        cases=_hard_cases(run.attempts),
-        options=options,
-        frames=sampling.frames,
-        false_accepts=false_accepts,
-        made=datetime.now(UTC).isoformat(timespec="seconds"),
-        version=version("facegcn-gui"),
-        landmark_revision=landmark_revision(run.everything),
-        edit_revision=state.edit_revision,
-        exclusions=_exclusions(project, state.unused, run),
-        sequences={id: (one.sequence.subject, one.sequence.label) for id, one in run.everything.items()},
-        splits=run.splits,
-    )
-    try:
-        project.results.note_seen()
-        return replace(evaluation, number=project.results.keep(evaluation.record))
-    except ProjectError as error:  # the figures may have taken hours, so they are still given
-        job.warn(f"this evaluation couldn't be kept: {error}")
-        return evaluation
+    scorer = (import_embeddings if embeddings else import_scores)(project, path, job)
+    protocol = protocol or (DEFAULT_PROTOCOL if scorer.has_every_pair else AS_GIVEN)
+    check_options(protocol, options, may_be_given=not scorer.has_every_pair)
+    state = replace(_snapshot(project, sampling or Sampling(), job), edits=0, edits_after_seen=0)
+    if protocol == AS_GIVEN:
+        splits = scorer.given_splits(state.sampled)
+    else:
+        splits = PROTOCOLS[protocol](sequence_infos(state.sampled), options, False)
+    run = run_protocol(project, state.sampled, scorer, protocol, splits)
+    lacking = [run.everything[one.probe.sequence].sequence.label for one in run.attempts if one.scores is None]
+    if len(lacking) == len(run.attempts):
+        raise FaceGCNError(f"{path}: under {protocol}, no probe has a score for everyone in the gallery")
+    if lacking:
+        examples = ", ".join(list(dict.fromkeys(lacking))[:3])
+        job.warn(f"{path}: it lacks scores for {counted(len(lacking), 'probe')}, counted as misses: {examples}")
+    notes = tuple(scorer.notes)
+    return _kept(project, state, run, run, IMPORTED, protocol, options, false_accepts, job, path.name, notes)
 
 
 def evaluate_again(project: Project, evaluation: Evaluation, *, job: Job | None = None) -> Evaluation:
     """Repeats an evaluation with the same choices, on the project as it is now."""
+    if evaluation.is_imported:
+        raise FaceGCNError("these scores were imported; to evaluate them again, import the file again")
     return evaluate(
         project,
         evaluation.method,
@@ -123,60 +117,58 @@ def evaluate_again(project: Project, evaluation: Evaluation, *, job: Job | None 
     )
 
 
-def run_protocol(
+def _kept(
     project: Project,
-    everything: dict[int, SampledSequence],
-    method: Method,
+    state: Snapshot,
+    run: Run,
+    automatic: Run,
+    method: str,
     protocol: str,
     options: Options,
     false_accepts: float,
     job: Job,
-) -> Run:
-    splits = PROTOCOLS[protocol]([_info(one) for one in everything.values()], options, method.family.learns)
-    splits, copies = _without_copies(project, everything, splits)
-    subjects = {id: one.sequence.subject for id, one in everything.items()}
-    meant = [
-        {subjects[pick.sequence] for pick in (one.training if one.gallery is None else one.gallery)} for one in splits
-    ]
-    if any(
-        own.isdisjoint(subjects[pick.sequence] for pick in one.probes) for own, one in zip(meant, splits, strict=True)
-    ):
-        raise FaceGCNError(
-            f"{project.path}: {protocol} leaves nothing to enrol or nothing to probe; people need a sequence for each"
-        )
-    if method.name != "surface":  # all at once keeps the workers busy, and each frame's features are looked up once
-        used = {pick.sequence for split in splits for pick in (*split.training, *(split.gallery or ()), *split.probes)}
-        samples_for(project, method, [everything[id] for id in sorted(used)], job)
-    attempts, strong = [], []
-    for number, split in enumerate(splits):
-        gallery = None if split.gallery is None else picked(everything, split.gallery)
-        model = fitted(project, method, picked(everything, split.training), gallery, options.seed, job)
-        whole = [FrameSelection(pick.sequence, "strong") for pick in split.probes if pick.frames == "all"]
-        probes = {pick: everything[pick.sequence].taking(pick.frames) for pick in (*split.probes, *whole)}
-        scorable = [pick for pick, sampled in probes.items() if sampled.frames]
-        rows = scores(model, samples_for(project, method, [probes[pick] for pick in scorable], job), job)
-        scored, threshold = dict(zip(scorable, rows, strict=True)), model.threshold(false_accepts)
-        for pick, sampled in probes.items():
-            source, subject = everything[pick.sequence], sampled.sequence.subject
-            is_single = len(sampled.frames) == 1 and pick.frames != "strong"
-            intensity = float(source.intensities[source.numbers.index(sampled.numbers[0])]) if is_single else np.nan
-            attempt = Attempt(
-                number,
-                pick,
-                subject,
-                sampled.expression,
-                intensity,
-                protocol == "one-shot" and subject not in meant[number],
-                model.subjects,
-                scored.get(pick),
-                threshold,
-            )
-            if pick.frames != "strong":
-                attempts.append(attempt)
-            unscored = not sampled.frames and (pick.frames != "strong" or not source.frames)
-            if pick.frames != "all" and (unscored or (sampled.frames and not intensity < STRONG)):
-                strong.append(attempt)
-    return Run(everything, splits, attempts, strong, copies)
+    imported_from: str = "",
+    notes: tuple[str, ...] = (),
+) -> Evaluation:
+    if run.copies:
+        labels = ", ".join(run.everything[id].sequence.label for id in sorted(run.copies)[:3])
+        job.warn(f"{counted(len(run.copies), 'sequence')} not probed, as a copy is enrolled or trained on: {labels}")
+    evaluation = Evaluation(
+        number=None,
+        summary=summary(run.attempts, false_accepts),
+        method=method,
+        protocol=protocol,
+        data_set=project.path.name,
+        people=len({one.sequence.subject for one in run.everything.values()}),
+        gallery_people=max(len(one.gallery) for one in run.attempts),
+        landmark_set=state.sampling.landmark_set,
+        strong=summary(run.strong, false_accepts),
+        automatic=summary(automatic.attempts, false_accepts),
+        edits=state.edits,
+        edits_after_seen=state.edits_after_seen,
+        details=details(run.attempts),
+        cases=_hard_cases(run.attempts),
+        options=options,
+        frames=state.sampling.frames,
+        false_accepts=false_accepts,
+        made=datetime.now(UTC).isoformat(timespec="seconds"),
+        version=version("facegcn-gui"),
+        landmark_revision=landmark_revision(run.everything),
+        edit_revision=state.edit_revision,
+        exclusions=_exclusions(project, state.unused, run),
+        sequences={id: (one.sequence.subject, one.sequence.label) for id, one in run.everything.items()},
+        splits=run.splits,
+        too_poor=sum(one.too_poor for one in run.attempts),
+        imported_from=imported_from,
+        notes=notes,
+        kept_scores=packed(run.attempts),
+    )
+    try:
+        project.results.note_seen()
+        return replace(evaluation, number=project.results.keep(evaluation.stored_record))
+    except ProjectError as error:  # the figures may have taken hours, so they are still given
+        job.warn(f"this evaluation couldn't be kept: {error}")
+        return evaluation
 
 
 def _snapshot(project: Project, sampling: Sampling, job: Job) -> Snapshot:
@@ -191,29 +183,7 @@ def _snapshot(project: Project, sampling: Sampling, job: Job) -> Snapshot:
         if project.results.edit_revision() == revision:
             unused = [(one, "the raw copy of another scan") for one in sequences if is_raw_twin(one)]
             unused += [(one.sequence, MISSING) for one in found if one.sequence.id not in sampled]
-            return Snapshot(sampled, automatic, unused, edits, edits_after_seen, revision)
-
-
-def _without_copies(
-    project: Project, everything: dict[int, SampledSequence], splits: list[Split]
-) -> tuple[list[Split], set[int]]:
-    """Drop each probe whose own scans are trained on or enrolled. Also returns the ids of those that were dropped."""
-    finder, kept, dropped = SameScans(project), [], set[int]()
-    same = {id: finder.of(everything[id].sequence) for id in {one.sequence for split in splits for one in split.probes}}
-    for split in splits:
-        known = {one.sequence for one in (*split.training, *(split.gallery or ()))}
-        copies = {one.sequence for one in split.probes if same[one.sequence] & known}
-        kept.append(replace(split, probes=tuple(one for one in split.probes if one.sequence not in copies)))
-        dropped |= copies
-    return kept, dropped
-
-
-def _info(sampled: SampledSequence) -> SequenceInfo:
-    sequence, faceless = sampled.sequence, {frame.number: np.nan for frame in sampled.faceless}
-    known = dict(zip(sampled.numbers, sampled.intensities.tolist(), strict=True))
-    intensities = dict(sorted((faceless | known).items())) or {0: np.nan}
-    neutral = sampled.numbers[sampled.expression_mm.argmin()] if sampled.frames else None
-    return SequenceInfo(sequence.id, sequence.subject, sequence.session, sampled.expression, intensities, neutral)
+            return Snapshot(sampling, sampled, automatic, unused, edits, edits_after_seen, revision)
 
 
 def landmark_revision(everything: dict[int, SampledSequence]) -> str:
@@ -226,18 +196,7 @@ def _hard_cases(attempts: list[Attempt]) -> list[HardCase]:
     hits, failures = [one for one in known if one.rank == 1], [one for one in known if one.rank > 1]
     narrow = NEAR_MISS_SHARE * hits[len(hits) // 2].margin if hits else 0
     near_misses = [one for one in hits[:MAX_NEAR_MISSES] if one.margin < narrow]
-    return [
-        HardCase(
-            split=one.split,
-            probe=one.probe,
-            subject=one.subject,
-            expression=one.expression,
-            rival=one.rival,
-            rank=int(one.rank) if np.isfinite(one.rank) else None,
-            margin=one.margin if np.isfinite(one.margin) else None,
-        )
-        for one in failures + near_misses
-    ]
+    return [HardCase.of(one) for one in failures + near_misses]
 
 
 def _exclusions(project: Project, unused: list[tuple[Sequence, str]], run: Run) -> list[Exclusion]:

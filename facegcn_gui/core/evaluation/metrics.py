@@ -29,6 +29,11 @@ class Attempt:
     gallery: list[str]
     scores: np.ndarray | None  # None if it couldn't be scored
     threshold: float | None
+    too_poor: bool = False  # Nobody is named, and the scan is too poor to say that its person is unknown.
+
+    @property
+    def is_scored(self) -> bool:
+        return bool(np.isfinite(self.own_score))
 
     @cached_property
     def own_score(self) -> float:
@@ -115,14 +120,14 @@ def summary(attempts: list[Attempt], false_accepts: float) -> Summary:
     if strangers:
         threshold = np.sort(stranger_scores)[::-1][int(false_accepts * len(strangers))]
         identified = _rate(hits & (own > threshold))
-    if attempts and attempts[0].threshold is not None:
-        accepted_rightly = _rate(hits & (own >= np.array([one.threshold for one in known])))
-        strangers_accepted = _rate(stranger_scores >= np.array([one.threshold for one in strangers]))
+    if any(one.threshold is not None for one in attempts):  # An unscored probe has none, and is never accepted.
+        accepted_rightly = _rate(hits & (own >= np.array([one.threshold for one in known], float)))
+        strangers_accepted = _rate(stranger_scores >= np.array([one.threshold for one in strangers], float))
     return Summary(
         rank1=_rate(hits),
         rank1_interval=_interval(known, hits) if known else None,
         probes=len(known),
-        unscored=sum(not np.isfinite(one.own_score) for one in known),
+        unscored=sum(not one.is_scored for one in known),
         stranger_probes=len(strangers),
         eer=eer,
         identified=identified,
@@ -157,6 +162,13 @@ def _rates_by(attempts: list[Attempt], key: Callable[[Attempt], str]) -> dict[st
     return {name: GroupRate(float(np.mean(hits)), len(hits)) for name, hits in sorted(groups.items())}
 
 
+def pair_scores(attempts: list[Attempt]) -> tuple[np.ndarray, np.ndarray]:
+    """The genuine scores, of probes against their own people, and the impostor scores, against everyone else."""
+    own = np.array([one.own_score for one in attempts if not one.is_stranger])
+    others = np.concatenate([one.others for one in attempts])
+    return own[np.isfinite(own)], others[np.isfinite(others)]
+
+
 def _roc(attempts: list[Attempt]) -> tuple[np.ndarray, np.ndarray]:
     """The rising rates of false and true accepts, over every pair of a probe and an enrolled person.
 
@@ -164,10 +176,8 @@ def _roc(attempts: list[Attempt]) -> tuple[np.ndarray, np.ndarray]:
     """
     from sklearn.metrics import roc_curve
 
-    own = np.array([one.own_score for one in attempts if not one.is_stranger])
-    others = np.concatenate([one.others for one in attempts])
-    genuine, impostor = own[np.isfinite(own)], others[np.isfinite(others)]
-    scored_share = len(genuine) / len(own)
+    genuine, impostor = pair_scores(attempts)
+    scored_share = len(genuine) / sum(not one.is_stranger for one in attempts)
     if not len(genuine) or not len(impostor):  # roc_curve needs both kinds of pair
         return np.array([0.0, min(len(impostor), 1)]), np.array([0.0, scored_share])
     is_genuine = np.repeat([True, False], [len(genuine), len(impostor)])

@@ -17,6 +17,10 @@ from ..matching.sampling import FrameSelection
 
 TEST_SHARE, STRANGER_SHARE, ONE_SHOT_TRAINING_SHARE = 0.2, 1 / 3, 0.25
 MAX_REPEATS = 1000
+STRANGER_GROUPS = 3
+DEFAULT_PROTOCOL = "cross-emotion"
+AS_GIVEN = "as-given"  # An imported file's rows are the probes, and its columns are the gallery.
+WITH_STRANGERS = ("one-shot", "open-set", AS_GIVEN)
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,10 @@ class Split:
     training: tuple[FrameSelection, ...]
     gallery: tuple[FrameSelection, ...] | None  # None if the gallery is the training set
     probes: tuple[FrameSelection, ...]
+
+    @property
+    def enrolled(self) -> tuple[FrameSelection, ...]:
+        return self.training if self.gallery is None else self.gallery
 
 
 @dataclass(frozen=True)
@@ -124,17 +132,36 @@ def one_shot(sequences: list[SequenceInfo], options: Options, learns: bool) -> l
     return splits
 
 
+def open_set(sequences: list[SequenceInfo], options: Options, learns: bool) -> list[Split]:
+    """Each group of people in turn are the strangers, and everyone else is enrolled from one neutral frame.
+
+    The gallery is also what is trained and calibrated on, so the threshold is the very one that `identify` would use.
+    """
+    people, rng = list(_by_person(sequences).values()), np.random.default_rng(options.seed)
+    groups = options.repeats or STRANGER_GROUPS
+    if groups < 2:
+        raise FaceGCNError("open-set needs at least 2 splits, as each one's strangers are enrolled in the others")
+    _require_people(len(people), max(groups, 3), "open-set")
+    tested = [_gallery_and_probes(people[at], rng, None, (NEUTRAL, None)) for at in rng.permutation(len(people))]
+    probes = tuple(pick for _, own in tested for pick in own)
+    return [
+        Split(tuple(pick for at, (own, _) in enumerate(tested) if at % groups != group for pick in own), None, probes)
+        for group in range(groups)
+    ]
+
+
 PROTOCOLS: dict[str, Callable[[list[SequenceInfo], Options, bool], list[Split]]] = {
     "cross-emotion": cross_emotion,
     "subject-split": subject_split,
     "one-shot": one_shot,
+    "open-set": open_set,
     "cross-session": cross_session,
 }
 ExpressionLevel = tuple[str, int | None]  # an expression, and perhaps its level
 
 
-def check_options(protocol: str, options: Options) -> None:
-    if protocol not in PROTOCOLS:
+def check_options(protocol: str, options: Options, *, may_be_given: bool = False) -> None:
+    if protocol not in PROTOCOLS and not (may_be_given and protocol == AS_GIVEN):
         raise FaceGCNError(f"there is no protocol '{protocol}': choose from {', '.join(PROTOCOLS)}")
     if options.seed < 0 or not 1 <= (1 if options.repeats is None else options.repeats) <= MAX_REPEATS:
         raise FaceGCNError(f"the seed can't be below 0, and the repeats run from 1 to {MAX_REPEATS}")

@@ -1,17 +1,23 @@
 """A finished evaluation: its fields, the JSON record that stores it, and its wording for people."""
 
 import json
-from dataclasses import asdict, dataclass, fields
+import math
+from dataclasses import MISSING, asdict, dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
 
+from ..errors import FaceGCNError
 from ..matching.methods.registry import method_named
 from ..matching.pseudonyms import REAL_NAMES, DisplayNames
 from ..matching.sampling import FrameSelection
 from ..project.project import Project
-from .metrics import ConfusionCell, Details, GroupRate, Roc, Summary
+from ..wording import counted
+from .kept_scores import unpacked
+from .metrics import Attempt, ConfusionCell, Details, GroupRate, Roc, Summary
 from .protocols import Options, Split
 
 MAX_EXPRESSIONS = 20
+IMPORTED = "imported"  # the `method` of an evaluation of imported scores
 FLATTENED = ("summary", "details", "options")  # their fields lie at the top level of the record
 
 
@@ -26,6 +32,13 @@ class HardCase:
     rival: str  # the wrong person who scored highest
     rank: int | None  # None if the probe couldn't be scored
     margin: float | None  # the true person's score minus the rival's
+
+    @classmethod
+    def of(cls, one: Attempt) -> "HardCase":
+        rank, margin = (int(one.rank), one.margin) if one.is_scored else (None, None)
+        return cls(
+            one.split, one.probe, one.subject, one.expression, one.rival, rank, None if margin == math.inf else margin
+        )
 
 
 @dataclass(frozen=True)
@@ -65,6 +78,11 @@ class Evaluation:
     exclusions: list[Exclusion]
     sequences: dict[int, tuple[str, str]]  # each sequence's subject and label at the time, by its id
     splits: list[Split]
+    # The rest are left out of a record where they have their defaults, as they do in earlier releases' records.
+    too_poor: int = 0  # the probes that were too poor to decide on, strangers' included
+    imported_from: str = ""  # the name of the file of scores or embeddings
+    notes: tuple[str, ...] = ()
+    kept_scores: dict[str, Any] | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def from_record(cls, number: int | None, record: dict[str, Any]) -> "Evaluation":
@@ -82,21 +100,44 @@ class Evaluation:
             exclusions=[_build(Exclusion, one) for one in record["exclusions"]],
             sequences={int(id): (subject, label) for id, (subject, label) in record["sequences"].items()},
             splits=[_split(one) for one in record["splits"]],
+            notes=tuple(record.get("notes", ())),
         )
 
     @property
     def record(self) -> dict[str, Any]:
-        """The JSON values that a project stores, with the keys that docs/commands.md lists."""
+        """The JSON values of its figures and choices, with the keys that docs/commands.md lists."""
         record: dict[str, Any] = {}
-        for name, value in asdict(self).items():
+        defaults = {one.name: one.default for one in fields(self)}
+        for name, value in asdict(replace(self, kept_scores=None)).items():
             if name in FLATTENED:
                 record |= value
-            elif name != "number":
+            elif name != "number" and value != defaults[name]:
                 record[name] = value
         return json.loads(json.dumps(record))
 
+    @property
+    def stored_record(self) -> dict[str, Any]:
+        """What a project stores: the record, and every score."""
+        return self.record | {"kept_scores": self.kept_scores}
+
     def as_json(self) -> dict[str, Any]:
-        return {**self.record, "number": self.number}
+        return {"too_poor": 0, **self.record, "number": self.number}
+
+    @cached_property
+    def attempts(self) -> list[Attempt]:
+        """Every probe of every split, with its scores."""
+        if self.kept_scores is None:
+            raise FaceGCNError(f"evaluation {self.number} is from a release that kept no scores; run it again")
+        return unpacked(self.kept_scores)
+
+    def scores_of(self, case: HardCase) -> dict[str, float]:
+        """A probe's score for each person in its gallery. It is empty if the probe couldn't be scored."""
+        found = next(one for one in self.attempts if (one.split, one.probe) == (case.split, case.probe))
+        return {} if found.scores is None else dict(zip(found.gallery, found.scores.tolist(), strict=True))
+
+    @property
+    def is_imported(self) -> bool:
+        return self.method == IMPORTED
 
     @property
     def rank1(self) -> float:
@@ -105,8 +146,19 @@ class Evaluation:
         return self.summary.rank1
 
     @property
+    def method_title(self) -> str:
+        return REAL_NAMES.data_set(self.imported_from) if self.is_imported else method_named(self.method).title
+
+    @property
     def title(self) -> str:
-        return f"{method_named(self.method).title}, {self.protocol}"
+        return self.title_for(REAL_NAMES)
+
+    def title_for(self, names: DisplayNames) -> str:
+        is_private = self.is_imported and names is not REAL_NAMES  # A file may be named after someone.
+        return f"{'Imported scores' if is_private else self.method_title}, {self.protocol}"
+
+    def numbered_title(self, names: DisplayNames = REAL_NAMES) -> str:
+        return f"{self.number or '-'}. {self.title_for(names)}"
 
     @property
     def basis(self) -> str:
@@ -115,12 +167,13 @@ class Evaluation:
 
     def basis_for(self, names: DisplayNames) -> str:
         splits = f" in {len(self.splits)} splits" if len(self.splits) > 1 else ""
+        source = "from imported scores" if self.is_imported else f"on {names.landmark_set(self.landmark_set)} landmarks"
         return (
-            f"{names.data_set(self.data_set)}: {self.summary.probes} probes{splits} against a gallery of"
-            f" {self.gallery_people} people, on {names.landmark_set(self.landmark_set)} landmarks"
+            f"{names.data_set(self.data_set)}: {counted(self.summary.probes, 'probe')}{splits} against a gallery of"
+            f" {counted(self.gallery_people, 'person', 'people')}, {source}"
         )
 
-    def probe_name(self, case: HardCase, names: DisplayNames = REAL_NAMES) -> str:
+    def probe_name(self, case: HardCase | Attempt, names: DisplayNames = REAL_NAMES) -> str:
         id, frames = case.probe
         label = names.label(id, *self.sequences[id])
         return f"{label}, frame {frames}" if isinstance(frames, int) else label
@@ -140,8 +193,10 @@ class Evaluation:
             ("Rank-1 at intensity 0.5 and above", _with_interval(self.strong)),
             ("Equal error rate", percent(summary.eer)),
             (f"Identified at {100 * self.false_accepts:g}% false accepts", percent(summary.identified)),
-            ("Identified at the threshold", percent(summary.accepted_rightly)),
-            ("Strangers accepted at the threshold", percent(summary.strangers_accepted)),
+            ("Named rightly at the threshold", percent(summary.accepted_rightly)),
+            ("Strangers named at the threshold", percent(summary.strangers_accepted)),
+            ("Strangers' probes", str(summary.stranger_probes or "")),
+            ("Probes too poor to decide on", str(self.too_poor or "")),
             ("Probes not scored, counted as misses", str(summary.unscored or "")),
         ]
         groups = [(names.expression(name), one) for name, one in self.details.by_expression.items()][:MAX_EXPRESSIONS]
@@ -152,6 +207,13 @@ class Evaluation:
 
 def evaluations(project: Project) -> list[Evaluation]:
     return [Evaluation.from_record(number, record) for number, record in project.results.records().items()]
+
+
+def numbered(project: Project, numbers: list[int]) -> list[Evaluation]:
+    records = project.results.records()
+    for absent in (number for number in numbers if number not in records):
+        raise FaceGCNError(f"{project.path}: it has no evaluation number {absent}")
+    return [Evaluation.from_record(number, records[number]) for number in numbers]
 
 
 def percent(rate: float | None) -> str:
@@ -168,7 +230,8 @@ def _with_interval(summary: Summary) -> str:
 
 def _build(kind: Any, record: dict[str, Any], **converted: Any) -> Any:
     """Makes a dataclass. Fields that aren't given as `converted` are taken from the record as they are."""
-    return kind(**{one.name: record[one.name] for one in fields(kind) if one.name not in converted}, **converted)
+    wanted = (one.name for one in fields(kind) if one.name in record or one.default is MISSING)
+    return kind(**{name: record[name] for name in wanted if name not in converted}, **converted)
 
 
 def _summary(record: dict[str, Any]) -> Summary:

@@ -49,7 +49,7 @@ def _safe_name(name: str) -> str:
     return safe if len(encoded) <= MAX_NAME_BYTES else f"{safe[: MAX_NAME_BYTES // 5]}~{zlib.crc32(encoded):08x}"
 
 
-def _loose(name: str) -> str:
+def loose(name: str) -> str:
     """Spreadsheets drop a number's leading zeros, and systems differ in a name's case and in how they store accents."""
     return (name.lstrip("0") or "0") if name.isdigit() else unicodedata.normalize("NFC", name).casefold()
 
@@ -63,12 +63,12 @@ class FrameFinder:
         self._by_subject = defaultdict[str, list[Frame]](list)
         self._by_labels = defaultdict[tuple[str, ...], list[Sequence]](list)
         for sequence, frames in self.frames.items():
-            self._by_labels[tuple(map(_loose, sequence.labels))].append(sequence)
+            self._by_labels[tuple(map(loose, sequence.labels))].append(sequence)
             self._by_parts |= {parts: frame for frame, parts in exported_parts(sequence, frames).items()}
-            self._by_subject[_loose(sequence.subject)] += frames
+            self._by_subject[loose(sequence.subject)] += frames
             for frame in frames:
                 self._by_label[frame_label(sequence, frame)] = frame
-                self._by_stem[_loose(frame.path.stem)].append((frame, sequence))
+                self._by_stem[loose(frame.path.stem)].append((frame, sequence))
         stills = {sequence.label: frames[0] for sequence, frames in self.frames.items() if len(frames) == 1}
         self._by_label = stills | self._by_label
 
@@ -85,7 +85,7 @@ class FrameFinder:
     def sequence(self, subject: str, session: str, name: str) -> Sequence:
         """Finds a table's sequence, even if a spreadsheet has turned its names into numbers."""
         wanted = (subject, session, name)
-        fitting = self._by_labels.get(tuple(map(_loose, wanted)), [])
+        fitting = self._by_labels.get(tuple(map(loose, wanted)), [])
         if len(found := [one for one in fitting if one.labels == wanted] or fitting) == 1:
             return found[0]
         return self._project.catalogue.sequence("/".join(filter(None, wanted)))
@@ -110,29 +110,29 @@ class FrameFinder:
         if label:
             sequences = [self._project.catalogue.sequence(label)]
         else:
-            words = {_loose(word) for word in (*re.split(r"[-_. ]", stem_of(file)), stem_of(file), file.parent.name)}
-            sequences = [one for one in self.frames if {_loose(one.subject), _loose(one.name)} <= words]
+            words = {loose(word) for word in (*re.split(r"[-_. ]", stem_of(file)), stem_of(file), file.parent.name)}
+            sequences = [one for one in self.frames if {loose(one.subject), loose(one.name)} <= words]
         frames = [self.frames[sequence] for sequence in sequences or self.frames]
         return frames[0] if len(frames) == 1 and len(frames[0]) == count else None
 
     def _by_name(self, name: str, folders: tuple[str, ...], file: Path, *, trusted: bool) -> Frame | None:
-        words = set(map(_loose, folders))
+        words = set(map(loose, folders))
         for stem in _without_additions(name):
-            fitting = self._by_stem.get(_loose(stem), [])
+            fitting = self._by_stem.get(loose(stem), [])
             # A number fits a frame of every take, and 'smile' a scan of every subject, so the folders must agree.
             if len(fitting) > 1 or (fitting and stem.isdigit() and not trusted and len(self.frames[fitting[0][1]]) > 1):
                 beside = file.resolve().parent
                 fitting = [one for one in fitting if one[0].path.parent == beside] or [
-                    (frame, sequence) for frame, sequence in fitting if _is_named_by(sequence, words | {_loose(stem)})
+                    (frame, sequence) for frame, sequence in fitting if _is_named_by(sequence, words | {loose(stem)})
                 ]
-            frames = [frame for frame, _ in fitting] or self._by_subject.get(_loose(stem), [])
+            frames = [frame for frame, _ in fitting] or self._by_subject.get(loose(stem), [])
             if len(frames) == 1:
                 return frames[0]
         return None
 
 
 def _is_named_by(sequence: Sequence, words: set[str]) -> bool:
-    return {_loose(name) for name in (sequence.subject, sequence.session, sequence.name) if name} <= words
+    return {loose(name) for name in (sequence.subject, sequence.session, sequence.name) if name} <= words
 
 
 def _without_additions(stem: str) -> Iterator[str]:

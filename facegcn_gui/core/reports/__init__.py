@@ -1,1 +1,3 @@
 """Charts and HTML reports of evaluations and failures."""
+
+PLOT_KINDS = {".svg": "SVG", ".pdf": "PDF", ".png": "PNG"}

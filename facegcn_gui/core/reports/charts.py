@@ -7,15 +7,20 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.gridspec import SubplotSpec
+from matplotlib.text import Text
 
+from ..errors import FaceGCNError
 from ..evaluation.metrics import ConfusionCell
 from ..evaluation.result import Evaluation
 from ..io.atomic import replacing, require_suffix
 from ..matching.methods.matcher import Part
 from ..matching.pseudonyms import REAL_NAMES, DisplayNames
+from . import PLOT_KINDS
+from .curves import draw_curves, draw_scores, label_curves
 
-BLUE = "#3b87c2"  # shows on light and dark
+BLUE = "#3b87c2"
+COLOURS = (BLUE, "#e08214", "#2ca05a", "#c9508f", "#8d6cc4", "#a0762d")  # They show on light and dark.
 MAX_TICKS, MAX_BARS = 24, 13
 MAX_TICK_LENGTH = 14
 
@@ -25,27 +30,40 @@ def plain_text() -> AbstractContextManager[None]:
     return rc_context({"text.parse_math": False, "font.size": 8, "axes.spines.top": False, "axes.spines.right": False})
 
 
-def draw_evaluation(figure: Figure, evaluation: Evaluation, names: DisplayNames = REAL_NAMES) -> tuple[Axes, list[str]]:
-    """Returns the confusion matrix's axes, and the person of each of its rows and columns."""
-    details = evaluation.details
+def draw_evaluations(
+    figure: Figure, evaluations: list[Evaluation], names: DisplayNames = REAL_NAMES
+) -> tuple[Axes, list[str]] | None:
+    """Draws the curves of all the evaluations on one row, and their scores on another.
+
+    A single evaluation also gets its confusion matrix. Its axes are returned, with the person of each row and column.
+    """
+    is_single = len(evaluations) == 1
+    colours = [COLOURS[at % len(COLOURS)] for at in range(len(evaluations))]
     with plain_text():
-        cmc, roc, confusion = figure.subplots(1, 3)
-        cmc.plot(range(1, len(details.cmc) + 1), details.cmc, ".-", color=BLUE, clip_on=False)
-        cmc.set(
-            title="CMC", xlabel="Rank", ylabel="Probes at that rank or better", ylim=(max(details.cmc[0] - 0.1, 0), 1)
-        )
-        cmc.xaxis.set_major_locator(MaxNLocator(integer=True))
-        false, true = np.array(details.roc.false_accepts), np.array(details.roc.true_accepts)
-        roc.step(false[false > 0], true[false > 0], where="post", color=BLUE, clip_on=False)
-        roc.set(
-            title=f"ROC; equal error rate {evaluation.summary.eer:.2%}", xlabel="False accepts", ylabel="True accepts"
-        )
-        roc.set(xscale="log", ylim=(max(true[false > 0].min(initial=1) - 0.1, 0), 1))
-        roc.xaxis.set_major_formatter(lambda rate, _: f"{100 * rate:g}%")
-        roc.minorticks_off()
-        for axes in (cmc, roc):
-            axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        return confusion, _draw_confusion(confusion, details.confusion, names)
+        grid = figure.add_gridspec(2, 1)
+        cmc, roc, det = _row_of_axes(figure, grid[0], 3)
+        below = _row_of_axes(figure, grid[1], len(evaluations) + is_single)
+        for evaluation, colour, axes in zip(evaluations, colours, below, strict=False):
+            draw_curves(cmc, roc, det, evaluation.details, colour)
+            draw_scores(axes, evaluation, colour)
+            axes.set_title("Scores" if is_single else evaluation.numbered_title(names), parse_math=False)
+        label_curves(cmc, roc, det, [one.details for one in evaluations])
+        if is_single:
+            return below[1], _draw_confusion(below[1], evaluations[0].details.confusion, names)
+        titles = [one.numbered_title(names) for one in evaluations]
+        figure.legend(cmc.lines, titles, loc="outside upper center", ncols=min(len(titles), 3), frameon=False)
+        return None
+
+
+def evaluation_figure(evaluations: list[Evaluation], names: DisplayNames = REAL_NAMES) -> Figure:
+    figure = Figure((11, 6.5), layout="constrained")
+    draw_evaluations(figure, evaluations, names)
+    return figure
+
+
+def _row_of_axes(figure: Figure, place: SubplotSpec, count: int) -> list[Axes]:
+    row = place.subgridspec(1, count)
+    return [figure.add_subplot(row[at]) for at in range(count)]
 
 
 def _draw_confusion(axes: Axes, cells: list[ConfusionCell], names: DisplayNames) -> list[str]:
@@ -70,17 +88,20 @@ def recolour(figure: Figure, paper: str, ink: str) -> None:
         axes.set_facecolor(paper)
         axes.tick_params(colors=ink)
         axes.spines[:].set_color(ink)
-        for text in (axes.title, axes.xaxis.label, axes.yaxis.label):
-            text.set_color(ink)
+    for text in figure.findobj(Text):
+        text.set_color(ink)
 
 
-def write_plots(evaluation: Evaluation, path: Path) -> None:
-    require_suffix(path, ".png", ".svg", ".pdf")
-    figure = Figure((11, 3.8), layout="constrained")
-    draw_evaluation(figure, evaluation)
-    figure.suptitle(f"{evaluation.title}. {evaluation.basis}", parse_math=False, fontsize=9)
-    with replacing(path) as temporary:
+def write_plots(evaluations: list[Evaluation], path: Path) -> Path:
+    require_suffix(path, *PLOT_KINDS)
+    if not evaluations:
+        raise FaceGCNError("there is no evaluation to draw")
+    figure = evaluation_figure(evaluations)
+    figure.supxlabel("\n".join(f"{one.title}. {one.basis}." for one in evaluations), parse_math=False, fontsize=8)
+    # Text stays text, so that it can be edited for a paper.
+    with replacing(path) as temporary, rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}):
         figure.savefig(temporary, dpi=150)
+    return path
 
 
 def largest_parts(parts: list[Part]) -> list[Part]:

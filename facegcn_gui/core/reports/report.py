@@ -55,12 +55,9 @@ def write_report(project: Project, what: Case | Evaluation, path: Path, privacy:
 
 
 def _evaluation(project: Project, evaluation: Evaluation, names: DisplayNames, privacy: Privacy, job: Job) -> dict:
-    from matplotlib.figure import Figure
+    from .charts import evaluation_figure
 
-    from .charts import draw_evaluation
-
-    figure, picture, cases = Figure((11, 3.6), layout="constrained"), BytesIO(), list[dict]()
-    draw_evaluation(figure, evaluation, names)
+    figure, picture, cases = evaluation_figure([evaluation], names), BytesIO(), list[dict]()
     figure.savefig(picture, dpi=130)
     worst_of_each = {row.probe.sequence: row for row in reversed(evaluation.cases)}
     for row in evaluation.cases:
@@ -76,8 +73,8 @@ def _evaluation(project: Project, evaluation: Evaluation, names: DisplayNames, p
         for row in evaluation.cases[:MAX_CASES_LISTED]
     ]
     return {
-        "title": evaluation.title,
-        "basis": evaluation.basis_for(names),
+        "title": evaluation.title_for(names),
+        "basis": " ".join([f"{evaluation.basis_for(names)}.", *evaluation.notes]),
         "figures": evaluation.figures(names),
         "evaluation": evaluation,
         "plots": _embedded(Image.open(picture)),

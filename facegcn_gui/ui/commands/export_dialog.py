@@ -34,6 +34,8 @@ ELSEWHERE = [
     ("export_table", "Measurements", "A row for each sequence and measurement.", "Add a measurement first."),
     ("export_curves", "Measurements by frame", "Every measurement on every frame.", "Add a measurement first."),
     ("save_plot", "Plot", "The curves on view, as SVG, PDF or PNG.", "Add a measurement first."),
+    ("evaluation_plots", "Evaluation plots", "The plots on view, as SVG, PDF or PNG.", "Run an evaluation first."),
+    ("evaluation_scores", "Evaluation scores", "Every score of the evaluation on view.", "Run an evaluation first."),
     ("evaluation_report", "Evaluation report", "The evaluation on view, as a web page.", "Run an evaluation first."),
     (
         "case_report",

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
@@ -12,8 +13,10 @@ from ...core.diagnosis.causes import Cause
 from ...core.diagnosis.explain import Case
 from ...core.evaluation.evaluate import evaluate_again
 from ...core.evaluation.result import Evaluation
+from ...core.evaluation.score_files import SCORE_SUFFIXES, write_scores
 from ...core.io.atomic import replacing
 from ...core.matching.methods.registry import Method
+from ...core.reports import PLOT_KINDS
 from ...core.reports.report import Privacy, write_report
 from ..commands.file_commands import FileCommands
 from ..stage.stage import Stage
@@ -59,12 +62,18 @@ class MatchController(QTabWidget):
         if self.evaluation_page is None:
             self.evaluation_page = EvaluationPage(self._session, self._actions)
             self.evaluation_page.changed.connect(self.changed)
-            self.evaluation_page.failures.opened.connect(self._open_failure)
+            for cases in (self.evaluation_page.failures, self.evaluation_page.disagreements):
+                cases.opened.connect(self._open_failure)
         self._raise(self.evaluation_page, "Evaluation")
         self.evaluation_page.show_latest(latest)
 
-    def evaluate(self, method: Method) -> None:
-        dialog, project = EvaluateDialog(self, method), self._session.project
+    def evaluate_imported(self) -> None:
+        kinds = f"Scores or embeddings ({' '.join(f'*{suffix}' for suffix in SCORE_SUFFIXES)})"
+        if path := self._files.ask_to_open("Choose another matcher's scores or embeddings", kinds):
+            self.evaluate(Method(), path)
+
+    def evaluate(self, method: Method, imported: Path | None = None) -> None:
+        dialog, project = EvaluateDialog(self, method, imported), self._session.project
         assert project
         dialog.accepted.connect(lambda: self._evaluate(dialog.work(project, self._session.document.landmark_set)))
         dialog.finished.connect(dialog.deleteLater)
@@ -90,6 +99,21 @@ class MatchController(QTabWidget):
         if self.evaluation and (path := self._files.ask_to_save("Export the evaluation", {".json": "JSON"})):
             with replacing(path) as temporary:
                 temporary.write_text(json.dumps(self.evaluation.as_json()), "utf-8")
+
+    def export_plots(self) -> None:
+        from ...core.reports.charts import write_plots
+
+        assert self.evaluation_page
+        if path := self._files.ask_to_save("Save the plots", PLOT_KINDS):
+            self._write("Saving the plots", partial(write_plots, self.evaluation_page.shown, path))
+
+    def export_scores(self) -> None:
+        assert self.evaluation
+        if path := self._files.ask_to_save("Export the scores", {".csv": "CSV", ".xlsx": "Excel", ".npz": "NumPy"}):
+            self._write("Exporting the scores", partial(write_scores, self.evaluation, path))
+
+    def _write(self, title: str, write: Callable[[], Path]) -> None:
+        self._session.tasks.start(Task(title, lambda _: write(), lambda path: self._files.announce(f"Wrote {path}")))
 
     def export_report(self, what: Case | Evaluation | None) -> None:
         project = self._session.project
@@ -121,9 +145,8 @@ class MatchController(QTabWidget):
         self._session.tasks.start(Task("Evaluating", lambda job: work(job=job), self.show_evaluations))
 
     def _open_failure(self, case: Case) -> None:
-        assert self._session.project and self.evaluation
-        if self._session.document.landmark_set != self.evaluation.landmark_set:
-            self._session.document.choose_set(self.evaluation.landmark_set)
+        if self._session.document.landmark_set != case.sampling.landmark_set:
+            self._session.document.choose_set(case.sampling.landmark_set)
         self.failure_case.open(case)
 
     def _leave_scan(self, page: int) -> None:

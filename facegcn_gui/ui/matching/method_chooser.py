@@ -15,7 +15,9 @@ class MethodChooser(QWidget):
             QToolButton(), text="Variants", menu=self._menu, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
         )
         self._rate = styled(
-            QDoubleSpinBox(decimals=2, minimum=0.01, maximum=50, value=100 * DEFAULT_FALSE_ACCEPTS, suffix="% false"),
+            QDoubleSpinBox(decimals=2, minimum=0.01, maximum=50, value=100 * DEFAULT_FALSE_ACCEPTS),
+            prefix="Strangers named: at most ",
+            suffix="%",
             toolTip="How often a stranger may be taken for someone in the gallery. Lower means more 'unknown'",
         )
         for name, family in FAMILIES.items():
@@ -24,8 +26,8 @@ class MethodChooser(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.family, 0, 0)
         layout.setColumnStretch(0, 1)
-        for widget in (self.variants, self._rate):
-            layout.addWidget(widget, 0, 1)
+        layout.addWidget(self.variants, 0, 1)
+        layout.addWidget(self._rate, 1, 0, 1, 2)
         self.family.setCurrentIndex(self.family.findData(method.name))
         self._list_variants(method.variants)
         self.family.currentIndexChanged.connect(lambda _: self._list_variants(()))

@@ -17,12 +17,15 @@ def match_menu(parts: Parts) -> Menu:
     def has_evaluation() -> object:
         return can_start() and match_controller.evaluation
 
+    def can_repeat() -> object:
+        return can_start() and match_controller.evaluation and not match_controller.evaluation.is_imported
+
     return [
         [
             Action(
                 "identify",
                 "Identify this sequence",
-                "Ctrl+M",
+                "Ctrl+J",
                 match.identify,
                 can_start,
                 tip="Rank the gallery's people for this sequence",
@@ -80,8 +83,28 @@ def match_menu(parts: Parts) -> Menu:
                 can_start,
                 tip="Measure a method under a protocol",
             ),
+            Action(
+                "evaluate_imported",
+                "Evaluate another matcher's scores…",
+                "",
+                match_controller.evaluate_imported,
+                can_start,
+                tip="Import a score matrix or embeddings, and measure them under the same protocols",
+            ),
             Action("evaluations", "Show the evaluations", "", match_controller.show_evaluations, parts.is_open),
-            Action("evaluate_again", "Run this evaluation again", "", match_controller.evaluate_again, has_evaluation),
+            Action("evaluate_again", "Run this evaluation again", "", match_controller.evaluate_again, can_repeat),
+        ],
+        [
+            Action(
+                "evaluation_plots", "Save the evaluation's plots…", "", match_controller.export_plots, has_evaluation
+            ),
+            Action(
+                "evaluation_scores",
+                "Export the evaluation's scores…",
+                "",
+                match_controller.export_scores,
+                has_evaluation,
+            ),
             Action(
                 "evaluation_report",
                 "Export the evaluation's report…",

@@ -26,14 +26,21 @@ def write_npy(path: Path, specimens: list[Specimen]) -> None:
         np.save(file, specimen.points)
 
 
-def read_npz(path: Path) -> list[Specimen]:
+@contextmanager
+def opened_npz(path: Path) -> Iterator[dict[str, np.ndarray]]:
+    """Gives the arrays by name, and reads each when it is asked for. Raises ValueError if the file is damaged."""
     with _refusing_damage():
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_MB * 1e6:
                 raise ValueError(f"it unpacks to more than {MAX_UNPACKED_MB} MB")
         with np.load(path, allow_pickle=False) as arrays:
-            frames, names = _frames(arrays["points"]), tuple(map(str, arrays.get("names", ())))
-            labels = [*map(str, arrays.get("labels", [""] * len(frames)))]
+            yield arrays
+
+
+def read_npz(path: Path) -> list[Specimen]:
+    with opened_npz(path) as arrays:
+        frames, names = _frames(arrays["points"]), tuple(map(str, arrays.get("names", ())))
+        labels = [*map(str, arrays.get("labels", [""] * len(frames)))]
     if len(names) not in (0, frames.shape[1]) or len(labels) != len(frames):
         raise ValueError("it doesn't have a name for each point and a label for each frame")
     return [Specimen(points, names, label) for points, label in zip(frames, labels, strict=True)]
