@@ -43,6 +43,10 @@ class Surface:
         """A mask of the vertices that are on the outline or round a hole."""
         return rim_vertices(self.topology)
 
+    def is_at_rim(self, triangles: np.ndarray) -> np.ndarray:
+        """Which of these triangles touch the outline or a hole."""
+        return self.on_rim[self.topology.triangles[triangles]].any(1)
+
     @cached_property
     def mended(self) -> Topology:
         """The topology with its small holes capped, so that paths cross them."""

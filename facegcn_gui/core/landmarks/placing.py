@@ -22,7 +22,7 @@ def on_surface(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
 def on_surface_or_rim(surface: Surface, points_mm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """As `on_surface`, and which of the points are at a rim."""
     closest, triangles = surface.closest(points_mm)
-    at_rim = surface.on_rim[surface.topology.triangles[triangles]].any(1)
+    at_rim = surface.is_at_rim(triangles)
     absent = np.linalg.norm(closest - points_mm, axis=1) > np.where(at_rim, MAX_FROM_RIM_MM, MAX_DISTANCE_MM)
     return np.where(absent[:, None], np.nan, closest), at_rim
 

@@ -1,0 +1,35 @@
+"""The template as it lies on one frame."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..geometry.mesh import Mesh
+from ..geometry.surface import Surface
+from . import ibug
+from .template import template, template_model
+
+
+@dataclass(frozen=True)
+class Skin:
+    """Each vertex is the same piece of skin throughout a sequence, and the same part of the anatomy on everyone."""
+
+    vertices: np.ndarray  # (vertices, 3) in millimetres, in the scan's axes
+    shown: np.ndarray  # (vertices,) bool. Where the scan lacks the skin or something hides it, the vertex is a guess
+    error_mm: np.ndarray  # (vertices,) how far each is expected to have slipped from its own piece of skin
+    landmarks: np.ndarray  # (68, 3) where the skin has carried the 68
+
+    @cached_property
+    def surface(self) -> Surface:
+        return Surface(Mesh(self.vertices, template().triangles))
+
+    def pulled(self, landmarks: np.ndarray, surface: Surface | None = None) -> "Skin":
+        """The skin drawn along with those of `landmarks` (68, 3) that aren't NaN, and kept on `surface` if given."""
+        pulls = np.nan_to_num(landmarks - self.landmarks)
+        moves = template_model().influence[: -ibug.COUNT] @ pulls
+        vertices = self.vertices + moves
+        if surface is not None:
+            moved = self.shown & (np.linalg.norm(moves, axis=1) > 0.05)
+            vertices[moved] = surface.closest(vertices[moved], nearby=2)[0]
+        return replace(self, vertices=vertices, landmarks=self.landmarks + pulls)
