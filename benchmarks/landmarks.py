@@ -15,6 +15,7 @@ from facegcn_gui.core.landmarks import ibug
 from facegcn_gui.core.landmarks.face_model import completed
 from facegcn_gui.core.landmarks.placing import on_surface
 from facegcn_gui.core.landmarks.schemes import Scheme, anchor_point
+from facegcn_gui.core.landmarks.skin import estimated_skin
 
 WIDTHS = {"nose": (31, 35), "eye": (36, 39), "mouth": (48, 54)}
 # Places on the generator's average face, in its axes: five on each cheek and three on the chin.
@@ -109,7 +110,7 @@ def custom(options):
     errors = []
     for clicked in people[:4]:  # each of four people serves as the one clicked on, for all the others
         landmarks, _, places, _ = clicked[0]
-        scheme = Scheme("", tuple(anchor_point("", "", place, landmarks) for place in places))
+        scheme = Scheme("", tuple(anchor_point("", "", place, estimated_skin(landmarks)) for place in places))
         for landmarks, surface, truth, visible in (
             frame for other in people if other is not clicked for frame in other
         ):

@@ -7,32 +7,23 @@ python scripts/fit_face_model.py ICT_MODEL.npz FACES_FOLDER
 """
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from generated.heads import head_models, random_expression, random_shape, template
-from generated.lighting import photograph
-from generated.skins import skin
-from scipy.optimize import linear_sum_assignment
+from generated.heads import head_models, random_expression, template
 from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist
-from sklearn.linear_model import Ridge
 from training_faces import load_faces
 
 from facegcn_gui.core.detection.close_ups import FACE_CAMERA
 from facegcn_gui.core.detection.face_mesh import dense_points
-from facegcn_gui.core.geometry.alignment import UNMOVED, fit_similarity
-from facegcn_gui.core.geometry.mesh import Mesh
-from facegcn_gui.core.geometry.render import Rendering, render
+from facegcn_gui.core.geometry.alignment import fit_similarity
+from facegcn_gui.core.geometry.render import Rendering
 from facegcn_gui.core.landmarks import ibug
 from facegcn_gui.core.landmarks.face_model import DENSE_COUNT
 from facegcn_gui.core.shipped import shipped_arrays
-from facegcn_gui.demo.heads import SKIN
 
 OUT = Path(__file__).parent.parent / "resources/face_model.npz"
-ANCHOR_FACES, SHAPES, DENSE_SHAPES = 1200, 1500, 12_000
-BROW_REACH_MM = 13.0
+ANCHOR_FACES, SHAPES = 1200, 1500
 BUMP_MM, BUMP_REACH_MM = 2.2, 12.0
 EXPRESSION_MODES = 48
 FREEDOM_MM = 0.5  # every point may differ by this much from any face that the models can make
@@ -72,48 +63,6 @@ def fit_anchors(faces, coloured):
     return anchors, (variance + variance[ibug.MIRROR]) / 2
 
 
-def dense_vertices(ict_path):
-    """The vertex of ICT-FaceKit that each of MediaPipe's points falls on, on average."""
-    ict, rng = head_models(ict_path)[0], np.random.default_rng(0)
-    vertices = ict.mean + ict.movement(ict.strengths({"jawOpen": 0.15}))
-    views = [
-        render(Mesh(vertices, ict.triangles, texture=skin(ict_path, 0, seed)[0]), UNMOVED, FACE_CAMERA)
-        for seed in range(40)
-    ]
-    pictures = (
-        Rendering(FACE_CAMERA, view.depth, photograph(view, vertices[ict.ibug68], rng)).halved().picture()
-        for view in views
-    )
-    xy = np.mean([points for points in map(dense_points, pictures) if points is not None], 0)
-    mirrored = xy * [-1, 1]
-    xy = (xy + mirrored[linear_sum_assignment(cdist(xy, mirrored, "sqeuclidean"))[1]]) / 2  # MediaPipe leans a little
-    on_face = (ict.part == SKIN) & ~(views[0].lift(vertices)[:, 2] - vertices[:, 2] > 3)
-    on_face &= vertices[:, 2] > np.interp(vertices[:, 1], *vertices[ict.ibug68[8::-1], 1:].T) - 8
-    return np.flatnonzero(on_face)[KDTree(vertices[on_face, :2]).query(xy)[1]]
-
-
-def fit_dense_map(ict_path, rng):
-    """The dense mesh from the 68 points of a face in the head frame, as an offset and a matrix."""
-    ict, average = head_models(ict_path)[0], template(ict_path)
-    kept = np.concatenate([ict.ibug68, dense_vertices(ict_path)])
-    sparse = replace(
-        ict, mean=ict.mean[kept], identity=ict.identity[:, kept], actions=ict.actions[:, kept], ibug68=np.arange(68)
-    )
-    # Detected brows and jaws stray from the skin that the model ties them to, so the map mustn't lean on them.
-    noise = np.select([np.isin(range(68), ibug.JAW), np.isin(range(68), ibug.BROWS)], [1.8, 2.5], 0.7)[:, None]
-    on_brow = np.exp(-((cdist(sparse.mean, average[ibug.BROWS]).min(1, keepdims=True) / BROW_REACH_MM) ** 4))
-    marks, dense = [], []
-    for _ in range(DENSE_SHAPES):
-        shape = random_shape(sparse, rng).astype(float)
-        shape[:68] += noise * rng.normal(size=(68, 3))
-        shape += on_brow * rng.normal(0, [0, 3, 0])  # brows lie higher or lower on the skin, and their points with them
-        shape = fit_similarity(shape[:68], average, ibug.STEADINESS)(shape)
-        marks.append((shape[:68] - average).ravel())
-        dense.append(shape[68:].ravel())
-    ridge = Ridge(alpha=0.05 * DENSE_SHAPES).fit(marks, dense)
-    return {"dense_template": ridge.intercept_.reshape(-1, 3), "dense_map": ridge.coef_}
-
-
 def local_freedom(face):
     """The covariance of smooth bumps. Without it, a face that no model can make would be drawn towards one that is."""
     distances = np.linalg.norm(face[:, None] - face, axis=2)
@@ -143,7 +92,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ict", type=Path)
     parser.add_argument("faces", type=Path)
-    parser.add_argument("--all", action="store_true", help="refit the template, statistics and dense map too")
+    parser.add_argument("--all", action="store_true", help="refit the average face and the statistics too")
     args = parser.parse_args()
     faces, rng = [np.asarray(array) for array in load_faces(args.faces)], np.random.default_rng(0)
     anchors, anchor_variance = zip(*(fit_anchors(faces, coloured) for coloured in (False, True)), strict=True)
@@ -155,7 +104,6 @@ def main():
             "mean": shapes.mean(0),
             "covariance": covariance(shapes) + FREEDOM_MM**2 * np.eye(3 * ibug.COUNT) + local_freedom(shapes.mean(0)),
             **fit_expression(args.ict, rng),
-            **fit_dense_map(args.ict, rng),
         }
     np.savez_compressed(OUT, **{name: np.array(array, np.float32) for name, array in arrays.items()})
 

@@ -12,6 +12,7 @@ from facegcn_gui.core.io.landmark_files.formats import write_specimens
 from facegcn_gui.core.io.landmark_files.specimen import Specimen
 from facegcn_gui.core.landmarks.augmentation import NAMES
 from facegcn_gui.core.landmarks.schemes import anchor_point, built_in_scheme
+from facegcn_gui.core.landmarks.skin import estimated_skin
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.project import Project
 
@@ -154,7 +155,7 @@ def test_a_table_from_before_the_scans_were_moved_is_refused(worked, fresh, tmp_
 
 def test_a_custom_points_correction_brings_the_point_to_a_new_project(project, fresh, tmp_path):
     frame, face = project.catalogue.frames()[1], api.landmarks(project, TAKE)[1].points
-    mole = anchor_point("mole", "", face[28], face)
+    mole = anchor_point("mole", "", face[28], estimated_skin(face))
     project.history.apply(edits.add_custom_points(project, [mole]))
     project.history.apply(edits.move_point(frame, mole, face[29], "a", (1, 2)))
     report = api.import_corrections(fresh, api.export(project, tmp_path / "t.csv", scheme="custom")).report

@@ -14,6 +14,7 @@ from facegcn_gui.cli.main import main
 from facegcn_gui.core.errors import FaceGCNError
 from facegcn_gui.core.jobs.job import Job
 from facegcn_gui.core.landmarks.schemes import anchor_point, built_in_scheme
+from facegcn_gui.core.landmarks.skin import estimated_skin
 from facegcn_gui.core.measuring import study as study_module
 from facegcn_gui.core.measuring.saved import saved_definitions
 from facegcn_gui.core.project import edits
@@ -115,7 +116,7 @@ def test_adding_and_removing_can_be_undone_and_nothing_is_added_twice(project):
 
 def test_a_scheme_file_carries_measurements_and_the_points_that_they_need(project, study, tmp_path):
     core = api.landmarks(project, STILL)[0].points
-    cheek = anchor_point("cheek, left", "", (core[46] + core[54]) / 2, core)
+    cheek = anchor_point("cheek, left", "", (core[46] + core[54]) / 2, estimated_skin(core))
     shared = tmp_path / "protocol.json"
     lift = {"name": "Lift", "kind": "distance", "points": [cheek.name, "left_mouth_corner"]}
     shared.write_text(json.dumps({"name": "ours", "points": [cheek.as_json()], "measurements": [lift]}), "utf-8-sig")

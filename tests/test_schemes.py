@@ -9,8 +9,8 @@ from facegcn_gui.core.geometry.render import cast_ray
 from facegcn_gui.core.geometry.surface import Surface
 from facegcn_gui.core.landmarks import augmentation, ibug
 from facegcn_gui.core.landmarks.face_model import completed, face_model
-from facegcn_gui.core.landmarks.placing import on_surface
 from facegcn_gui.core.landmarks.schemes import BUILT_IN, Scheme, anchor_point, built_in_scheme, read_scheme
+from facegcn_gui.core.registration.register import register
 
 
 @pytest.mark.parametrize(("name", "count"), list(zip(BUILT_IN, (68, 83, 37, 468), strict=True)))
@@ -50,11 +50,12 @@ def test_a_point_clicked_on_one_person_is_the_same_skin_on_another(tmp_path):
     vertex = Surface(first).nearest_vertices(cast_ray(first, first_marks[[2, 31, 41, 48]].mean(0), np.eye(3))[None], 1)[
         0, 0
     ]
-    point = anchor_point("dimple", "", first.vertices[vertex], first_marks)
+    skins = register(Surface(first), first_marks), register(Surface(second), second_marks)
+    point = anchor_point("dimple", "", first.vertices[vertex], skins[0])
     (tmp_path / "own.json").write_text(Scheme("own", (point,)).as_text())
     scheme = read_scheme(tmp_path / "own.json")
-    assert apart(on_surface(Surface(first), scheme.locate(first_marks)), first.vertices[vertex]) < 0.5
-    assert apart(on_surface(Surface(second), scheme.locate(second_marks)), second.vertices[vertex]) < 4
+    assert apart(scheme.on_skin(skins[0])[0], first.vertices[vertex]) < 0.3
+    assert apart(scheme.on_skin(skins[1])[0], second.vertices[vertex]) < 2
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from ..landmarks.recognition import (
     why_off_surface,
 )
 from ..landmarks.schemes import Point, Scheme, anchor_point
+from ..landmarks.skin import estimated_skin
 from ..project.annotations import FrameAnnotations, annotations
 from ..project.placement import load_scan
 from ..project.project import Project
@@ -120,15 +121,16 @@ def leave_missing(incoming: Incoming, strays: list[tuple[Frame, str]]) -> None:
 
 def anchored(name: str, incoming: Incoming, detections: dict[Frame, FrameAnnotations]) -> Point:
     """Ties an unknown point to the face where it first lies, so that it can be found on any other."""
-    faces = ((detections[frame].core_points(), entries.get(name)) for frame, entries in incoming.frames.items())
     face = None
-    for core, entry in faces:
+    for frame, entries in incoming.frames.items():
+        scale, entry = detections[frame].mm_per_unit or 1, entries.get(name)
+        core = detections[frame].core_points() * scale
         if has_shape(core):
             face = core
             if entry and np.isfinite(entry.place[0]):
-                return anchor_point(name, "Imported", entry.place, core, np.inf)
+                return anchor_point(name, "Imported", entry.place * scale, estimated_skin(core))
     if face is None:
         path = next(iter(incoming.frames)).path
         raise FaceGCNError(f"{path}: an unknown point, such as '{name}', can be imported only once the face is found")
     incoming.notes.append(f"{name} has no place on any face, so where it belongs isn't known")
-    return anchor_point(name, "Imported without a place", np.nanmean(face, 0), face, np.inf)
+    return anchor_point(name, "Imported without a place", np.nanmean(face, 0), estimated_skin(face))

@@ -28,8 +28,6 @@ class FaceModel:
     expression_filter: np.ndarray  # (204, 204) from a face's offsets to the part of them that is expression
     anchors: np.ndarray  # (2, 68, 468) from MediaPipe's mesh to the 68, for pictures in clay and in colour
     anchor_variance: np.ndarray  # (2, 68, 3) of those estimates, once lifted to the surface
-    dense_template: np.ndarray  # (468, 3) MediaPipe's mesh on the average face
-    dense_map: np.ndarray  # (1404, 204) how it moves with the 68
 
 
 @cache
@@ -57,18 +55,6 @@ def in_head_frame(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     rotations, scales, centres, targets = fit_similarities(faces, face_model().template, weights)
     turns = scales[:, None, None] * rotations
     return (faces - centres[:, None]) @ turns.transpose(0, 2, 1) + targets[:, None], turns
-
-
-def dense_mesh(faces: np.ndarray, vertices: slice | list[int] = slice(None)) -> np.ndarray:
-    """Where whole faces (..., 68, 3), in any unit and pose, put MediaPipe's mesh: (..., vertices, 3). NaN gives NaN."""
-    model, flat = face_model(), faces.reshape(-1, ibug.COUNT, 3)
-    template, moves = model.dense_template[vertices], model.dense_map.reshape(-1, 3, 3 * ibug.COUNT)[vertices]
-    known, dense = np.isfinite(flat).all((1, 2)), np.full((len(flat), *template.shape), np.nan)
-    if known.any():
-        aligned, turns = in_head_frame(flat[known])
-        placed = template + np.tensordot((aligned - model.template).reshape(len(aligned), -1), moves, (1, 2))
-        dense[known] = flat[known, :1] + (placed - aligned[:, :1]) @ np.linalg.inv(turns).transpose(0, 2, 1)
-    return dense.reshape(*faces.shape[:-2], *template.shape)
 
 
 def has_shape(points: np.ndarray) -> bool:

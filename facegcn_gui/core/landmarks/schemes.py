@@ -1,4 +1,4 @@
-"""Landmark schemes: lists of named points. A point is one of the 68, or is anchored to MediaPipe's dense mesh."""
+"""Landmark schemes: lists of named points. A point is one of the 68, or is anchored to the template."""
 
 import json
 from dataclasses import dataclass, field, replace
@@ -7,19 +7,24 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import scipy
 
 from ..errors import FaceGCNError
+from ..geometry.anchors import mixture_for
 from ..shipped import shipped_json
 from . import ibug
-from .face_model import DENSE_COUNT, completed, dense_mesh, face_model, has_shape, head_pose
+from .face_model import face_model
 from .names import OTHER_SIDE, NameIndex, words_and_side
 from .rules import RULES
+from .skin import Skin
+from .template import template, vertices_from_landmarks
 
 BUILT_IN = ("ibug68", "bu83", "farkas", "mediapipe468")
 ADDED_TO_FARKAS = ("nasion", "tragion_right", "tragion_left")  # Files from release 0.2 lack these last three.
-ANCHORS_PER_CLICK = 8
-MAX_CLICK_MM = 20.0
+MAX_OFF_TEMPLATE_MM = 10.0
 MIRROR_TOLERANCE_MM = 3.0
+
+Place = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ class Point:
     name: str
     definition: str
     ibug: int | None = None
-    dense: tuple[tuple[int, float], ...] = ()  # vertex numbers, and weights that sum to 1
+    at: tuple[Place, ...] = ()  # its place on the average face in millimetres, or several that it lies midway between
     aliases: tuple[str, ...] = field(default=(), compare=False)  # other names for it, without its side
     rule: str = field(default="", compare=False)  # finishes it on the surface; with or without, it is the same point
 
@@ -44,16 +49,39 @@ class Point:
         """Returns its place (..., 3) on whole faces (..., 68, 3), which is near the surface but not yet on it."""
         if self.ibug is not None:
             return faces[..., self.ibug, :]
-        vertices, shares = zip(*self.dense, strict=True)
-        return np.array(shares) / sum(shares) @ dense_mesh(faces, list(vertices))
+        vertices, weights = self.mixture
+        return weights @ vertices_from_landmarks(faces, vertices)
+
+    @cached_property
+    def mixture(self) -> tuple[np.ndarray, np.ndarray]:
+        """The template's vertices that it is made from, and their weights. The 68 are numbered from -68 to -1."""
+        if self.ibug is not None:
+            return np.array([self.ibug - ibug.COUNT]), np.ones(1)
+        vertices, weights = zip(*(mixture_for(template().surface, np.array(place)) for place in self.at), strict=True)
+        return np.concatenate(vertices), np.concatenate(weights) / len(self.at)
+
+    @cached_property
+    def is_free(self) -> bool:
+        """Whether it lies beyond the template, as on the neck or the crown, where only people can place it."""
+        if self.ibug is not None:
+            return False
+        places = np.array(self.at)
+        return bool(np.linalg.norm(template().surface.closest(places)[0] - places, axis=1).max() > MAX_OFF_TEMPLATE_MM)
+
+    def mirrored(self, name: str) -> "Point":
+        """The same point on the other side of the face."""
+        if self.ibug is not None:
+            return replace(self, name=name, ibug=int(ibug.MIRROR[self.ibug]))
+        return replace(self, name=name, at=_rounded(np.array(self.at) * [-1, 1, 1]))
 
     @cached_property
     def nearest_ibug(self) -> int:
-        template = face_model().template
-        return int(np.linalg.norm(template - self.locate(template), axis=1).argmin())
+        if self.ibug is not None:
+            return self.ibug
+        return int(np.linalg.norm(face_model().template - np.mean(self.at, 0), axis=1).argmin())
 
     def as_json(self) -> dict[str, Any]:
-        place = {"dense": dict(self.dense)} if self.ibug is None else {"ibug": self.ibug}
+        place = {"at": self.at[0] if len(self.at) == 1 else self.at} if self.ibug is None else {"ibug": self.ibug}
         aliases = {"aliases": list(self.aliases)} if self.aliases else {}
         rule = {"rule": self.rule} if self.rule else {}
         return {"name": self.name, "definition": self.definition, **place, **rule, **aliases}
@@ -70,10 +98,12 @@ class Point:
             if fields["ibug"] not in range(ibug.COUNT):
                 raise ValueError(f"{name}: 'ibug' must be from 0 to {ibug.COUNT - 1}")
             return cls(name, definition, int(fields["ibug"]), aliases=aliases, rule=rule)
-        dense = tuple((int(vertex), float(weight)) for vertex, weight in fields["dense"].items())
-        if not all(0 <= vertex < DENSE_COUNT for vertex, _ in dense) or not abs(sum(dict(dense).values()) - 1) < 0.02:
-            raise ValueError(f"{name}: 'dense' needs vertices from 0 to {DENSE_COUNT - 1} and weights that sum to 1")
-        return cls(name, definition, None, dense, aliases, rule)
+        places = (
+            _places_of_mixture(name, fields["dense"]) if "dense" in fields else np.array(fields["at"], float, ndmin=2)
+        )
+        if places.shape[1:] != (3,) or not (abs(places) < 1000).all():
+            raise ValueError(f"{name}: 'at' must be a place on the average face in millimetres, such as [45, -10, 3]")
+        return cls(name, definition, None, _rounded(places), aliases, rule)
 
 
 @dataclass(frozen=True)
@@ -130,19 +160,28 @@ class Scheme:
         return mirror
 
     @cached_property
-    def _mixtures(self) -> np.ndarray:
-        """Each point's weights (points, 68 + 468) on the 68 and on the dense mesh."""
-        mixtures = np.zeros((len(self.points), ibug.COUNT + DENSE_COUNT))
-        for row, point in zip(mixtures, self.points, strict=True):
-            for vertex, share in point.dense:
-                row[ibug.COUNT + vertex] = share
-            if point.ibug is not None:
-                row[point.ibug] = 1
-        return mixtures / mixtures.sum(1, keepdims=True)
+    def _mixtures(self) -> "tuple[np.ndarray, scipy.sparse.csr_array]":
+        """The template's vertices that it uses, and each point's weights on the 68 and then on those."""
+        numbers, weights = zip(*(point.mixture for point in self.points), strict=True)
+        used, columns = np.unique(np.concatenate([np.arange(-ibug.COUNT, 0), *numbers]), return_inverse=True)
+        rows = np.arange(len(numbers)).repeat([*map(len, numbers)])
+        matrix = scipy.sparse.csr_array(
+            (np.concatenate(weights), (rows, columns[ibug.COUNT :])), (rows[-1] + 1, len(used))
+        )
+        return used[ibug.COUNT :], matrix
 
     def locate(self, face: np.ndarray) -> np.ndarray:
         """Returns every point's place (points, 3) on one whole face (68, 3), as `Point.locate` does."""
-        return self._mixtures @ np.concatenate([face, dense_mesh(face)])
+        if all(point.ibug is not None for point in self.points):
+            return face[[point.ibug for point in self.points]]
+        used, matrix = self._mixtures
+        return matrix @ np.concatenate([face, vertices_from_landmarks(face, used)])
+
+    def on_skin(self, skin: Skin) -> tuple[np.ndarray, np.ndarray]:
+        """Returns every point's place (points, 3) on the skin, and how far each may have slipped."""
+        used, matrix = self._mixtures
+        errors = np.concatenate([template().landmarks(skin.error_mm), skin.error_mm[used]])
+        return matrix @ np.concatenate([skin.landmarks, skin.vertices[used]]), abs(matrix) @ errors / abs(matrix).sum(1)
 
     def core_of(self, points: np.ndarray) -> np.ndarray:
         """Picks the 68 (68, 3) out of this scheme's `points`, with NaN for those that the scheme lacks."""
@@ -160,13 +199,13 @@ class Scheme:
 def built_in_scheme(name: str) -> Scheme:
     if name != "mediapipe468":
         return scheme_from_json(shipped_json(f"schemes/{name}.json"))
-    template, named = face_model().template, built_in_scheme("ibug68").points
+    average, named = face_model().template, built_in_scheme("ibug68").points
     points = []
-    for vertex, place in enumerate(face_model().dense_template):
-        distances = np.linalg.norm(template - place, axis=1)
+    for vertex, place in enumerate(_mediapipe_places()):
+        distances = np.linalg.norm(average - place, axis=1)
         where = f"about {distances.min():.0f} mm from the point '{named[distances.argmin()].title}'"
         points.append(
-            Point(f"mesh_{vertex}", f"Vertex {vertex} of MediaPipe's face mesh, {where}", None, ((vertex, 1.0),))
+            Point(f"mesh_{vertex}", f"Vertex {vertex} of MediaPipe's face mesh, {where}", at=_rounded(place[None]))
         )
     return Scheme(name, tuple(points))
 
@@ -189,18 +228,27 @@ def scheme_from_json(fields: dict[str, Any]) -> Scheme:
     return Scheme(str(fields["name"]), points)
 
 
-def anchor_point(
-    name: str, definition: str, place: np.ndarray, landmarks: np.ndarray, furthest_mm: float = MAX_CLICK_MM
-) -> Point:
-    """Makes a point that lies at `place` on the face with these 68 `landmarks`, and at the same spot on any other."""
-    if not has_shape(landmarks):
+def anchor_point(name: str, definition: str, place_mm: np.ndarray, skin: Skin) -> Point:
+    """Makes a point that lies at `place_mm` on this skin, and at the same spot on any other."""
+    if np.isnan(skin.vertices).any():
         raise FaceGCNError("a new landmark needs a frame whose face has been found")
-    whole = completed(landmarks)
-    offsets = (dense_mesh(whole) - place) * head_pose(whole).scale
-    distances = np.linalg.norm(offsets, axis=1)
-    if distances.min() > furthest_mm:
-        raise FaceGCNError("a new landmark must be on the face, between the hairline, the ears and the chin")
-    nearest = distances.argsort()[:ANCHORS_PER_CLICK]
-    ridge = np.diag(0.5 + distances[nearest] ** 2 / 100)
-    weights = np.linalg.solve(offsets[nearest] @ offsets[nearest].T + ridge, np.ones(len(nearest)))
-    return Point(name, definition, None, tuple(zip(nearest.tolist(), (weights / weights.sum()).tolist(), strict=True)))
+    vertices, weights = mixture_for(skin.surface, place_mm)
+    return Point(name, definition, at=_rounded(weights[None] @ template().vertices[vertices]))
+
+
+def _rounded(places: np.ndarray) -> tuple[Place, ...]:
+    return tuple((x, y, z) for x, y, z in (places.round(2) + 0.0).tolist())
+
+
+@cache
+def _mediapipe_places() -> np.ndarray:
+    """Where the 468 vertices of MediaPipe's face mesh are on the average face."""
+    return np.array(shipped_json("mediapipe_places.json"))
+
+
+def _places_of_mixture(name: str, dense: dict[str, float]) -> np.ndarray:
+    """Converts an anchor that is given as weights on the vertices of MediaPipe's face mesh."""
+    places, vertices, weights = _mediapipe_places(), [*map(int, dense)], np.array([*dense.values()], float)
+    if not all(0 <= vertex < len(places) for vertex in vertices) or not abs(weights.sum() - 1) < 0.02:
+        raise ValueError(f"{name}: 'dense' needs vertices from 0 to {len(places) - 1} and weights that sum to 1")
+    return places[vertices] if np.ptp(weights) == 0 else (weights / weights.sum())[None] @ places[vertices]

@@ -8,7 +8,10 @@ import numpy as np
 from ..geometry.mesh import Mesh
 from ..geometry.surface import Surface
 from . import ibug
-from .template import template, template_model
+from .face_model import completed
+from .template import template, template_model, vertices_from_landmarks
+
+ESTIMATED_MM = 1.5  # how well the 68 alone follow the skin between them
 
 
 @dataclass(frozen=True)
@@ -33,3 +36,9 @@ class Skin:
             moved = self.shown & (np.linalg.norm(moves, axis=1) > 0.05)
             vertices[moved] = surface.closest(vertices[moved], nearby=2)[0]
         return replace(self, vertices=vertices, landmarks=self.landmarks + pulls)
+
+
+def estimated_skin(core_mm: np.ndarray) -> Skin:
+    """The skin as the 68 alone suggest it, without a look at the scan. Some of them may be NaN."""
+    vertices = vertices_from_landmarks(whole := completed(core_mm))
+    return Skin(vertices, np.zeros(len(vertices), bool), np.full(len(vertices), ESTIMATED_MM), whole)

@@ -5,9 +5,9 @@ import scipy
 
 from ..geometry.alignment import Similarity
 from ..geometry.surface import Surface
-from ..landmarks.face_model import dense_mesh
+from ..landmarks.template import vertices_from_landmarks
 
-ON_FACE_MM = 14.0  # from the nearest point of the dense mesh
+ON_FACE_MM = 8.0  # from the nearest vertex of the template
 
 
 def deformation_mm(
@@ -17,8 +17,8 @@ def deformation_mm(
 
     Skin that slides shows only in the landmarks, and a puffed cheek only in the surfaces, so the larger counts.
     """
-    vertices, dense = to_neutral(surface.mesh.vertices), dense_mesh(to_neutral(points))
-    slides = np.linalg.norm(dense - dense_mesh(neutral_points), axis=1)
+    vertices, dense = to_neutral(surface.mesh.vertices), vertices_from_landmarks(to_neutral(points))
+    slides = np.linalg.norm(dense - vertices_from_landmarks(neutral_points), axis=1)
     distances, nearest = scipy.spatial.KDTree(dense).query(vertices, 6)
     on_face = distances[:, 0] < ON_FACE_MM
     shares = 1 / (distances[on_face] ** 2 + 4)

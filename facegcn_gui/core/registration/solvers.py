@@ -88,7 +88,11 @@ def _band(
     for point in range(len(corners)):
         for a in range(3):
             for b in range(3):
-                first, second, share = 3 * corners[point, a], 3 * corners[point, b], weights[point, a] * weights[point, b]
+                first, second, share = (
+                    3 * corners[point, a],
+                    3 * corners[point, b],
+                    weights[point, a] * weights[point, b],
+                )
                 for i in range(3):
                     for j in range(3):
                         if second + j >= first + i:

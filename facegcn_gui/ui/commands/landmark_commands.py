@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QInputDialog, QLabel, QVBoxLayout, QWidge
 
 from ...core.detection.pose_search import contact_sheet
 from ...core.landmarks.schemes import anchor_point
+from ...core.landmarks.skin import estimated_skin
 from ...core.project import edits
 from ...core.project.settings import CUSTOM
 from ...core.workflows.detect import detect_with_clicks
@@ -63,7 +64,7 @@ class LandmarkCommands:
         def add(clicks_mm: np.ndarray) -> None:
             project, scene = session.project, session.display.scene
             assert project and scene and session.playback.sequence
-            point = anchor_point("", PLACED_BY_HAND, clicks_mm[0], scene.core)
+            point = anchor_point("", PLACED_BY_HAND, clicks_mm[0], estimated_skin(scene.core))
             name, accepted = QInputDialog.getText(self._window, "New landmark", "Name")
             if accepted:
                 session.document.apply(edits.add_custom_points(project, [replace(point, name=name.strip())]))
