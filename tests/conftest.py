@@ -1,5 +1,8 @@
 import os
+import runpy
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,14 +11,28 @@ from invented import Invented
 
 from facegcn_gui import api
 from facegcn_gui.core.jobs.tuning import one_thread
-from facegcn_gui.core.jobs.workers import stop_workers
+from facegcn_gui.core.jobs.workers import stop_workers, worker_count
 from facegcn_gui.core.project.project import Project
 from facegcn_gui.demo.cohort import SyntheticSequence, write_sequence
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
-SHARED = Path(__file__).parent.parent.parent / "shared"
+ROOT = Path(__file__).parent.parent
+DATA = runpy.run_path(str(ROOT / "benchmarks/generators/__init__.py"))["DATA"]
+
+
+def pytest_configure():
+    """Keep test processes that run side by side from fighting over the cores and the keyboard's focus."""
+    if "PYTEST_XDIST_WORKER" not in os.environ:
+        return
+    worker_count()  # This is remembered, so only training and the commands that tests start are held to one core.
+    os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+    if "DISPLAY" in os.environ and shutil.which("Xvfb"):
+        until_exit, _ = os.pipe()  # The other end closes when this process ends, which stops the server.
+        command = "Xvfb -displayfd 1 -nolisten tcp -noreset -screen 0 1920x1080x24 2>/dev/null & read -r _; kill $!"
+        server = subprocess.Popen(command, shell=True, stdin=until_exit, stdout=subprocess.PIPE)
+        os.environ["DISPLAY"] = f":{int(server.stdout.readline())}"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -35,16 +52,18 @@ def own_projects(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def real_scans():
-    if not (SHARED / "data/scans").is_dir():
-        pytest.skip("the real scans in ../shared/data/scans aren't here")
-    return SHARED / "data/scans"
+    if not (DATA / "scans").is_dir():
+        pytest.skip(f"the real scans aren't in {DATA}; see docs/benchmarks.md")
+    return DATA / "scans"
 
 
 @pytest.fixture(scope="session")
-def cohort_tool():
-    if not (SHARED / "tools/cohort.py").is_file():
-        pytest.skip("the cohort's generator, ../shared/tools/cohort.py, isn't here")
-    return SHARED / "tools/cohort.py"
+def write_cohort():
+    """A function that runs the cohort's generator with a folder and options."""
+    if not (DATA / "ict-facekit").is_dir():
+        pytest.skip(f"the cohort's face model isn't in {DATA}; see docs/benchmarks.md")
+    command = [sys.executable, "-B", "-m", "benchmarks.generators.cohort"]
+    return lambda folder, *options: subprocess.run([*command, folder, *options], cwd=ROOT, check=True)
 
 
 @pytest.fixture(scope="session")

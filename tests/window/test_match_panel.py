@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 from wandering import contents
 
@@ -48,9 +45,9 @@ def test_training_shows_progress_and_stops_on_cancel(user, qtbot):
     assert panel.buttons["train"].isEnabled()
 
 
-def test_a_vrml_data_set_is_detected_scrubbed_and_identified(new_user, cohort_tool, tmp_path):
+def test_a_vrml_data_set_is_detected_scrubbed_and_identified(new_user, write_cohort, tmp_path):
     options = ["--subjects", "3", "--frames", "3", "--expressions", "Happy", "Sad", "--seed", "5"]
-    subprocess.run([sys.executable, "-B", cohort_tool, tmp_path / "cohort", *options], check=True)
+    write_cohort(tmp_path / "cohort", *options)
     user = new_user()
     user.open(tmp_path / "cohort")
     choose(user, "M001/Sad")
