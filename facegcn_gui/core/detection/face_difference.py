@@ -12,7 +12,7 @@ from ..geometry.mesh import Mesh
 from ..geometry.render import Camera, rasterise
 from ..landmarks import ibug
 from ..landmarks.face_model import face_model, has_shape, head_pose
-from ..registration.skin import skin_model
+from ..landmarks.template import template, template_model
 
 # The relief is a square grid of depths in the head frame, from under the nose to the top of the forehead.
 CELLS, CELL_MM, PIXELS_PER_CELL = 17, 7.0, 3
@@ -20,6 +20,7 @@ CENTRE = np.array([0.0, 32.0, 0.0])
 CAMERA = Camera(pixels=CELLS * PIXELS_PER_CELL, span=CELLS * CELL_MM)
 DESCRIPTION_LENGTH = 1 + CELLS**2
 MIN_SHARED_CELLS = 60
+FOREHEAD_MM = 30.0  # above the brows; higher up there is often hair
 EXPRESSION_MODES = 16
 POSE_ERROR = np.array([0.05, 0.05, 0.05, 3.0, 3.0, 3.0, 0.04])  # three turns in radians, three shifts in mm, and size
 KEPT_SHARE = 0.85  # The cells that differ most are left out, since they hold hair, wrinkles and spikes.
@@ -95,13 +96,14 @@ def _trimmed_means(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
 @cache
 def _relief_modes() -> tuple[np.ndarray, np.ndarray]:
     """Return the cells that lie on skin, and how each moves (cells, 3, modes) with pose and expression."""
-    skin = skin_model()
-    places = Camera(CELLS, CAMERA.span).from_pixels(np.indices((CELLS, CELLS))[::-1].reshape(2, -1).T) + CENTRE[:2]
-    distances = np.linalg.norm(places[:, None] - skin.mean[: -ibug.COUNT, :2], axis=2)
-    cells = np.flatnonzero(distances.min(1) < 0.6 * CELL_MM)
-    nearest = distances[cells].argmin(1)
-    modes = [similarity_jacobian(skin.mean[nearest]) * POSE_ERROR, skin.expression[nearest, :, :EXPRESSION_MODES]]
-    return cells, np.concatenate(modes, axis=2, dtype=np.float32)
+    model, triangles = template_model(), template().triangles
+    _, nearest, weights = rasterise(model.mean - CENTRE, triangles, Camera(CELLS, CAMERA.span))
+    cells = np.flatnonzero(nearest >= 0)
+    vertices = triangles[nearest.ravel()[cells], weights.reshape(-1, 3)[cells].argmax(1)]
+    below_hair = model.mean[vertices, 1] < face_model().template[ibug.BROWS, 1].max() + FOREHEAD_MM
+    cells, vertices = cells[below_hair], vertices[below_hair]
+    expression = model.modes[vertices, :, model.expression][..., :EXPRESSION_MODES]
+    return cells, np.concatenate([similarity_jacobian(model.mean[vertices]) * POSE_ERROR, expression], 2, dtype="f4")
 
 
 def point_differences(first: np.ndarray, second: np.ndarray, *, allow_noise: np.ndarray) -> np.ndarray:
@@ -134,6 +136,8 @@ def _point_precisions() -> tuple[np.ndarray, np.ndarray]:
     model = face_model()
     poses = (similarity_jacobian(model.template) * POSE_ERROR)[..., :6].reshape(3 * ibug.COUNT, -1)
     within = np.hstack([np.diag(POINT_ERROR_MM.repeat(3)), EXPRESSION_RANGE * model.expression_modes, poses])
-    identity = np.sqrt(2) * skin_model().identity[-ibug.COUNT :].reshape(3 * ibug.COUNT, -1)
+    identity = np.sqrt(2) * template_model().modes[-ibug.COUNT :, :, template_model().identity].reshape(
+        3 * ibug.COUNT, -1
+    )
     between = np.hstack([within, identity, SIZE_SPREAD * model.template.reshape(-1, 1)])
     return np.linalg.inv(within @ within.T), np.linalg.inv(between @ between.T)
