@@ -13,13 +13,14 @@ from facegcn_gui.cli import commands
 from facegcn_gui.cli.main import main
 from facegcn_gui.core.errors import FaceGCNError
 from facegcn_gui.core.jobs.job import Job
-from facegcn_gui.core.landmarks.schemes import anchor_point, built_in_scheme
+from facegcn_gui.core.landmarks.schemes import Point, Scheme, anchor_point, built_in_scheme
 from facegcn_gui.core.landmarks.skin import estimated_skin
 from facegcn_gui.core.measuring import study as study_module
 from facegcn_gui.core.measuring.saved import saved_definitions
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.annotations import annotations
 from facegcn_gui.core.project.project import Project
+from facegcn_gui.core.project.scheme_edits import remove_scheme, save_scheme
 from facegcn_gui.demo.cohort import SyntheticSequence, perform
 from facegcn_gui.demo.heads import makehuman
 
@@ -125,9 +126,21 @@ def test_a_scheme_file_carries_measurements_and_the_points_that_they_need(projec
     with Project(shutil.copy(study / "study.facegcn", study / f"{tmp_path.name}-other.facegcn")) as other:
         [theirs] = api.measure(other, add=shared, sequences=STILL)
         assert (theirs.measurement.name, theirs.summary.rest) == ("Lift", pytest.approx(ours.summary.rest))
-        other.history.apply(edits.remove_custom_point(other, cheek))
+        other.history.apply(remove_scheme(other, *other.settings.schemes().values()))
         with pytest.warns(UserWarning, match="left out Lift: there is no point 'cheek, left'"):
             assert len(api.measure(other, add=WIDTH, sequences=STILL)) == 1
+
+
+def test_a_measurement_keeps_its_point_when_another_scheme_takes_the_name(project):
+    def peak():
+        return api.measure(project, add="distance:mark,nose_tip", sequences=STILL)[0].summary.peak
+
+    project.history.apply(save_scheme(project, "", Scheme("second", (Point("mark", "", 8),))))
+    to_chin = peak()
+    project.history.apply(save_scheme(project, "", Scheme("first", (Point("mark", "", 33),))))
+    assert api.measure(project, sequences=STILL)[0].summary.peak == to_chin > 40
+    with pytest.raises(FaceGCNError, match="already a different measurement"):
+        peak()
 
 
 def test_an_imported_set_is_measured_by_its_own_names(project, tmp_path):

@@ -83,6 +83,7 @@ def animate(
             ibug68=tracked[:68],
             skin=tracked[68:],
             intensity=float(np.linalg.norm(move, axis=1).mean()),
+            head_pose=np.column_stack([turn.as_matrix(), np.zeros(3)]),
         )
 
 

@@ -197,7 +197,8 @@ def scan(
     for number in range(frames):
         angles = pose + (not still) * sway * np.sin(2 * np.pi * number / frames)
         face = neutral + np.tensordot(weights[number], model()["expression"], 1)
-        points = Rotation.from_euler("xyz", angles, degrees=True).apply(face - [0, 0, 60]) + shift
+        turn = Rotation.from_euler("xyz", angles, degrees=True)
+        points = turn.apply(face - [0, 0, 60]) + shift
         scanner = ModelScanner(points, albedo, iris, light, balance)
 
         yield capture(
@@ -209,6 +210,7 @@ def scan(
             ibug68=points[model()["ibug68"]],
             skin=points[skin_vertices()],
             intensity=float(effort[number] / max(effort.max(), 1e-6)),
+            head_pose=np.column_stack([turn.as_matrix(), shift]),
         )
 
 

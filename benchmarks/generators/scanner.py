@@ -25,6 +25,7 @@ class Frame:
     intensity: float
     skin: np.ndarray
     skin_visible: np.ndarray
+    head_pose: np.ndarray | None  # (3, 4): the turn and the shift that took the head from upright to where it is
 
 
 def grid_triangles(depth: np.ndarray) -> np.ndarray:
@@ -89,6 +90,7 @@ def capture(
     ibug68: np.ndarray,
     skin: np.ndarray,
     intensity: float,
+    head_pose: np.ndarray | None = None,
 ) -> Frame:
     """Mesh what the scanner sees, within `limits`: the furthest depth, and the lowest and highest y."""
     x, y = np.meshgrid(np.arange(LEFT + 1, RIGHT - 1, GRID_MM), np.arange(TOP - 1, BOTTOM + 1, -GRID_MM))
@@ -119,4 +121,5 @@ def capture(
         intensity=intensity,
         skin=skin,
         skin_visible=seen(skin),
+        head_pose=head_pose,
     )

@@ -58,7 +58,8 @@ WRITERS = {"bare.obj": write_bare_obj, "wrl": write_wrl, "obj": write_obj, "ply"
 def write_sequence(frames: Iterator[Frame], out: Path, subject: str, sequence: str, form: str) -> None:
     folder = out / "scans" / subject / sequence
     folder.mkdir(parents=True, exist_ok=True)
-    truth: dict[str, list] = {key: [] for key in ("ibug68", "visible", "intensity", "skin", "skin_visible")}
+    keys = ("ibug68", "visible", "intensity", "skin", "skin_visible", "head_pose")
+    truth: dict[str, list] = {key: [] for key in keys}
     for number, frame in enumerate(frames):
         WRITERS[form](frame, folder / f"{number:03d}.{form[-3:]}")
         if frame.texture:

@@ -19,7 +19,7 @@ from .evaluation import (
     reproduce,
 )
 from .matching import estimate_training, export_descriptors, export_patches, gallery, identify, train, verify
-from .measuring import measure, share_measurements
+from .measuring import align, export_mean_face, measure, share_measurements
 from .study import detect, relink, remove_subject, restore, scans
 
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "Job",
     "Project",
     "TrainedModel",
+    "align",
     "audit",
     "compare",
     "compare_evaluations",
@@ -40,6 +41,7 @@ __all__ = [
     "export",
     "export_animation",
     "export_descriptors",
+    "export_mean_face",
     "export_patches",
     "export_scores",
     "gallery",

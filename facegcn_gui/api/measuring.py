@@ -1,4 +1,4 @@
-"""Measure a study."""
+"""Measure a study, and align its faces."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,9 +7,11 @@ from ..core.errors import FaceGCNError
 from ..core.io.atomic import require_suffix
 from ..core.io.tables import TABLE_SUFFIXES
 from ..core.jobs.job import Job
+from ..core.measuring.aligned import SHAPE_TYPES, Alignment, Shape, aligned_shapes, write_shapes
 from ..core.measuring.definitions import EXAMPLE
 from ..core.measuring.figure import FIGURE_TYPES, write_curves
 from ..core.measuring.groups import named_sequences
+from ..core.measuring.mean_face import MESH_TYPES, mean_face, write_mean_face
 from ..core.measuring.resolving import Resolver
 from ..core.measuring.saved import add_typed, remove_measurements, require_known, saved_definitions, write_scheme_file
 from ..core.measuring.study import Result, measure_study
@@ -111,6 +113,84 @@ def share_measurements(project: AnyPath | Project, out: AnyPath, *, landmark_set
     """
     with opened(project) as own:
         write_scheme_file(own, own.sets.scheme(landmark_set or DETECTED), Path(out), landmark_set or DETECTED)
+    return Path(out)
+
+
+def align(
+    project: AnyPath | Project,
+    out: AnyPath | None = None,
+    *,
+    procrustes: bool = False,
+    by_frame: bool = False,
+    sequences: Names = (),
+    scheme: AnyPath | None = None,
+    landmark_set: str | None = None,
+    job: Job | None = None,
+) -> list[Shape]:
+    """Give each sequence's landmarks at rest in its head frame: +x to the subject's left, +y up and +z forwards.
+
+    Parameters
+    ----------
+    project
+        The `.facegcn` file, or an open `Project`.
+    out
+        A .csv, .xlsx, .tps, .nts or .npz file to write.
+    procrustes
+        Go on to align them by generalised Procrustes analysis, each at a centroid size of 1.
+    by_frame
+        Give every frame, with the head held still.
+    sequences
+        Those that are wanted, each as SUBJECT, SUBJECT/SESSION/SEQUENCE or COLUMN=VALUE. By default all.
+    scheme
+        `ibug68`, `bu83`, `farkas`, `mediapipe468`, `custom` or a scheme file. By default the set's own.
+    landmark_set
+        The name of an imported set to use in place of the detected landmarks.
+    job
+        Follows the work, receives its warnings, and can cancel it.
+
+    Returns
+    -------
+    list of Shape
+        Each has its `sequence`, `frame`, `points` and `centroid_size`.
+    """
+    if out:
+        require_suffix(Path(out), *SHAPE_TYPES)
+    with opened(project) as own:
+        set_scheme = own.sets.scheme(landmark_set := landmark_set or DETECTED)
+        alignment = Alignment(own.settings.scheme(scheme) if scheme else set_scheme, landmark_set, procrustes, by_frame)
+        shapes = aligned_shapes(own, named_sequences(own, _listed(sequences)), alignment, job or Job())
+    if out:
+        write_shapes(shapes, Path(out))
+    return shapes
+
+
+def export_mean_face(
+    project: AnyPath | Project,
+    out: AnyPath,
+    *,
+    sequences: Names = (),
+    landmark_set: str | None = None,
+    job: Job | None = None,
+) -> Path:
+    """Write the mean of the people's faces at rest as a mesh, in the head frame and in millimetres.
+
+    Parameters
+    ----------
+    project
+        The `.facegcn` file, or an open `Project`.
+    out
+        The .ply, .obj or .stl file to write.
+    sequences
+        Those to average, each as SUBJECT, SUBJECT/SESSION/SEQUENCE or COLUMN=VALUE. By default all.
+    landmark_set
+        The name of an imported set to use in place of the detected landmarks.
+    job
+        Follows the work, receives its warnings, and can cancel it.
+    """
+    require_suffix(Path(out), *MESH_TYPES)
+    with opened(project) as own:
+        skin = mean_face(own, named_sequences(own, _listed(sequences)), job or Job(), landmark_set or DETECTED)
+        write_mean_face(own, skin, Path(out))
     return Path(out)
 
 

@@ -38,7 +38,7 @@ from .state.session import Session
 RAISED_BY = {
     "Landmarks": ("audit", "second_pass", "walk"),
     "Review": ("next_entry", "previous_entry"),
-    "Measure": ("straight", "along_surface", "angle", "displacement", "both_sides", "add_farkas"),
+    "Measure": ("straight", "along_surface", "angle", "displacement", "both_sides", "add_farkas", "add_asymmetry"),
     "Match": ("identify", "identify_file", "verify", "train", "evaluate"),
 }
 TICK_STYLE = "QTreeView::indicator:unchecked { border: 1px solid gray; margin: 1px }"  # Qt's own vanishes in the dark.

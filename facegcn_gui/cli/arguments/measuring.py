@@ -1,6 +1,7 @@
 """The arguments of the commands that measure faces."""
 
 from .command import AddCommand
+from .study import SCHEME_HELP
 
 SEQUENCE_HELP = "take only this SUBJECT, SUBJECT/SESSION/SEQUENCE or COLUMN=VALUE"
 ADD_HELP = (
@@ -25,3 +26,13 @@ def add_measuring_commands(command: AddCommand) -> None:
     measure.add_argument("--plot", metavar="FIGURE", help="overlay the curves in a .svg, .pdf or .png file")
     measure.add_argument("--from-onset", action="store_true", help="in the plot, start each sequence at its onset")
     measure.add_argument("--share", metavar="SCHEME", help="write the landmarks and measurements to a .json file")
+
+    align = command("align", "write landmarks in the head frame, or the mean face", on_project=True, of_set=True)
+    align.add_argument("-o", "--out", help="the coordinates: a .csv, .xlsx, .tps, .nts or .npz file")
+    align.add_argument("--procrustes", action="store_true", help="align them by Procrustes analysis, at size 1")
+    align.add_argument("--by-frame", action="store_true", help="give every frame, and not only each rest frame")
+    align.add_argument("--scheme", help=f"{SCHEME_HELP}; by default the set's own")
+    align.add_argument("--mean-face", metavar="MESH", help="write the mean face as a .ply, .obj or .stl file")
+    align.add_argument(
+        "--sequence", action="append", default=[], metavar="NAME", help=f"{SEQUENCE_HELP}; may be repeated"
+    )

@@ -23,6 +23,7 @@ class Motion:
     apex: int
     intensity_mm: np.ndarray  # (frames,) mean movement from neutral; NaN without a face
     to_neutral: list[Similarity]  # cancels each frame's head motion, in the units of the points given
+    by_chosen_points: bool = False  # whether that is by a user's own choice of rigid landmarks
 
 
 def expression_mm(points: np.ndarray) -> np.ndarray:
@@ -52,7 +53,8 @@ def find_motion(points: np.ndarray, rigid: tuple[int, ...], neutral: int | None,
     for frame, move in zip(known.nonzero()[0], moves, strict=True):
         to_neutral[frame] = move
         intensity[frame] = scale * np.linalg.norm((move(points[frame]) - points[neutral])[EXPRESSIVE], axis=1).mean()
-    return Motion(neutral, int(np.nanargmax(intensity)) if apex is None else apex, intensity, to_neutral)
+    apex = int(np.nanargmax(intensity)) if apex is None else apex
+    return Motion(neutral, apex, intensity, to_neutral, rigid != RIGID_POINTS)
 
 
 def fit_least_moving(

@@ -9,8 +9,10 @@ from ..jobs.job import Job
 from ..jobs.workers import all_in_parallel
 from ..landmarks.schemes import Point, Scheme
 from ..project.annotations import FrameAnnotations, SequenceAnnotations
-from ..project.placement import load_scan, needs_scan, place_frame
+from ..project.placement import load_scan
 from ..workflows.measuring import Kind, Measurement, Reading, angle_degrees, read
+from .moving_face import MovingFace
+from .registered import sequence_paths
 from .summary import Summary, summarise
 
 MIN_MOVEMENT_MM = 1.0  # A pair has no ratio until one of its points has moved this far,
@@ -35,10 +37,11 @@ class _Measurer:
 
     def __init__(self, annotated: SequenceAnnotations, measurements: list[Measurement], job: Job) -> None:
         self._annotated, self._job, frames = annotated, job, annotated.frames
+        self._face = MovingFace(annotated, job)
         self._by_frame = [one for one in measurements if one.kind in (Kind.SURFACE, Kind.DESCRIPTOR)]
         self._points = list(dict.fromkeys(p for one in measurements if one not in self._by_frame for p in one.points))
         numbers = np.array([one.frame.number for one in frames])
-        self._times_s, self._rest = (numbers - numbers[0]) / annotated.sequence.fps, annotated.motion.neutral
+        self._times_s, self._rest = (numbers - numbers[0]) / annotated.sequence.fps, self._face.rest
         has_millimetres = annotated.sequence.has_millimetres
         self._own_face = np.where(np.isin(range(len(frames)), list(annotated.someone_else)), np.nan, 1)
         # A frame whose lengths can't be given in the sequence's unit has none.
@@ -62,11 +65,14 @@ class _Measurer:
     def _length_mm(self, measurement: Measurement) -> np.ndarray:
         if measurement.kind == Kind.DISPLACEMENT:
             return self._displacement_mm(*measurement.points)
+        if measurement.kind == Kind.ASYMMETRY:
+            return self._face.shape_asymmetry_mm(measurement.part)
+        if measurement.kind == Kind.MOVEMENT_ASYMMETRY:
+            return self._face.movement_asymmetry_mm(measurement.part)
         return np.linalg.norm(np.subtract(*(self._paths[point] for point in measurement.points)), axis=1)
 
     def _displacement_mm(self, point: Point) -> np.ndarray:
-        moves = self._annotated.motion.to_neutral
-        path = np.array([move(place) for move, place in zip(moves, self._paths[point], strict=True)])
+        path = np.array([move(place) for move, place in zip(self._face.to_rest, self._paths[point], strict=True)])
         return np.linalg.norm(path - path[self._rest], axis=1)
 
     def _ratio(self, left_mm: np.ndarray, right_mm: np.ndarray) -> Curve:
@@ -82,19 +88,12 @@ class _Measurer:
     @cached_property
     def _paths(self) -> dict[Point, np.ndarray]:
         """Each point's places (frames, 3) in millimetres, in the scans' axes."""
-        scheme, frames = Scheme("", tuple(self._points)), self._annotated.frames
-        place = partial(_places, scheme=scheme)
-        reads_scans = any(needs_scan(frame, scheme) for frame in frames)
-        paths = np.array(all_in_parallel(place, frames, self._job) if reads_scans else [*map(place, frames)])
+        paths = sequence_paths(self._annotated, Scheme("", tuple(self._points)), self._job)
         return dict(zip(self._points, paths.transpose(1, 0, 2), strict=True))
 
     @cached_property
     def _readings(self) -> list[list[Reading]]:
         return all_in_parallel(partial(_read_all, measurements=self._by_frame), self._annotated.frames, self._job)
-
-
-def _places(frame: FrameAnnotations, scheme: Scheme) -> np.ndarray:
-    return place_frame(frame, scheme).landmarks.points
 
 
 def _read_all(frame: FrameAnnotations, measurements: list[Measurement]) -> list[Reading]:

@@ -7,6 +7,7 @@ from typing import Any
 from ..descriptors.lengths import DEFINITIONS
 from ..errors import FaceGCNError
 from ..landmarks.names import words_and_side
+from ..registration.regions import REGIONS
 from ..shipped import shipped_json
 from ..workflows.measuring import Kind
 
@@ -30,6 +31,7 @@ class Definition:
     name: str  # as it was typed or given; no two in a project are the same
     kind: Kind
     parts: tuple[str, ...]  # the names of its points, or of its one region or descriptor
+    keys: tuple[str, ...] = ()  # its points' keys, which mean something only within one project
 
     def __post_init__(self) -> None:
         counts, noun = POINT_COUNTS.get(self.kind, (1,)), "point" if self.kind in POINT_COUNTS else "name"
@@ -59,7 +61,8 @@ class Definition:
 
     def as_json(self) -> dict[str, Any]:
         if self.kind in POINT_COUNTS:
-            return {"name": self.name, "kind": self.kind.value, "points": list(self.parts)}
+            keys = {"keys": list(self.keys)} if self.keys else {}
+            return {"name": self.name, "kind": self.kind.value, "points": list(self.parts), **keys}
         return {"name": self.name, "kind": self.kind.value, "part": self.parts[0]}
 
     @classmethod
@@ -84,14 +87,20 @@ def parse(text: str) -> Definition:
 
 def parts_of(kind: Kind) -> list[str]:
     """The descriptors or regions that a kind without points can be given."""
-    return [one["name"] for group in DEFINITIONS.values() for one in group] if kind == Kind.DESCRIPTOR else []
+    if kind == Kind.DESCRIPTOR:
+        return [one["name"] for group in DEFINITIONS.values() for one in group]
+    return list(REGIONS)
 
 
 def farkas_distances() -> list[Definition]:
     return [Definition.from_json(fields) for fields in shipped_json("measurements.json")["farkas"]]
 
 
-STANDARD_SETS = {"farkas": farkas_distances}
+def asymmetry_by_region() -> list[Definition]:
+    return [Definition.of(kind, region) for kind in (Kind.ASYMMETRY, Kind.MOVEMENT_ASYMMETRY) for region in REGIONS]
+
+
+STANDARD_SETS = {"farkas": farkas_distances, "asymmetry": asymmetry_by_region}
 
 
 def _kind(text: str) -> Kind:

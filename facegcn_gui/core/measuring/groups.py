@@ -1,6 +1,10 @@
 """Choose a study's sequences by name, or by the value in one of their columns."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable
+
+from natsort import natsorted
 
 from ..errors import FaceGCNError
 from ..project.project import Project
@@ -21,8 +25,14 @@ def named_sequences(project: Project, names: Iterable[str]) -> list[Sequence]:
     return list(dict.fromkeys(chosen)) or everything
 
 
+def group_names(sequences: list[Sequence]) -> list[str]:
+    """The conditions, such as `group=control`, that some but not all of the sequences meet."""
+    counts = Counter(f"{column}={value}" for one in sequences for column, value in _cells(one).items() if value)
+    return natsorted(name for name, count in counts.items() if count < len(sequences))
+
+
 def _meeting(sequences: list[Sequence], conditions: str) -> list[Sequence]:
-    for column, _, value in (map(str.strip, one.partition("=")) for one in conditions.split(",")):
+    for column, _, value in (map(str.strip, one.partition("=")) for one in re.split(",(?=[^,]*=)", conditions)):
         cells = [_cells(one).get(column.casefold()) for one in sequences]
         if all(cell is None for cell in cells):
             raise FaceGCNError(f"{conditions}: the scans have no column '{column}'")

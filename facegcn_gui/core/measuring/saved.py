@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import FaceGCNError
 from ..io.atomic import replacing, require_suffix
-from ..landmarks.schemes import Scheme, read_scheme
+from ..landmarks.schemes import BUILT_IN, Scheme, built_in_scheme, read_scheme
 from ..project.edits import add_custom_points
 from ..project.history import Edit, joined
 from ..project.measurements import store_measurements, stored_measurements
@@ -17,7 +17,7 @@ from .resolving import Resolver
 
 
 def saved_definitions(project: Project) -> list[Definition]:
-    return [Definition.from_json(fields) for fields in stored_measurements(project)]
+    return [replace(Definition.from_json(one), keys=tuple(one.get("keys", ()))) for one in stored_measurements(project)]
 
 
 def add_measurements(project: Project, definitions: Iterable[Definition], resolver: Resolver) -> Edit:
@@ -25,8 +25,8 @@ def add_measurements(project: Project, definitions: Iterable[Definition], resolv
     by_name = {one.name: one for one in saved_definitions(project)}
     count = len(by_name)
     for definition in definitions:
-        resolver.resolve(definition)
-        if by_name.setdefault(definition.name, definition) != definition:
+        pinned = resolver.pinned(definition)
+        if resolver.pinned(by_name.setdefault(definition.name, pinned)) != pinned:
             raise FaceGCNError(f"there is already a different measurement called '{definition.name}'")
     return _storing(project, "add a measurement" if len(by_name) == count + 1 else "add measurements", by_name.values())
 
@@ -63,13 +63,15 @@ def require_known(names: Iterable[str], known: list[str]) -> None:
 def write_scheme_file(project: Project, scheme: Scheme, path: Path, landmark_set: str) -> None:
     """Writes the scheme with the measurements, and with any of the project's own points that those need."""
     require_suffix(path, ".json")
-    definitions = saved_definitions(project)
-    measurements, problems = Resolver(project, landmark_set).resolve_all(definitions)
-    used = {point for measurement in measurements for point in measurement.points}
-    needed = (one for one in project.settings.custom_points() if one in used and one.name not in scheme.index_of)
-    fields = json.loads(replace(scheme, points=(*scheme.points, *needed)).as_text())
+    resolver, definitions = Resolver(project, landmark_set), saved_definitions(project)
+    measurements, problems = resolver.resolve_all(definitions)
+    built_in = {point for name in BUILT_IN for point in built_in_scheme(name).points}
+    needed = {one.name: one for measurement in measurements for one in measurement.points if one not in built_in}
+    added = (point for name, point in needed.items() if name not in scheme.index_of)
+    fields = json.loads(replace(scheme, points=(*scheme.points, *added)).as_text())
     if measurements:
-        fields["measurements"] = [one.as_json() for one in definitions if one.name not in problems]
+        shared = (replace(resolver.pinned(one), keys=()) for one in definitions if one.name not in problems)
+        fields["measurements"] = [one.as_json() for one in shared]
     with replacing(path) as temporary:
         temporary.write_text(json.dumps(fields, indent=2) + "\n", "utf-8")
 
@@ -77,13 +79,13 @@ def write_scheme_file(project: Project, scheme: Scheme, path: Path, landmark_set
 def add_scheme_file(project: Project, path: Path, landmark_set: str, shown: Scheme | None = None) -> Edit:
     """Adds a scheme file's measurements, and those of its points that `shown`, by default the set's scheme, lacks."""
     present = (shown or project.sets.scheme(landmark_set)).points
-    new = [point for point in read_scheme(path).points if point not in present]
+    scheme = read_scheme(path)
+    new = [point for point in scheme.points if point not in present]
     try:
         entries = json.loads(path.read_bytes()).get("measurements", [])
         if not isinstance(entries, list):
             raise FaceGCNError("'measurements' must be a list")
-        known = project.settings.custom_points()
-        resolver = Resolver(project, landmark_set, (point for point in new if point not in known))
+        resolver = Resolver(project, landmark_set, scheme)
         edits = add_custom_points(project, new), add_measurements(project, map(Definition.from_json, entries), resolver)
     except FaceGCNError as error:
         raise FaceGCNError(f"{path}: {error}") from error

@@ -1,14 +1,12 @@
 """Measure a study's sequences. Each is cached under a digest of its landmarks, so one correction redoes only one."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..jobs.job import Job
-from ..jobs.workers import worker_count
 from ..landmarks.peers import Peers
 from ..project.annotations import SequenceAnnotations
 from ..project.cache import cache_folder, cache_key, digest, recall, remember
@@ -21,9 +19,10 @@ from ..workflows.measuring import Measurement
 from ..workflows.review_inputs import project_peers
 from .checks import Checks, flagged_frames, is_checked, sequence_checks
 from .curves import Curve, measure_sequence
+from .each_sequence import each_sequence
 from .summary import Summary
 
-REVISION = 1  # Raise it when the code changes what any curve or summary would hold.
+REVISION = 2  # Raise it when the code changes what any curve or summary would hold.
 Arrays = dict[str, np.ndarray]
 
 
@@ -83,21 +82,10 @@ def measure_study(
     project: Project, sequences: list[Sequence], measurements: list[Measurement], landmark_set: str, job: Job
 ) -> list[Result]:
     """Returns a result for each sequence and measurement, in that order."""
-    study, problems = _Study(project, measurements, landmark_set, job.quiet()), list[str]()
+    study = _Study(project, measurements, landmark_set, job.quiet())
     known = study.recalled(sequences)
-    if lacking := [one for one in known if not study.is_complete(one)]:
-        job.report("Measuring", 0, len(lacking))
-    pool = ThreadPoolExecutor(worker_count())  # Threads keep all the workers busy where each sequence is one scan.
-    try:
-        for done, problem in enumerate(pool.map(study.complete, lacking), 1):
-            job.report("Measuring", done, len(lacking))
-            problems += problem
-    except KeyboardInterrupt:
-        job.cancel()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
-    job.warn_of(problems)
+    lacking = [one for one in known if not study.is_complete(one)]
+    job.warn_of([line for lines in each_sequence(study.complete, lacking, job, "Measuring") for line in lines])
     return [result for one in known for result in study.results(one)]
 
 

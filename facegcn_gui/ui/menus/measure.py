@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ...core.measuring.definitions import farkas_distances
+from ...core.measuring.definitions import asymmetry_by_region, farkas_distances
 from ...core.workflows.measuring import Kind
 from ..commands.measure_commands import MeasureCommands
 from .action import Action, Condition, Menu, Parts
@@ -55,11 +55,22 @@ def measure_menu(parts: Parts) -> Menu:
                 lambda: measurements.add(farkas_distances()),
                 parts.is_open,
             ),
+            Action(
+                "add_asymmetry",
+                "Add asymmetry by region",
+                "",
+                lambda: measurements.add(asymmetry_by_region()),
+                parts.is_open,
+            ),
         ],
         [
             Action("study_table", "Study table", "Ctrl+T", commands.show_table, parts.is_open),
             Action("export_table", "Export the study's table…", "", commands.export_table, has_any),
             Action("export_curves", "Export the curves…", "", partial(commands.export_table, by_frame=True), has_any),
             Action("save_plot", "Save the plot…", "", commands.save_plot, has_any),
+        ],
+        [
+            Action("export_aligned", "Export aligned coordinates…", "", commands.export_aligned, parts.is_open),
+            Action("export_mean_face", "Export the mean face…", "", commands.export_mean_face, parts.is_open),
         ],
     ]

@@ -20,7 +20,7 @@ BUTTONS = (
     {"straight": "Distance", "along_surface": "On surface", "angle": "Angle"},
     {"displacement": "Displacement", "both_sides": "Left against right"},
 )
-STANDARD_SETS = ("add_farkas",)
+STANDARD_SETS = ("add_farkas", "add_asymmetry")
 NAME, VALUE = range(2)
 
 
@@ -74,7 +74,7 @@ class MeasurePanel(QWidget):
         project, shown = self._session.project, {one.name for one in self._measurements.shown}
         for item, one in self._items:
             is_ticked, name = item.checkState(NAME) == Qt.CheckState.Checked, item.text(NAME).strip()
-            if project and name != one.title:
+            if project and name != self._measurements.title(one):
                 self._list()  # This puts the old name back, in case the new one is refused.
                 self._session.document.apply(rename_measurement(project, one.name, name))
                 return
@@ -100,7 +100,7 @@ class MeasurePanel(QWidget):
             self._items = [(QTreeWidgetItem(self.readings), one) for one in measurements.definitions]
         for item, one in self._items:
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-            item.setText(NAME, one.title)
+            item.setText(NAME, measurements.title(one))
             item.setToolTip(NAME, plain_tip(measurements.problems.get(one.name) or _tip(one)))
             item.setCheckState(NAME, Qt.CheckState.Checked if one.name in colours else Qt.CheckState.Unchecked)
             item.setData(VALUE, Qt.ItemDataRole.DecorationRole, colours.get(one.name))

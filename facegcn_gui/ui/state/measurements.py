@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from PySide6.QtCore import QObject, Signal
 
 from ...core.jobs.job import Job
+from ...core.landmarks.schemes import Scheme
 from ...core.measuring.definitions import Definition
 from ...core.measuring.resolving import Resolver
 from ...core.measuring.saved import add_measurements, saved_definitions
@@ -61,10 +62,16 @@ class Measurements(QObject):
         self.is_table_open = is_open
         self.changed.emit()
 
-    def add(self, definitions: Iterable[Definition]) -> None:
+    def add(self, definitions: Iterable[Definition], first: Scheme | None = None) -> None:
+        """Their points are looked for in the scheme `first` before any other."""
         project = self._document.project
         assert project
-        self._document.apply(add_measurements(project, definitions, Resolver(project, self._document.landmark_set)))
+        resolver = Resolver(project, self._document.landmark_set, first)
+        self._document.apply(add_measurements(project, definitions, resolver))
+
+    def title(self, definition: Definition) -> str:
+        """It follows the present names of its points."""
+        return next((one.title for one in self.available if one.name == definition.name), definition.title)
 
     def close(self) -> None:
         self._job.cancel()
@@ -73,7 +80,8 @@ class Measurements(QObject):
     def _follow(self) -> None:
         project, landmark_set = self._document.project, self._document.landmark_set
         definitions = saved_definitions(project) if project else []
-        if (read_from := (definitions, landmark_set, self._document.scheme)) != self._read_from:
+        schemes = (project.settings.schemes(), project.sets.scheme(landmark_set)) if project and definitions else ()
+        if (read_from := (definitions, landmark_set, schemes)) != self._read_from:
             self._read_from, self.definitions = read_from, definitions
             self.available, self.problems = [], {}
             if project and definitions:

@@ -1,0 +1,63 @@
+"""The mean of a group's faces at rest."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import FaceGCNError
+from ..geometry.mesh import Mesh
+from ..io.atomic import replacing, require_suffix
+from ..jobs.job import Job
+from ..landmarks.skin import Skin
+from ..landmarks.template import template
+from ..project.annotations import SequenceAnnotations
+from ..project.project import Project
+from ..project.records import DETECTED, Sequence
+from ..registration.head_frame import head_frame
+from .each_sequence import each_sequence
+from .registered import frame_skin
+
+MESH_TYPES = {".ply": "PLY", ".obj": "OBJ", ".stl": "STL"}
+
+
+def mean_face(project: Project, sequences: list[Sequence], job: Job, landmark_set: str = DETECTED) -> Skin:
+    """In the head frame, at the group's mean size. Each person counts once, however many sequences they have.
+
+    A vertex is shown where at least half of the people show it.
+    """
+
+    def at_rest(sequence: Sequence) -> tuple[np.ndarray, ...] | None:
+        annotated = SequenceAnnotations(project, sequence, landmark_set)
+        if not annotated.frames or (skin := frame_skin(annotated.frames[annotated.motion.neutral])) is None:
+            return None
+        pose = head_frame(skin)
+        return pose(skin.vertices), skin.shown, skin.error_mm, pose(skin.landmarks)
+
+    by_person, problems = dict[str, list[tuple[np.ndarray, ...]]](), []
+    for sequence, face in zip(sequences, each_sequence(at_rest, sequences, job, "Averaging faces"), strict=True):
+        if face:
+            by_person.setdefault(sequence.subject, []).append(face)
+        else:
+            problems.append(f"{sequence.label} is left out of the mean face: its rest frame has no face, or no scan")
+    if not by_person:
+        raise FaceGCNError(f"{project.path}: none of those sequences has a face to average")
+    job.warn_of(problems)
+    vertices, shown, errors, landmarks = _means([_means(faces) for faces in by_person.values()])
+    return Skin(vertices, shown >= 0.5, errors, landmarks)
+
+
+def write_mean_face(project: Project, skin: Skin, path: Path) -> None:
+    """Writes the part of it that is shown, in millimetres."""
+    import trimesh
+
+    require_suffix(path, *MESH_TYPES)
+    if project.catalogue.frames_at(path.resolve()):
+        raise FaceGCNError(f"{path}: that is one of the project's scans; export under another name")
+    triangles = template().triangles
+    mesh = Mesh(skin.vertices, triangles[skin.shown[triangles].all(1)]).without_loose_vertices()
+    with replacing(path) as temporary:
+        trimesh.Trimesh(mesh.vertices, mesh.triangles, process=False).export(temporary)
+
+
+def _means(faces: list[tuple[np.ndarray, ...]]) -> tuple[np.ndarray, ...]:
+    return tuple(np.mean(part, axis=0) for part in zip(*faces, strict=True))

@@ -1,0 +1,62 @@
+"""One sequence's skin and head motion, worked out once for whatever measures it."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..geometry.alignment import UNMOVED, Similarity
+from ..jobs.job import Job
+from ..landmarks.skin import Skin
+from ..project.annotations import SequenceAnnotations
+from ..registration.asymmetry import movement_asymmetry_mm, regional_excess, regional_size, shape_asymmetry_in
+from ..registration.head_frame import head_frame
+from ..registration.head_motion import steadied_all
+from .registered import sequence_skins
+
+NOWHERE = Similarity(np.eye(3), 1.0, np.full(3, np.nan))  # the move of a frame whose head can't be found
+
+
+class MovingFace:
+    """Its parts are worked out when they are first used. Lists have an entry for each frame."""
+
+    def __init__(self, annotated: SequenceAnnotations, job: Job) -> None:
+        self._annotated, self._job, self.rest = annotated, job, annotated.motion.neutral
+
+    @cached_property
+    def skins(self) -> list[Skin | None]:
+        skins = sequence_skins(self._annotated, self._job)
+        return [None if at in self._annotated.someone_else else skin for at, skin in enumerate(skins)]
+
+    @cached_property
+    def to_rest(self) -> list[Similarity]:
+        """The moves that cancel the head's motion: by the user's choice of rigid landmarks, or else by the skin."""
+        if len(self._annotated.frames) == 1:
+            return [UNMOVED]
+        if self._annotated.motion.by_chosen_points:
+            return self._annotated.motion.to_neutral
+        if (rest := self.skins[self.rest]) is None:
+            return [NOWHERE] * len(self.skins)
+        moves = iter(steadied_all([skin for skin in self.skins if skin], rest))
+        return [next(moves) if skin else NOWHERE for skin in self.skins]
+
+    @cached_property
+    def to_head(self) -> list[Similarity]:
+        """The moves into the rest frame's head frame."""
+        pose = head_frame(rest) if (rest := self.skins[self.rest]) else NOWHERE
+        return [move.then(pose) for move in self.to_rest]
+
+    def shape_asymmetry_mm(self, region: str) -> np.ndarray:
+        return np.array([np.nan if one is None else regional_size(one, region) for one in self._shape_maps])
+
+    def movement_asymmetry_mm(self, region: str) -> np.ndarray:
+        return np.array([np.nan if one is None else regional_excess(one, region) for one in self._movement_maps])
+
+    @cached_property
+    def _shape_maps(self) -> list[np.ndarray | None]:
+        pairs = zip(self.skins, self.to_head, strict=True)
+        return [shape_asymmetry_in(skin, pose) if skin else None for skin, pose in pairs]
+
+    @cached_property
+    def _movement_maps(self) -> list[np.ndarray | None]:
+        rest, pairs = self.skins[self.rest], zip(self.skins, self.to_rest, strict=True)
+        return [movement_asymmetry_mm(skin, rest, move) if skin and rest else None for skin, move in pairs]
