@@ -5,7 +5,7 @@ the region's features blanked, as a hole distorts those round it too. Two margin
 runner-up, and the narrow one between the runner-up and the third, which is more like a failure's.
 Uses the folder of diagnosis.py.
 
-python benchmarks/faithfulness.py COHORT.py FOLDER
+python benchmarks/faithfulness.py FOLDER
 """
 
 from dataclasses import replace

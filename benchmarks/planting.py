@@ -1,4 +1,4 @@
-"""Plant one fault in a cohort project. Each function takes a `Plot`, and may return the landmark that it moved."""
+"""Plant one fault in a project. Each function takes a `Plot`, and may return the landmark that it moved."""
 
 import tempfile
 from dataclasses import dataclass, field, replace
@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import numpy as np
 from cohorts import Cohort, subject_name, write_frames
-from common import generator
+from generators import cohort as generator
 
 from facegcn_gui.core.io.layouts.grouping import find_scans
 from facegcn_gui.core.io.scans.formats import read_scan
@@ -22,7 +22,7 @@ from facegcn_gui.core.project.records import DETECTED, Sequence
 
 @dataclass
 class Plot:
-    cohort: Cohort
+    cohort: Cohort | None  # None for real scans
     project: Project
     probe: Sequence
     rng: np.random.Generator
@@ -45,9 +45,7 @@ class Plot:
         return [read_scan(frame.path) for frame in self.project.catalogue.frames(sequence)]
 
     def scan(self, person, expression):
-        frames = generator(self.cohort.tool).scan(
-            self.cohort.seed, person, expression, self.cohort.frames, textured=False
-        )
+        frames = generator.scan(self.cohort.seed, person, expression, self.cohort.frames, textured=False)
         return list(frames)
 
     def person(self):
@@ -56,8 +54,8 @@ class Plot:
     def rescan(self, sequence, meshes):
         """Point the sequence at other files, as if its scans had been saved again."""
         write_frames(meshes, folder := self.folder / str(sequence.id))
-        for frame in self.project.catalogue.frames(sequence):
-            path = self.project.catalogue.stored(folder / frame.path.name)
+        for frame, file in zip(self.project.catalogue.frames(sequence), sorted(folder.iterdir()), strict=True):
+            path = self.project.catalogue.stored(file)
             self.project.history.write([Change("frames", {"id": frame.id}, {"path": path})])
 
 
@@ -87,7 +85,7 @@ def wrong_label(plot):
 def missing_surface(plot):
     """A hole of 15 to 35 mm radius at some landmark between the brows and the upper lip."""
     sequence, index, radius = plot.victim(), plot.rng.integers(17, 55), plot.rng.uniform(15, 35)
-    centres = plot.cohort.truth(sequence.subject, sequence.name)[:, index]
+    centres = SequenceAnnotations(plot.project, sequence).whole_faces_mm[:, index]
     holed = [
         replace(
             mesh,
@@ -115,12 +113,12 @@ def mirrored(plot):
 
 def grimacing(plot, sequence, shares):
     """Rescan at these shares, frame by frame, of 1.2 to 1.8 times the generator's peak."""
-    tool, gain = generator(plot.cohort.tool), plot.rng.uniform(1.2, 1.8)
+    gain = plot.rng.uniform(1.2, 1.8)
 
     def performance(name, _, rng):
-        return np.float32(gain * tool.expression_weights(name, rng) * shares[:, None])
+        return np.float32(gain * generator.expression_weights(name, rng) * shares[:, None])
 
-    with patch.object(tool, "performance", performance):
+    with patch.object(generator, "performance", performance):
         plot.rescan(sequence, plot.scan(plot.person(), sequence.name))
 
 
@@ -136,8 +134,10 @@ def lighting(plot):
         rng.choice([-1, 1]),
     )
 
+    middle = SequenceAnnotations(plot.project, plot.probe).whole_faces_mm[0, 27, 0]
+
     def relit(mesh):
-        shadow = 0.1 + 0.9 / (1 + np.exp(side * mesh.vertices[:, :1] / 8)) if kind == 3 else 1
+        shadow = 0.1 + 0.9 / (1 + np.exp(side * (mesh.vertices[:, :1] - middle) / 8)) if kind == 3 else 1
         return replace(mesh, colours=(mesh.colours * gain * shadow).clip(0, 255).astype(np.uint8))
 
     plot.rescan(plot.probe, [relit(mesh) for mesh in plot.meshes(plot.probe)])

@@ -8,8 +8,13 @@ import pytest
 import trimesh
 
 from facegcn_gui import api
+from facegcn_gui.core.diagnosis.explain import explain
+from facegcn_gui.core.diagnosis.rerun import Case
 from facegcn_gui.core.io.layouts.grouping import find_scans
 from facegcn_gui.core.io.scans.formats import read_scan
+from facegcn_gui.core.matching.ignoring import ignoring
+from facegcn_gui.core.matching.methods.registry import Method
+from facegcn_gui.core.matching.sampling import FrameSelection
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.adding import add_recordings
 from facegcn_gui.core.project.records import DETECTED
@@ -74,8 +79,52 @@ def test_a_misplaced_landmark_is_named_with_its_frames(project):
     misplace(project, "Demo01/Happy", 39, [-5, -5, 0], reach=(3, 8))
     cause = mended(project, "Demo01/Happy", "misplaced-landmark", "pls")
     assert (cause.landmarks, cause.frames) == ((39,), (3, 4, 5, 6, 7, 8))
-    assert re.match(r"The right .* of Demo01/Happy is [678] mm from where it should be in frames 3-8\.", cause.text)
+    assert re.match(r"The right .* of Demo01/Happy is [678] mm from where the scan .* in frames 3-8\.", cause.text)
     assert project.sets.corrections(project.catalogue.sequence("Demo01/Happy")) == {}
+
+
+def test_mouth_corners_that_a_person_drew_out_are_left_alone(project):
+    for index, outwards in ((48, -8), (54, 8)):
+        misplace(project, PROBE, index, [outwards, 0, -3])
+    assert api.explain(project, PROBE).causes == []
+
+
+@pytest.mark.parametrize("method", ["best", "surface", "pls"])
+def test_what_decided_is_tested_by_matching_without_it(project, method):
+    before = api.explain(project, PROBE, method)
+    [part] = before.decided.parts
+    project.history.apply(ignoring([project.catalogue.sequence(PROBE)], [part]))
+    after = api.explain(project, PROBE, method)
+    assert after.rerun.rank == before.decided.rank_without
+    assert after.rerun.own_score != before.rerun.own_score and part not in after.decided.parts
+    project.history.undo()
+    assert api.explain(project, PROBE, method).rerun.match == before.rerun.match
+
+
+def unsure(project, probe):
+    """Explains a match against a threshold that no scan reaches, so that it fails."""
+    return explain(project, Case(Method(), FrameSelection(project.catalogue.sequence(probe).id), false_accepts=1e-30))
+
+
+def test_a_cropped_edge_explains_a_failure_but_is_no_fault(project, tmp_path):
+    def cropped(mesh, points):
+        return replace(mesh, triangles=mesh.triangles[(mesh.vertices[:, 1] > points[57, 1] - 3)[mesh.triangles].all(1)])
+
+    probe = rescanned(project, tmp_path, cropped, "Demo02/Neutral")
+    [cause] = unsure(project, probe).causes
+    assert (cause.code, cause.is_data_fault, "chin" in cause.text) == ("cropped-edge", False, True)
+    assert api.explain(project, probe).causes == []
+
+
+def test_a_turned_head(project, tmp_path):
+    def from_the_left(mesh, _):
+        a, b, c = mesh.vertices[mesh.triangles].transpose(1, 0, 2)
+        normals = np.cross(b - a, c - a)
+        return replace(mesh, triangles=mesh.triangles[normals @ [0.64, 0, 0.77] * np.sign(normals[:, 2].sum()) > 0])
+
+    causes = unsure(project, rescanned(project, tmp_path, from_the_left, "Demo02/Neutral")).causes
+    [text] = [cause.text for cause in causes if cause.code == "turned-head"]
+    assert re.search(r"turned about [345]\d° to the subject's right", text)
 
 
 def test_a_fault_in_the_gallery_is_found_though_the_match_survives(project):
@@ -188,4 +237,10 @@ def test_the_demos_planted_failure_fails_is_diagnosed_and_is_mended(project, tmp
     plant_failure(project)
     probe = f"Demo02/{take.expression}"
     assert api.identify(project, probe, "pls").decision != "Demo02"
+    found = api.explain(project, probe, "pls")
+    assert re.match(r"The choice of Demo0. rests on the ratio .*, Demo02 ranks first\.", found.decided.text)
+    assert [(one.method, one.rank) for one in found.opinions] == [("best", 1), ("surface", 1), ("facegcn", None)]
+    project.history.apply(found.decided.mend.edit())
+    assert api.identify(project, probe, "pls").decision == "Demo02"
+    project.history.undo()
     assert mended(project, probe, "misplaced-landmark", "pls").text.endswith("Moved back, Demo02 ranks first.")

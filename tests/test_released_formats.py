@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from facegcn_gui import api
-from facegcn_gui.core.diagnosis.explain import case_of, explain
+from facegcn_gui.core.diagnosis.explain import explain
+from facegcn_gui.core.diagnosis.rerun import case_of
 from facegcn_gui.core.errors import ProjectError
 from facegcn_gui.core.landmarks.schemes import built_in_scheme
 from facegcn_gui.core.matching.trained_model import TrainedModel

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import api
-from ..core.diagnosis.explain import NOTHING, Explanation
+from ..core.diagnosis.explain import Explanation
 from ..core.errors import FaceGCNError
 from ..core.evaluation.result import Evaluation, percent
 from ..core.evaluation.score_files import SCORE_SUFFIXES
@@ -69,8 +69,7 @@ def _explain(options: Namespace) -> None:
     _check_outputs(options)
     with Progress() as job:
         found = api.explain(options.project, options.sequence, **_chosen(options), job=job)
-    causes = [f"{rank}. [{cause.code}] {cause.text}" for rank, cause in enumerate(found.causes or (), 1)]
-    _show(options, found.as_json(), found.verdict(), f"({found.rerun.match.basis})", *(causes or [NOTHING]))
+    _show(options, found.as_json(), *found.lines())
     _report(options, found)
 
 

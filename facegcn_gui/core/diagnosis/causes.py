@@ -25,6 +25,13 @@ class Code(StrEnum):
     BAD_NEUTRAL = "bad-neutral"
     EXTREME_EXPRESSION = "extreme-expression"
     LOOK_ALIKE = "look-alike"
+    CROPPED_EDGE = "cropped-edge"
+    TURNED_HEAD = "turned-head"
+    POOR_SCAN = "poor-scan"
+
+
+# These make a match hard, but aren't faults in the data.
+CONDITIONS = {Code.EXTREME_EXPRESSION, Code.LOOK_ALIKE, Code.CROPPED_EDGE, Code.TURNED_HEAD, Code.POOR_SCAN}
 
 
 @dataclass(frozen=True)
@@ -43,14 +50,20 @@ class Cause:
     frames: tuple[int, ...] = ()  # their numbers
     landmarks: tuple[int, ...] = ()  # in iBUG-68
     mend: Mend | None = None
+    needs_proof: bool = False  # It is only reported if its mend is seen to put the match right.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "text", in_true_units(self.text, self.sequence))
+
+    @property
+    def is_data_fault(self) -> bool:
+        return self.code not in CONDITIONS
 
     def as_json(self) -> dict[str, object]:
         return {
             "code": self.code,
             "text": self.text,
+            "is_data_fault": self.is_data_fault,
             "frames": list(self.frames),
             "landmarks": list(self.landmarks),
             "sequence": self.sequence.label,
@@ -60,6 +73,17 @@ class Cause:
 
 def unenrolling(sequence: Sequence) -> Mend:
     return Mend("Take it out of the gallery", "Without it", partial(set_for_matching, [sequence], "enrolled", False))
+
+
+def ignoring_colour(sequence: Sequence) -> Mend:
+    return Mend(
+        "Match it without colour", "Without colour", partial(set_for_matching, [sequence], "colour_ignored", True)
+    )
+
+
+def listed(phrases: list[str]) -> str:
+    """Such as 'the nose, the chin and the left eye'."""
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
 
 
 def in_frames(numbers: Iterable[int], among: list[int]) -> str:

@@ -17,7 +17,7 @@ from ..matching.methods.matcher import Evidence
 from ..matching.sampling import SampledSequence
 from ..registration.relief import relief
 from ..registration.skin import skin_model
-from .explain import Rerun
+from .rerun import Rerun
 
 DISTANCE_RANGE_MM = 5.0
 OTHER_SIDE_MM = 20.0  # a vertex this far behind the other face is the back of the head

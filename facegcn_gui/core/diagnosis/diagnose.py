@@ -1,6 +1,8 @@
-"""Run every test on every suspect, and rank what they find."""
+"""Run every check on every suspect, and rank what they find."""
 
-from . import identity_checks, landmark_checks, scan_checks
+from dataclasses import replace
+
+from . import capture_checks, identity_checks, landmark_checks, light_checks, scan_checks
 from .causes import Cause, Code
 from .diagnosis_input import DiagnosisInput
 
@@ -11,10 +13,12 @@ CHECKS = (
     scan_checks.wrong_scale,
     scan_checks.missing_surface,
     landmark_checks.misplaced_landmark,
-    scan_checks.lighting,
+    light_checks.lighting,
     landmark_checks.bad_neutral,
     landmark_checks.extreme_expression,
     identity_checks.look_alike,
+    capture_checks.cropped_edge,
+    capture_checks.turned_head,
 )
 # A fault of the first kind makes its sequence seem to have these too.
 SIDE_EFFECTS = {
@@ -22,13 +26,14 @@ SIDE_EFFECTS = {
     Code.WRONG_LABEL: {Code.NOT_ENROLLED, Code.WRONG_SCALE, Code.LIGHTING},
     Code.MISSING_SURFACE: {Code.MISPLACED_LANDMARK, Code.WRONG_SCALE, Code.EXTREME_EXPRESSION, Code.BAD_NEUTRAL},
 }
-ENOUGH_STRENGTH, CLEAR_MATCH_STRENGTH = 2.5, 1.25
+ENOUGH_STRENGTH, CLEAR_STRENGTH = 2.5, 1.25
 GALLERY_WEIGHT, RIVALS_WEIGHT = 0.9, 0.45  # a fault in the rival's scans seldom makes them win
-EXPRESSION_WEIGHT = 0.7  # strong expressions are common, and faults are not
+# These are common, and faults are not.
+CONDITION_WEIGHTS = {Code.EXTREME_EXPRESSION: 0.7, Code.CROPPED_EDGE: 0.5, Code.TURNED_HEAD: 0.4, Code.POOR_SCAN: 0.35}
 
 
 def diagnose(inputs: DiagnosisInput) -> list[Cause]:
-    """Likeliest first."""
+    """Returns the causes, likeliest first."""
     suspects = inputs.suspects
     inputs.measured([*suspects, *(peer for one in suspects for peer in inputs.peers(one))], "appearance")
     inputs.measured([identity_checks.flipped(inputs, one) for one in suspects], "signature")
@@ -47,13 +52,17 @@ def diagnose(inputs: DiagnosisInput) -> list[Cause]:
         return GALLERY_WEIGHT if cause.sequence.subject == inputs.subject else RIVALS_WEIGHT
 
     def likelihood(cause: Cause) -> tuple[float, int, float]:
-        share = weight(cause) * (EXPRESSION_WEIGHT if cause.code == Code.EXTREME_EXPRESSION else 1)
+        share = weight(cause) * CONDITION_WEIGHTS.get(cause.code, 1)
         return share * min(cause.strength, ENOUGH_STRENGTH), -list(Code).index(cause.code), cause.strength
 
-    def bears_on_a_clear_match(cause: Cause) -> bool:
-        """Nothing in the scans of a rival who is far behind does, short of a wrong label."""
-        strength = weight(cause) * min(cause.strength, ENOUGH_STRENGTH)
-        return cause.code == Code.LOOK_ALIKE or strength > CLEAR_MATCH_STRENGTH
+    def is_borderline(cause: Cause) -> bool:
+        """Whatever is in the rival's scans is, short of a wrong label."""
+        return weight(cause) * min(cause.strength, ENOUGH_STRENGTH) < CLEAR_STRENGTH and cause.code != Code.LOOK_ALIKE
 
-    causes = causes if inputs.doubtful else list(filter(bears_on_a_clear_match, causes))
+    # A borderline cause only counts if the match is in doubt, and a borderline fault only if mending it helps.
+    causes = [
+        replace(cause, needs_proof=True) if is_borderline(cause) and cause.is_data_fault and cause.mend else cause
+        for cause in causes
+        if inputs.run.doubtful or not is_borderline(cause)
+    ]
     return sorted(causes, key=likelihood, reverse=True)

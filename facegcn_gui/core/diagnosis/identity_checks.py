@@ -1,4 +1,4 @@
-"""Tests of who a sequence shows. They use `best`'s signatures, whichever method made the match."""
+"""Checks of who a sequence shows."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,24 +9,25 @@ import numpy as np
 from ..matching.sampling import SampledSequence
 from ..project import edits
 from .causes import Cause, Code, Mend, unenrolling
-from .diagnosis_input import DiagnosisInput
+from .diagnosis_input import MAX_PEERS, DiagnosisInput
 
-CLEARLY_MORE = 0.15  # in likeness
-MIRROR_GAIN = 0.05
+MIRROR_GAIN = 1 / 3  # of a clear gap in likeness
 ALIKE = 0.85  # of the likeness that makes two scans one person
 
 
 def wrong_label(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause]:
-    sequence, likes, namesakes = suspect.sequence, inputs.likenesses(suspect), inputs.namesakes(suspect)
+    sequence, namesakes, levels = suspect.sequence, inputs.namesakes(suspect), inputs.likenesses.levels
     others = {
-        name: float(np.median([likes[one.sequence.id] for one in own]))
+        name: float(np.median(inputs.likenesses.between(suspect, own)))
         for name, own in inputs.people.items()
         if name != sequence.subject
     }
-    with_namesakes = [likes[one.sequence.id] for one in namesakes] or [0.0]
+    with_namesakes = inputs.likenesses.between(suspect, namesakes) if namesakes else np.zeros(1)
     own = float(np.median(with_namesakes))
     best = max(others, key=others.__getitem__, default=None)
-    if best and others[best] > max(inputs.same_person, own + CLEARLY_MORE) and (namesakes or suspect is inputs.probe):
+    # Without a namesake to compare it with, a scan must be more like someone else than strangers ever are.
+    enough = max(levels.alike, own + levels.gap) if namesakes else levels.twins
+    if best and others[best] > enough and (namesakes or suspect is inputs.probe):
         name = inputs.project.catalogue.free_name(best, sequence.session, sequence.name)
         mend = Mend(
             f"Relabel as {inputs.name(best)}",
@@ -35,8 +36,8 @@ def wrong_label(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Ca
         )
         against = f", against {own:.2f} with the other scans of {inputs.name(sequence.subject)}" if namesakes else ""
         text = f"{inputs.name(sequence)} looks like {inputs.name(best)}: their likeness is {others[best]:.2f}{against}."
-        yield Cause(Code.WRONG_LABEL, text, sequence, 1 + 4 * (others[best] - own), mend=mend)
-    elif namesakes and max(with_namesakes) < 0.6 * inputs.same_person:
+        yield Cause(Code.WRONG_LABEL, text, sequence, 1 + 0.6 * (others[best] - own) / levels.gap, mend=mend)
+    elif namesakes and max(with_namesakes) < levels.unlike:
         agreed = any(inputs.peers(one) for one in namesakes)
         if agreed or (suspect is inputs.probe and not any(_claimed(inputs, one) for one in namesakes)):
             mend = unenrolling(sequence)
@@ -49,12 +50,12 @@ def wrong_label(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Ca
 
 def _claimed(inputs: DiagnosisInput, sampled: SampledSequence) -> bool:
     """Whether it looks like a sequence under another name."""
-    likes, name = inputs.likenesses(sampled), sampled.sequence.subject
-    return any(likes[id] > inputs.same_person for id, one in inputs.everything.items() if one.sequence.subject != name)
+    others = [one for one in inputs.everything.values() if one.sequence.subject != sampled.sequence.subject]
+    return bool((inputs.likenesses.between(sampled, others) > inputs.likenesses.levels.twins).any())
 
 
 def not_enrolled(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause]:
-    if suspect is inputs.probe and all(one.sequence.subject != inputs.subject for one in inputs.gallery):
+    if suspect is inputs.probe and not inputs.enrolled(inputs.subject):
         spare = [one.sequence for one in inputs.namesakes(suspect) if not one.sequence.enrolled]
         mend = Mend(
             f"Enrol {inputs.name(inputs.subject)}",
@@ -71,11 +72,10 @@ def mirrored(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause
     if not namesakes or (len(namesakes) == 1 and namesakes[0].sequence.id == inputs.probe.sequence.id):
         return  # of two scans that disagree, the probe is blamed
     [[signature]] = inputs.measured([flipped(inputs, suspect)], "signature")
-    as_is, back = (
-        float(np.median([likes[one.sequence.id] for one in namesakes]))
-        for likes in (inputs.likenesses(suspect), inputs.likenesses_of(signature))
-    )
-    if back > max(as_is + MIRROR_GAIN, inputs.same_person):
+    as_is = float(np.median(inputs.likenesses.between(suspect, namesakes)))
+    back = float(np.median(inputs.likenesses.of_signature(signature, namesakes)))
+    gain = MIRROR_GAIN * inputs.likenesses.levels.gap
+    if back > max(as_is + gain, inputs.likenesses.levels.alike):
         mend = Mend(
             "Flip it for matching",
             "Flipped",
@@ -86,7 +86,7 @@ def mirrored(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause
             f" {inputs.name(sequence.subject)}"
             f" rises from {as_is:.2f} to {back:.2f}."
         )
-        yield Cause(Code.MIRRORED, text, sequence, 1 + (back - as_is) / MIRROR_GAIN / 2, mend=mend)
+        yield Cause(Code.MIRRORED, text, sequence, 1 + (back - as_is) / gain / 2, mend=mend)
 
 
 def flipped(inputs: DiagnosisInput, sampled: SampledSequence) -> SampledSequence:
@@ -95,14 +95,15 @@ def flipped(inputs: DiagnosisInput, sampled: SampledSequence) -> SampledSequence
 
 
 def look_alike(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause]:
-    if suspect is not inputs.probe or not inputs.rival:
+    if suspect is not inputs.probe or inputs.rival not in inputs.people:
         return
     own, rivals = inputs.people[inputs.subject], inputs.people[inputs.rival]
-    alike = float(np.median([inputs.likenesses(one)[other.sequence.id] for one in own[:8] for other in rivals]))
-    if alike > (ALIKE if inputs.doubtful else 1) * inputs.same_person:
+    alike = float(np.median([inputs.likenesses.between(one, rivals) for one in own[:MAX_PEERS]]))
+    twins = inputs.likenesses.levels.twins
+    if alike > (ALIKE if inputs.run.doubtful else 1) * twins:
         text = (
             f"{inputs.name(inputs.subject)} and {inputs.name(inputs.rival)} look alike: the likeness of"
             f" their scans is {alike:.2f},"
-            f" where different people seldom reach {inputs.same_person:.2f}. They may be relatives, or one person."
+            f" where different people seldom reach {twins:.2f}. They may be relatives, or one person."
         )
-        yield Cause(Code.LOOK_ALIKE, text, rivals[0].sequence, alike / (ALIKE * inputs.same_person))
+        yield Cause(Code.LOOK_ALIKE, text, rivals[0].sequence, alike / (ALIKE * twins))

@@ -1,4 +1,4 @@
-"""Tests of a sequence's landmarks: points out of place, and expressions that get in the way."""
+"""Checks of a sequence's landmarks: points out of place, and expressions that get in the way."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 
 from ..landmarks import ibug
-from ..landmarks.face_model import in_head_frame
+from ..landmarks.face_model import head_pose, in_head_frame
 from ..landmarks.motion import EXPRESSIVE, expression_mm
 from ..landmarks.outliers import ALLOWED_MM, Outlier, find_outliers, residuals_mm
+from ..landmarks.points import State
 from ..landmarks.schemes import Point, built_in_scheme
 from ..matching.sampling import SampledSequence
 from ..project import edits
@@ -22,11 +23,16 @@ from .scan_checks import leaving_out
 MIN_SHARE = 0.1  # of a sequence's frames, for a misplaced point that the match never saw
 NOT_NEUTRAL_MM = 1.9  # mean movement of brows, nose, lips and chin from the person's resting face
 STRONG_MM, EXTREME_MM = 2.5, 6.0
+# The limits hold where the detector expects errors up to the first. Beyond that, they grow with its errors.
+GOOD_SCAN_ERROR_MM, MOVEMENT_PER_ERROR, STRAYING_PER_ERROR = 1.0, 1.8, 1.6
+CONTRADICTING_ERRORS = 5.0  # A person's point this many expected errors from the detector's is at odds with the scan.
+MOUTH_CORNERS = (48, 54, 60, 64)
 
 
 def misplaced_landmark(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause]:
     """Look for points out of place on every frame of the sequence, and not only on those that were matched."""
-    annotated, peers = SequenceAnnotations(inputs.project, suspect.sequence, inputs.landmark_set), inputs.peers(suspect)
+    annotated = SequenceAnnotations(inputs.project, suspect.sequence, inputs.run.case.sampling.landmark_set)
+    peers = inputs.peers(suspect)
     known = [
         at
         for at, one in enumerate(annotated.frames)
@@ -42,15 +48,48 @@ def misplaced_landmark(inputs: DiagnosisInput, suspect: SampledSequence) -> Iter
         is_missing = all(np.isnan(one.core_points()[outlier.index, 0]) for one in wrong)
         if is_missing or (set(numbers).isdisjoint(suspect.numbers) and len(numbers) < MIN_SHARE * len(frames)):
             continue
-        if (apart := float(np.median(outlier.apart_mm))) < ALLOWED_MM[outlier.index]:
+        apart, allowed = float(np.median(outlier.apart_mm)), ALLOWED_MM[outlier.index]
+        by_person = wrong[0].core().states[outlier.index] != State.DETECTED
+        excess = 0 if by_person else _excess_error_mm(wrong)
+        if apart < allowed * (1 + excess / 2):
             continue
+        is_clear, expected = apart > allowed * (1 + STRAYING_PER_ERROR * excess), "where it should be"
+        if by_person:
+            is_clear = _is_contradicted(outlier, wrong)
+            expected = "where the scan clearly shows it" if is_clear else "where the other points would put it"
         text = (
-            f"The {point.title} of {inputs.name(suspect.sequence)} is {apart:.0f} mm from where it should be"
+            f"The {point.title} of {inputs.name(suspect.sequence)} is {apart:.0f} mm from {expected}"
             f" {in_frames(numbers, [one.frame.number for one in frames])}."
         )
-        mend = Mend("Move it back", "Moved back", partial(_moving_back, point, outlier, wrong))
-        strength = apart / ALLOWED_MM[outlier.index] * (1 + len(numbers) / len(frames))
-        yield Cause(Code.MISPLACED_LANDMARK, text, suspect.sequence, strength, tuple(numbers), (outlier.index,), mend)
+        yield Cause(
+            Code.MISPLACED_LANDMARK,
+            text,
+            suspect.sequence,
+            apart / allowed * (1 + len(numbers) / len(frames)),
+            tuple(numbers),
+            (outlier.index,),
+            Mend("Move it back", "Moved back", partial(_moving_back, point, outlier, wrong)),
+            needs_proof=not is_clear,
+        )
+
+
+def _is_contradicted(outlier: Outlier, wrong: list[FrameAnnotations]) -> bool:
+    """Whether the detector saw a person's point clearly, far away and where the other points say that it belongs.
+
+    Faces are more varied than the model of them, and people correct just the points that surprise it.
+    """
+    ratios = []
+    for frame, belongs, apart_mm in zip(wrong, outlier.places, outlier.apart_mm, strict=True):
+        found, scale = frame.uncorrected_core(), frame.mm_per_unit or 1
+        detected, placed = found.points[outlier.index] * scale, frame.core_points()[outlier.index] * scale
+        if not np.linalg.norm(detected - belongs) < apart_mm / 2:
+            ratios.append(0.0)
+            continue
+        moved = head_pose(found.points).rotation @ (placed - detected)
+        # The detector can stop short of a smile's corner while sure of itself, so only height counts there.
+        distance = abs(moved[1]) if outlier.index in MOUTH_CORNERS else np.linalg.norm(moved)
+        ratios.append(np.nan_to_num(distance / found.expected_error_mm[outlier.index]))
+    return bool(np.median(ratios) > CONTRADICTING_ERRORS)
 
 
 def _moving_back(point: Point, outlier: Outlier, wrong: list[FrameAnnotations]) -> Edit:
@@ -90,7 +129,7 @@ def bad_neutral(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Ca
         yield Cause(Code.BAD_NEUTRAL, text, sequence, 1 + moved[neutral] / NOT_NEUTRAL_MM, (number,), mend=mend)
     elif suspect is not inputs.probe and moved[calmest] > NOT_NEUTRAL_MM:
         number = whole.numbers[calmest]
-        enrolled = [one for one in inputs.gallery if one.sequence.subject == sequence.subject]
+        enrolled = inputs.enrolled(sequence.subject)
         is_needed = all(_from_rest_mm(inputs, one).min() > NOT_NEUTRAL_MM for one in enrolled)
         # A lone scan that is named for its expression isn't at fault for showing it.
         if is_needed or whole.expression == "neutral" or len(whole.frames) > 1:
@@ -114,8 +153,8 @@ def extreme_expression(inputs: DiagnosisInput, suspect: SampledSequence) -> Iter
     if suspect is not inputs.probe:
         return
     moved = _from_rest_mm(inputs, suspect)
-    throughout = (inputs.doubtful or len(moved) > 1) and moved.min() > STRONG_MM
-    if throughout or moved.max() > (EXTREME_MM if inputs.doubtful else 1.3 * EXTREME_MM):
+    throughout = (inputs.run.doubtful or len(moved) > 1) and moved.min() > STRONG_MM
+    if throughout or moved.max() > (EXTREME_MM if inputs.run.doubtful else 1.3 * EXTREME_MM):
         strong = moved > (STRONG_MM if throughout else 0.6 * moved.max())
         numbers = np.array(suspect.numbers)[strong].tolist()
         text = (
@@ -133,4 +172,11 @@ def _from_rest_mm(inputs: DiagnosisInput, sampled: SampledSequence) -> np.ndarra
     faces = np.concatenate([one.faces for one in (inputs.everything[sampled.sequence.id], *inputs.peers(sampled))])
     rest, *own = in_head_frame(np.concatenate([faces[expression_mm(faces).argmin()][None], sampled.faces]))[0]
     # The furthest point is left out, so that one outlier can't pass for an expression.
-    return np.sort(np.linalg.norm(own - rest, axis=2)[:, EXPRESSIVE], axis=1)[:, :-1].mean(1)
+    moved = np.sort(np.linalg.norm(own - rest, axis=2)[:, EXPRESSIVE], axis=1)[:, :-1].mean(1)
+    return np.maximum(moved - MOVEMENT_PER_ERROR * _excess_error_mm(sampled.frames), 0)
+
+
+def _excess_error_mm(frames: list[FrameAnnotations]) -> float:
+    """How much less sure of these frames' points the detector is than on a good scan."""
+    errors = np.nan_to_num([one.uncorrected_core().expected_error_mm[EXPRESSIVE] for one in frames])
+    return max(float(np.median(errors)) - GOOD_SCAN_ERROR_MM, 0)

@@ -10,7 +10,8 @@ from PIL import Image
 
 from ..colour_scale import coloured_by_sign
 from ..diagnosis.comparison import DISTANCE_RANGE_MM, aligned_face, calmest, compared_frames, distance_map, evidence_map
-from ..diagnosis.explain import NOTHING, Case, Explanation, case_of, weigh, with_causes
+from ..diagnosis.explain import Explanation, explain
+from ..diagnosis.rerun import Case, case_of
 from ..errors import CancelledError, FaceGCNError
 from ..evaluation.result import Evaluation
 from ..geometry.alignment import UNMOVED
@@ -18,7 +19,6 @@ from ..geometry.mesh import Mesh
 from ..geometry.render import Camera, render
 from ..io.atomic import replacing, require_suffix
 from ..jobs.job import Job
-from ..matching.methods.registry import method_named
 from ..matching.pseudonyms import REAL_NAMES, DisplayNames, Pseudonyms
 from ..project.project import Project
 from ..shipped import shipped_bytes
@@ -50,7 +50,7 @@ def write_report(project: Project, what: Case | Evaluation, path: Path, privacy:
     page = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(shipped_bytes("report.html").decode())
     scale = _embedded(Image.fromarray(coloured_by_sign(np.linspace(-1, 1, 100)[None])))
     with replacing(path) as temporary:
-        temporary.write_text(page.render(content, nothing=NOTHING, scale=scale, range_mm=DISTANCE_RANGE_MM), "utf-8")
+        temporary.write_text(page.render(content, scale=scale, range_mm=DISTANCE_RANGE_MM), "utf-8")
     return path
 
 
@@ -86,16 +86,19 @@ def _evaluation(project: Project, evaluation: Evaluation, names: DisplayNames, p
 def _case(project: Project, case: Case, names: DisplayNames, privacy: Privacy, job: Job) -> dict:
     from .charts import largest_parts
 
-    explanation = with_causes(project, weigh(project, case, job), job, names=names)
+    explanation = explain(project, case, job, names)
     run, evidence = explanation.rerun, explanation.evidence
     splits = {kind: largest_parts(parts) for kind, parts in evidence.splits.items()} if evidence else {}
     return {
         "verdict": explanation.verdict(names),
-        "basis": run.match.basis_for(names),
-        "score_meaning": method_named(run.match.method).family.score_meaning,
+        "basis": run.basis(names),
+        "score_meaning": "as it was imported" if case.imported else case.method.family.score_meaning,
         "candidates": [(names(one.subject), one.score) for one in run.match.candidates[:MAX_CANDIDATES]],
         "threshold": run.match.threshold,
         "causes": explanation.causes,
+        "note": explanation.note,
+        "decided": explanation.decided,
+        "opinions": explanation.opinions,
         "pair": [names(subject) for subject in run.pair],
         "margin": explanation.margin,
         "splits": {kind: (parts, max(abs(one.amount) for one in parts) or 1) for kind, parts in splits.items()},

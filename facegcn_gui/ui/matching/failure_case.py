@@ -1,13 +1,16 @@
 """The match that is being diagnosed. It is rerun after each edit, and keeps its first result for comparison."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, Signal
 
-from ...core.diagnosis.causes import Cause
-from ...core.diagnosis.explain import Case, Explanation, Rerun, needs_training, weigh, with_causes
+from ...core.diagnosis.causes import Mend
+from ...core.diagnosis.explain import Explanation, weigh, with_causes, with_opinions
+from ...core.diagnosis.rerun import Case, Rerun, needs_training
 from ...core.jobs.job import Job
 from ...core.jobs.workers import start_workers
 from ...core.matching import extraction as features
-from ..state.background import Task
+from ..state.background import Task, TaskKind
 from ..state.session import Session
 
 
@@ -58,14 +61,15 @@ class FailureCase(QObject):
             if explanation:
                 self.explanation, self._revision, self.before = explanation, revision, self.before or explanation.rerun
                 if explanation.causes is None:
-                    self._start(Task("Looking for causes", lambda job: with_causes(project, explanation, job), show))
+                    self._start(Task("Looking for causes", partial(with_causes, project, explanation), show))
+                elif explanation.opinions is None:
+                    asking = partial(with_opinions, project, explanation)
+                    self._start(Task("Asking the other matchers", asking, show, TaskKind.BACKGROUND))
             self.changed.emit()
 
         self._start(Task("Matching", first, show))
 
-    def mend(self, cause: Cause) -> None:
-        mend = cause.mend
-        assert mend
+    def mend(self, mend: Mend) -> None:
         self._session.tasks.start(Task(mend.title, lambda _: mend.edit(), self._session.document.apply))
 
     def _start(self, task: Task) -> None:

@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from ...core.diagnosis.causes import Code
-from ...core.diagnosis.explain import case_of, needs_training, weigh, with_causes
+from ...core.diagnosis.explain import weigh, with_causes
+from ...core.diagnosis.rerun import case_of, needs_training
 from ...core.errors import CancelledError, FaceGCNError
 from ...core.evaluation.result import Evaluation, HardCase
 from ...core.jobs.job import Job
@@ -15,7 +16,7 @@ from ..widgets import plain_label, row_of, styled
 
 MAX_ROWS, MAX_DIAGNOSED = 500, 200
 ROW, CAUSE_COLUMN = Qt.ItemDataRole.UserRole, 4
-NO_CAUSE = "nothing stands out"
+NO_CAUSE = "no fault in the data"
 ANY = {"subject": "Any person", "rival": "Any rival", "expression": "Any expression", "cause": "Any cause"}
 
 

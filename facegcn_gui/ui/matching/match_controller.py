@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QMessageBox, QTabWidget, QWidget
 
 from ...core.diagnosis.causes import Cause
-from ...core.diagnosis.explain import Case
+from ...core.diagnosis.rerun import Case
 from ...core.evaluation.evaluate import evaluate_again
 from ...core.evaluation.result import Evaluation
 from ...core.evaluation.score_files import SCORE_SUFFIXES, write_scores

@@ -1,13 +1,14 @@
-"""The causes of the open case, each with its buttons, and the match's result before and after edits."""
+"""The open case's result before and after edits, its causes, what decided it, and what other matchers make of it."""
 
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
-from ...core.diagnosis.causes import Cause
-from ...core.diagnosis.explain import NOTHING
+from ...core.diagnosis.causes import Cause, Mend
+from ...core.diagnosis.explain import Explanation
 from ..widgets import button_for, plain_label, row_of, styled
 from .failure_case import FailureCase
 
@@ -19,8 +20,9 @@ class WhyPanel(QWidget):
     def __init__(self, failure_case: FailureCase, go_to: Callable[[Cause], None], actions: dict[str, QAction]) -> None:
         super().__init__()
         self._failure_case, self._go_to = failure_case, go_to
-        self._listed: list[Cause] | None = None
-        self.cards: list[dict[str, QPushButton]] = []
+        self._listed: Explanation | None = None
+        self.cards: list[dict[str, QPushButton]] = []  # the buttons of each cause
+        self.deciding_card: dict[str, QPushButton] = {}
         self.verdict, self.before, self.basis, self.note = (
             plain_label(bold=True),
             plain_label(),
@@ -47,7 +49,7 @@ class WhyPanel(QWidget):
             and (failure_case.is_stale or not found or found.causes is None)
         )
         self.verdict.setText(found.verdict() if found else "Matching…" if failure_case.is_busy else "")
-        self.basis.setText(f"{found.rerun.match.basis}." if found else HOW_TO)
+        self.basis.setText(f"{found.rerun.basis()}." if found else HOW_TO)
         was = (
             failure_case.before
             if found and failure_case.before and failure_case.before.match != found.rerun.match
@@ -58,7 +60,7 @@ class WhyPanel(QWidget):
             if was and found
             else ""
         )
-        note = NOTHING if found and found.causes == [] else ""
+        note = found.note if found else ""
         if failure_case.is_stale:
             note = (
                 "Edited since. Rerunning this means training Face-GCN again."
@@ -72,27 +74,44 @@ class WhyPanel(QWidget):
             label.setVisible(bool(label.text()))
         self.rerun_button.setVisible(waiting)
         self._causes.setEnabled(not failure_case.is_stale)
-        if (causes := found.causes if found else None) is not self._listed:
-            self._listed = causes
-            self._list(causes or [])
+        if found is not self._listed:
+            self._listed = found
+            self._list(found)
 
-    def _list(self, causes: list[Cause]) -> None:
-        page, self.cards = QWidget(), []
+    def _list(self, found: Explanation | None) -> None:
+        page, self.cards, self.deciding_card = QWidget(), [], {}
         layout = QVBoxLayout(page)
         layout.setContentsMargins(0, 0, 0, 0)
-        for rank, cause in enumerate(causes[:MAX_CAUSES], 1):
-            card, buttons = styled(QFrame(), frameShape=QFrame.Shape.StyledPanel), {"go": QPushButton("Go there")}
+        causes = found.causes[:MAX_CAUSES] if found and found.causes else []
+        for rank, cause in enumerate(causes, 1):
+            buttons = {"go": QPushButton("Go there"), **self._mend_button(cause.mend)}
             buttons["go"].clicked.connect(partial(lambda cause, *_: self._go_to(cause), cause))
-            if cause.mend:
-                buttons["mend"] = styled(QPushButton(cause.mend.title.replace("&", "&&")), toolTip="This can be undone")
-                buttons["mend"].clicked.connect(partial(lambda cause, *_: self._failure_case.mend(cause), cause))
-            inside = QVBoxLayout(card)
-            inside.addWidget(plain_label(f"{rank}. {cause.code.replace('-', ' ').capitalize()}", bold=True))
-            inside.addWidget(plain_label(cause.text))
-            inside.addLayout(row_of(*buttons.values()))
-            layout.addWidget(card)
+            layout.addWidget(_card(f"{rank}. {cause.code.replace('-', ' ').capitalize()}", cause.text, buttons))
             self.cards.append(buttons)
+        if found and found.decided:
+            self.deciding_card = self._mend_button(found.decided.mend)
+            # A fault in the data is the better answer, and so comes before it.
+            place = len(list(takewhile(lambda cause: cause.is_data_fault, causes)))
+            layout.insertWidget(place, _card("What decided", found.decided.text, self.deciding_card))
+        if found and found.opinions:
+            layout.addWidget(_card("Other matchers", "\n".join(one.text for one in found.opinions), {}))
         layout.addStretch()
         if old := self._causes.takeWidget():
             old.deleteLater()  # One of its buttons may still be handling a click.
         self._causes.setWidget(page)
+
+    def _mend_button(self, mend: Mend | None) -> dict[str, QPushButton]:
+        if mend is None:
+            return {}
+        button = styled(QPushButton(mend.title.replace("&", "&&")), toolTip="This can be undone")
+        button.clicked.connect(lambda: self._failure_case.mend(mend))
+        return {"mend": button}
+
+
+def _card(title: str, text: str, buttons: dict[str, QPushButton]) -> QFrame:
+    card = styled(QFrame(), frameShape=QFrame.Shape.StyledPanel)
+    layout = QVBoxLayout(card)
+    layout.addWidget(plain_label(title, bold=True))
+    layout.addWidget(plain_label(text))
+    layout.addLayout(row_of(*buttons.values()))
+    return card
