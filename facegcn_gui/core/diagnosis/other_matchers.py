@@ -28,7 +28,7 @@ def opinions(project: Project, run: Rerun, names: DisplayNames, job: Job) -> lis
     everything, found = all_sequences(project, run.case, job), []
     needed = [run.probe, *run.gallery, *(everything[id] for id in run.trained_on)]
     for method in (one for one in METHODS if run.case.imported or one != run.case.method):
-        case = replace(run.case, method=method, imported=None)
+        case = replace(run.case, method=method, imported=())
         if needs_training(project, case, job):
             found.append(Opinion(method.spelling, f"{method.title}: not run, as it isn't trained on this gallery."))
         elif seconds_to_measure(needed, method.describers, cache_folder(project.path)) > MAX_WAIT_S:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ..errors import FaceGCNError, ProjectError
 from ..evaluation.protocols import Split
-from ..evaluation.result import Evaluation, HardCase
+from ..evaluation.result import IMPORTED, Evaluation, HardCase
 from ..jobs.job import Job
 from ..matching.gallery import SameScans
 from ..matching.identify import Candidate, Identification, ranked, require_face
@@ -25,18 +25,11 @@ from ..matching.sampling import (
 from ..matching.trained_model import TrainedModel
 from ..matching.training import evidence, fitted, is_fitted, samples_for
 from ..project.project import Project
+from ..project.records import Sequence
 from ..wording import counted
 from .causes import Cause
 
 NARROW = 0.35  # A lead is in doubt below this share of the gap between the runner-up and the middle of the field.
-
-
-@dataclass(frozen=True)
-class ImportedScores:
-    """What a researcher's own matcher gave one probe."""
-
-    title: str
-    candidates: tuple[Candidate, ...]  # best first
 
 
 @dataclass(frozen=True)
@@ -49,7 +42,7 @@ class Case:
     seed: int = 0
     sampling: Sampling = field(default_factory=Sampling)
     false_accepts: float = DEFAULT_FALSE_ACCEPTS
-    imported: ImportedScores | None = None  # They take the place of the method's scores.
+    imported: tuple[Candidate, ...] = ()  # Another matcher's scores, best first, take the place of the method's.
 
 
 @dataclass(frozen=True)
@@ -120,14 +113,26 @@ class Rerun:
 
 def case_of(evaluation: Evaluation, row: HardCase) -> Case:
     """What is needed to rerun one of an evaluation's `cases`."""
+    scores = evaluation.scores_of(row) if evaluation.is_imported else {}
+    if evaluation.is_imported and not scores:
+        raise FaceGCNError(f"{evaluation.method_title} has no scores for {evaluation.probe_name(row)}")
     return Case(
-        method_named(evaluation.method),
+        Method() if scores else method_named(evaluation.method),
         row.probe,
         evaluation.splits[row.split],
         evaluation.options.seed,
         Sampling(evaluation.landmark_set, evaluation.frames),
         evaluation.false_accepts,
+        tuple(Candidate(*one) for one in sorted(scores.items(), key=lambda one: -one[1])),
     )
+
+
+def case_in(evaluation: Evaluation, sequence: Sequence) -> Case:
+    """The case of a sequence in an evaluation. Where it was a probe several times, this is the worst of them."""
+    own = [one for one in evaluation.attempts if one.probe.sequence == sequence.id and one.is_scored]
+    if not own:
+        raise FaceGCNError(f"{sequence.label} wasn't scored as a probe in evaluation {evaluation.number}")
+    return case_of(evaluation, HardCase.of(min(own, key=lambda one: one.margin)))
 
 
 def all_sequences(project: Project, case: Case, job: Job) -> dict[int, SampledSequence]:
@@ -210,11 +215,10 @@ def _match(project: Project, case: Case, model: TrainedModel, probe: SampledSequ
 
 
 def _imported_match(project: Project, case: Case, probe: SampledSequence, gallery_size: int) -> Identification:
-    assert case.imported
     return Identification(
         probe=probe.sequence.label,
-        method=case.imported.title,
-        candidates=list(case.imported.candidates),
+        method=IMPORTED,
+        candidates=list(case.imported),
         gallery_sequences=gallery_size,
         landmark_set=case.sampling.landmark_set,
         notes=[],

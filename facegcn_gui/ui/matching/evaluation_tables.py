@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.diagnosis.explain import case_of
+from ...core.diagnosis.rerun import case_of
 from ...core.errors import FaceGCNError
 from ...core.evaluation.comparing import Comparison, compare_evaluations
 from ...core.evaluation.result import Evaluation, HardCase

@@ -59,7 +59,9 @@ class EvidenceTable(QWidget):
         self.table.clear()
         self.table.blockSignals(False)
         if not found or not found.evidence:
-            self.summary.setText("With one person in the gallery there is no margin to split.")
+            imported = found and found.case.imported
+            why = "Imported scores can't be" if imported else "With one person in the gallery, no margin can be"
+            self.summary.setText(f"{why} split into evidence.")
             return
         (first, second), margin = found.rerun.pair, found.margin or 0
         self._parts = found.evidence.splits[self.kind.currentData()]

@@ -104,7 +104,10 @@ class FailureList(QWidget):
 
     def _open(self, item: QTreeWidgetItem) -> None:
         assert self._evaluation
-        self.opened.emit(case_of(self._evaluation, self._cases[item.data(0, ROW)]))
+        try:
+            self.opened.emit(case_of(self._evaluation, self._cases[item.data(0, ROW)]))
+        except FaceGCNError as error:  # Imported scores may lack a probe.
+            self._session.errors.report(error)
 
     def _diagnose(self, project: Project, evaluation: Evaluation, job: Job) -> None:
         """Finds each case's first cause, on the task's thread. It skips the cases that it has already done."""
