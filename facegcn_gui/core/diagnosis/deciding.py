@@ -56,7 +56,7 @@ def what_decided(project: Project, run: Rerun, evidence: Evidence | None, name: 
     if lost and (by_colour := _by_colour(project, run, evidence, name, job)):
         return by_colour
     steps, after = list[_Step](), run
-    while evidence and (step := _strongest(evidence, -1 if run.rank == 1 else 1)):
+    while evidence and (step := _strongest(evidence, -1 if run.rank == 1 else 1, after.probe.sequence.ignored_parts)):
         steps.append(step)
         ignored = (*after.probe.sequence.ignored_parts, *(part.name for part in step.parts))
         probe = replace(run.probe, sequence=replace(run.probe.sequence, ignored_parts=ignored))
@@ -110,11 +110,12 @@ def _by_colour(project: Project, run: Rerun, evidence: Evidence, name: DisplayNa
     return Decision(text, (colour[0].name,), rank_without=1, mend=ignoring_colour(sequence))
 
 
-def _strongest(evidence: Evidence, sign: int) -> _Step | None:
+def _strongest(evidence: Evidence, sign: int, ignored: tuple[str, ...]) -> _Step | None:
     """The part that speaks most for the first person, or with a `sign` of -1 for the second."""
 
     def strongest_first(parts: list[Part]) -> list[Part]:
-        return sorted((one for one in parts if sign * one.amount > 0), key=lambda one: -sign * one.amount)
+        speaking = (one for one in parts if sign * one.amount > 0 and one.name not in ignored)
+        return sorted(speaking, key=lambda one: -sign * one.amount)
 
     nodes = average_nodes()
     for part in strongest_first(evidence.splits.get("descriptor", [])):

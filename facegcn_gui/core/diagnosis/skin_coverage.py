@@ -72,7 +72,7 @@ def at_the_edge(sampled: SampledSequence, places: np.ndarray) -> np.ndarray:
     surface, points = load_face(_calmest_frame(sampled))
     pose = head_pose(points)
     rim = pose(surface.mended.vertices[surface.on_large_rim])
-    openings = pose(points)[np.concatenate([ibug.RIGHT_EYE, ibug.LEFT_EYE, ibug.INNER_LIPS]), :2]
+    openings = pose(points)[np.concatenate([ibug.RIGHT_EYE, ibug.LEFT_EYE, ibug.NOSE, ibug.INNER_LIPS]), :2]
     rim = rim[scipy.spatial.KDTree(openings).query(rim[:, :2])[0] > OPENING_MM]
     # The places move with the nearest landmark, so that they follow this face's shape and expression.
     nearest = scipy.spatial.KDTree(face_model().template).query(places)[1]
