@@ -40,7 +40,7 @@ def face():
 
 
 def test_a_symmetric_face_has_no_asymmetry_in_any_pose_though_the_template_has_slipped_on_it(face):
-    slipped = replace(skin := posed(face, 0), vertices=skin.surface.closest(skin.vertices + [0.6, -0.6, 0.6])[0])
+    slipped = replace(skin := posed(face, 0), vertices=skin.surface.closest(skin.vertices + 0.6)[0])
     assert regional_size(shape_asymmetry_mm(skin, skin), "face") < 0.001
     assert regional_size(shape_asymmetry_mm(slipped, slipped), "face") < 0.15
 
