@@ -17,6 +17,10 @@ class Constraints:
     def __add__(self, other: "Constraints") -> "Constraints":
         return Constraints(self.precision + other.precision, self.pull + other.pull)
 
+    def after(self, step: np.ndarray) -> "Constraints":
+        """What is still wanted once the points have taken `step`."""
+        return Constraints(self.precision, self.pull - np.einsum("pij,pj->pi", self.precision, step))
+
     def taking(self, points: np.ndarray) -> "Constraints":
         return Constraints(self.precision[points], self.pull[points])
 
