@@ -14,6 +14,8 @@ class State(StrEnum):
     IMPORTED = "imported"
     CORRECTED = "corrected"
     PROPAGATED = "propagated"
+    LEARNT = "learnt"
+    STEADIED = "steadied"
     AUGMENTED = "augmented"
     MISSING = "missing"
 

@@ -1,6 +1,7 @@
 """Carry corrections through a sequence.
 
-The detector's track already follows the skin, so what is carried is the correction's offset from it. Offsets are
+This needs no scan: what is carried is the correction's offset from the detector's track. `project/carrying.py` then
+improves on it with the tracked skin. Offsets are
 interpolated as a Gaussian process: part of one holds throughout, part belongs to the expression, part to the moment,
 and part to whatever troubled the detector on that frame. So mending a glitch leaves the sound frames alone.
 """
@@ -28,22 +29,22 @@ class Keyframes:
 
 
 def propagate(track: Track, point: Point, keys: Keyframes, own: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Returns a point's places (frames, 3), its expected errors, and the share of the offsets that each frame takes.
+    """Returns a point's places (frames, 3), its expected errors, and each frame's shares (frames, keys) of the offsets.
 
-    All are NaN where no keyframe reaches.
+    Places and errors are NaN where no keyframe reaches.
     `own` (frames, 3) is where an imported point lies before correction, and NaN where it is taken from the track.
     """
     path = np.where(np.isnan(own), point.locate(track.steady), track.to_head(own, np.arange(len(own))))
     trouble = np.hypot(track.misfit_mm / 2, track.doubt_mm)[:, point.nearest_ibug]
     offsets = track.to_head(keys.places, keys.frames) - path[keys.frames]
-    carried, (variance, share) = np.full(path.shape, np.nan), np.full((2, len(path)), np.nan)
+    carried, variance, shares = np.full(path.shape, np.nan), np.full(len(path), np.nan), np.zeros(keys.reaches.shape)
     patterns, pattern_of = np.unique(keys.reaches, axis=0, return_inverse=True)
     for number, used in enumerate(patterns):
         if used.any():
             frames = pattern_of == number
             everywhere = _interpolate(track.times_s, path, trouble, keys.frames[used], offsets[used])
-            carried[frames], variance[frames], share[frames] = (values[frames] for values in everywhere)
-    return track.to_scan(path + carried), np.sqrt(variance + 0.4**2), share
+            carried[frames], variance[frames], shares[np.ix_(frames, used)] = (values[frames] for values in everywhere)
+    return track.to_scan(path + carried), np.sqrt(variance + 0.4**2), shares
 
 
 def _interpolate(
@@ -62,4 +63,4 @@ def _interpolate(
     shares = np.linalg.solve(shared[keys] + JITTER_MM**2 * np.eye(len(keys)), shared.T).T
     own = lasting + WITH_EXPRESSION_MM**2 + WITH_TIME_MM**2 + trouble**2
     carried = np.clip(shares @ offsets, offsets.min(0, initial=0), offsets.max(0, initial=0))
-    return carried, np.maximum(own - (shares * shared).sum(1), 0), shares.sum(1)
+    return carried, np.maximum(own - (shares * shared).sum(1), 0), shares

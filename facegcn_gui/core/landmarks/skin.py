@@ -8,10 +8,11 @@ import numpy as np
 from ..geometry.mesh import Mesh
 from ..geometry.surface import Surface
 from . import ibug
-from .face_model import completed
+from .face_model import completed, rigid_head_pose
 from .template import template, template_model, vertices_from_landmarks
 
-ESTIMATED_MM = 1.5  # how well the 68 alone follow the skin between them
+ESTIMATED_MM = 1.2  # how well the 68 alone follow the skin between them
+HIDDEN_MM = 3.0  # the error expected of skin that the scan doesn't show
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,24 @@ class Skin:
     def surface(self) -> Surface:
         return Surface(Mesh(self.vertices, template().triangles))
 
+    @cached_property
+    def points(self) -> np.ndarray:
+        """The vertices and then the 68."""
+        return np.concatenate([self.vertices, self.landmarks])
+
+    @cached_property
+    def point_errors_mm(self) -> np.ndarray:
+        return np.concatenate([self.error_mm, template().landmarks(self.error_mm)])
+
+    @cached_property
+    def turn(self) -> np.ndarray:
+        """The rotation from the scan's axes to the head's."""
+        return rigid_head_pose(self.landmarks).rotation
+
     def pulled(self, landmarks: np.ndarray, surface: Surface | None = None) -> "Skin":
         """The skin drawn along with those of `landmarks` (68, 3) that aren't NaN, and kept on `surface` if given."""
-        pulls = np.nan_to_num(landmarks - self.landmarks)
+        if not (pulls := np.nan_to_num(landmarks - self.landmarks)).any():
+            return self
         moves = template_model().influence[: -ibug.COUNT] @ pulls
         vertices = self.vertices + moves
         if surface is not None:

@@ -16,7 +16,7 @@ from ..landmarks.face_model import completed
 from ..landmarks.schemes import built_in_scheme
 from ..project.annotations import FrameAnnotations
 from ..project.cache import digest, holds, recall, remember, trim
-from ..project.placement import Scan, load_scan, place_frame
+from ..project.placement import Scan, Tracking, load_scan, place_frame
 from .features.describers import DESCRIBERS
 from .ignoring import hidden_features
 from .methods.matcher import Sample
@@ -65,7 +65,7 @@ def load_face(request: FeatureRequest, scan: Scan | None = None) -> tuple[Surfac
     scan = scan or load_scan(request.frame)
     surface, points = (
         scan.require_surface(),
-        completed(place_frame(request.frame, built_in_scheme("ibug68"), scan).core),
+        completed(place_frame(request.frame, built_in_scheme("ibug68"), scan, Tracking.NEVER).core),
     )
     if request.colour_ignored:
         surface = Surface(surface.mesh.without_colour())
@@ -83,7 +83,7 @@ def describe(request: FeatureRequest) -> list[np.ndarray]:
             scheme = built_in_scheme(describer.scheme)
             more = scheme.locate(points)
             if not request.mirrored:
-                own = place_frame(request.frame, scheme, scan).landmarks.points
+                own = place_frame(request.frame, scheme, scan, Tracking.NEVER).landmarks.points
                 more = np.where(np.isnan(own), more, own)
         features.append(describer.describe(surface, np.vstack([points, more])))
     return features

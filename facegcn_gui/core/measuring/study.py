@@ -11,9 +11,9 @@ from ..landmarks.peers import Peers
 from ..project.annotations import SequenceAnnotations
 from ..project.cache import cache_folder, cache_key, digest, recall, remember
 from ..project.digests import sequence_digests
-from ..project.placement import has_changed
 from ..project.project import Project
 from ..project.records import Sequence
+from ..project.scans import has_changed
 from ..wording import about_files
 from ..workflows.measuring import Measurement
 from ..workflows.review_inputs import project_peers

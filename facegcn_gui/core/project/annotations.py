@@ -5,8 +5,9 @@ correction takes them all back. Points here are in the scans' own units; `placem
 """
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property, lru_cache
+from pathlib import Path
 
 import numpy as np
 
@@ -15,79 +16,17 @@ from ..io.units import UNKNOWN_UNIT, unit_from_face
 from ..landmarks import ibug
 from ..landmarks.face_model import completed, has_shape
 from ..landmarks.motion import Motion, find_motion
-from ..landmarks.points import Correction, Findings, Landmarks, State, automatic, with_corrections
+from ..landmarks.points import Correction, Findings, State
 from ..landmarks.propagation import Keyframes, propagate
-from ..landmarks.schemes import Point, Scheme, built_in_scheme
+from ..landmarks.schemes import Point, Scheme
 from ..landmarks.track import Track, fit_track
+from .cache import cache_folder
+from .frame_annotations import Carried, FrameAnnotations, Keyframe, SkinSource
 from .project import Project
-from .records import DETECTED, Frame, FramePoints, KnownSurface, Sequence, sizes_differ
+from .records import DETECTED, Sequence, sizes_differ
 
 RATER_MM = 1.0  # the error assumed of points that come with no estimate
 SOMEONE_ELSE = Point("someone_else", "Stands for a frame that seems to show another person, so that it can be accepted")
-
-
-@dataclass(frozen=True)
-class FrameAnnotations:
-    """All that is needed to work on one frame, away from the project."""
-
-    frame: Frame
-    unit: str  # the sequence's, unless this frame's face shows that it is in another
-    mm_per_unit: float | None
-    has_millimetres: bool  # if not, `mm_per_unit` only makes the face of average size
-    known: KnownSurface = field(default_factory=KnownSurface)
-    landmark_set: str = DETECTED
-    stored: FramePoints | None = None
-    index_of_key: dict[str, int] = field(default_factory=dict)  # where each point is in `stored`
-    failure: str | None = None  # why detection gave this frame no points
-    corrections: dict[str, Correction] = field(default_factory=dict)  # by point key; placed by people, or propagated
-    accepted: frozenset[str] = frozenset()
-
-    @property
-    def is_empty(self) -> bool:
-        return not self.corrections and self.stored is None
-
-    @property
-    def is_keyframe(self) -> bool:
-        return any(map(self.is_placed, self.corrections))
-
-    @property
-    def has_propagated(self) -> bool:
-        return any(one.state == State.PROPAGATED for one in self.corrections.values())
-
-    def is_placed(self, key: str) -> bool:
-        """Whether a person has corrected the point on this very frame."""
-        return key in self.corrections and self.corrections[key].state == State.CORRECTED
-
-    def uncorrected(self, key: str) -> Correction | None:
-        """The point as the set holds it; None if it isn't one of the set's."""
-        if self.stored is None or key not in self.index_of_key:
-            return None
-        found, index = self.stored.findings, self.index_of_key[key]
-        return Correction(found.points[index], "", self.stored.state, found.expected_error_mm[index])
-
-    def uncorrected_core(self) -> Findings:
-        """Those of the 68 that the set holds, with NaN for the rest."""
-        wanted = built_in_scheme("ibug68").index_of_key
-        if self.stored is None:
-            return Findings.of_points(np.full((ibug.COUNT, 3), np.nan))
-        if self.index_of_key == wanted:
-            return self.stored.findings
-        return self.stored.findings.taking(np.array([self.index_of_key.get(key, -1) for key in wanted]))
-
-    def core_points(self) -> np.ndarray:
-        """(68, 3) with corrections, in the scan's units. Propagated points are near the surface, and not yet on it."""
-        points, index_of = self.uncorrected_core().points.copy(), built_in_scheme("ibug68").index_of_key
-        for key in self.corrections.keys() & index_of.keys():
-            points[index_of[key]] = self.corrections[key].place
-        return points
-
-    def core(self) -> Landmarks:
-        """As `core_points`, each with its state."""
-        scheme, found = built_in_scheme("ibug68"), self.uncorrected_core()
-        state = self.stored.state if self.stored else State.MISSING
-        landmarks = automatic(tuple(scheme.index_of), found.points, found.expected_error_mm, state)
-        own = {scheme.index_of_key[key]: one for key, one in self.corrections.items() if key in scheme.index_of_key}
-        return with_corrections(landmarks, own)
 
 
 class SequenceAnnotations:
@@ -107,20 +46,51 @@ class SequenceAnnotations:
             self.left_out = project.catalogue.left_out(sequence) if manual_edits else {}
             self.numbers_set_aside = {one.number for one in project.catalogue.frames(sequence, set_aside=True)}
             corrections = project.sets.corrections(sequence, landmark_set) if manual_edits else {}
+            estimates = project.sets.estimates(sequence, landmark_set) if manual_edits else {}
         self._rigid = project.settings.rigid_points()
         self._numbers = np.array([one.frame.number for one in self.frames])
         self._mm_per_unit = np.array([one.mm_per_unit or 1 for one in self.frames])
 
         positions = {one.frame.id: place for place, one in enumerate(self.frames)}
-        by_point = defaultdict[str, dict[int, Correction]](dict)
-        for (frame_id, key), correction in corrections.items():
-            by_point[key][positions[frame_id]] = correction
+        by_point = defaultdict[str, tuple[dict[int, Correction], dict[int, Correction]]](lambda: ({}, {}))
+        for kind, rows in enumerate((corrections, estimates)):
+            for (frame_id, key), correction in rows.items():
+                by_point[key][kind][positions[frame_id]] = correction
+        self._add_skin_sources(cache_folder(project.path), corrections)
         points = project.settings.known_points() | {one.key: one for one in self.scheme.points} if by_point else {}
-        for key, own in by_point.items():
-            carried = self._carried(points[key], own) if key in points else {}
-            for place, correction in (carried | own).items():
-                if correction.state != State.DETECTED:
-                    self.frames[place].corrections[key] = correction
+        for key, (own, estimated) in by_point.items():
+            if key in points:
+                self._spread(points[key], own, estimated)
+            else:
+                for position, correction in own.items():
+                    self.frames[position].corrections[key] = correction
+
+    def _add_skin_sources(self, cache: Path, corrections: dict[tuple[int, str], Correction]) -> None:
+        """The first frame that lacks no more points than most is the reference, from which the others are tracked."""
+        faces = dict(self._detections)
+        for position, one in enumerate(self.frames if corrections else ()):
+            if position not in faces:  # People may have placed enough of the 68 where no face was found.
+                own = {key: entry for (id, key), entry in corrections.items() if id == one.frame.id}
+                if has_shape(placed := replace(one, corrections=own).core_points()):
+                    faces[position] = placed * self._mm_per_unit[position]
+        gaps = {at: np.isnan(face[:, 0]).sum() for at, face in faces.items() if at not in self.someone_else}
+        usual = np.median([*gaps.values()]) if gaps else 0
+        first, reference = next((at for at, count in gaps.items() if count <= usual), None), None
+        for position in sorted(faces, key=lambda at: at != first):
+            one, version = self.frames[position], self.frames[position].frame.version
+            scan = version.content or (str(one.frame.path), version.stamp), one.mm_per_unit
+            source = SkinSource(cache, scan, faces[position], reference if position in gaps else None)
+            self.frames[position] = replace(one, skin_source=source)
+            reference = reference or self.frames[position].alone()
+
+    @cached_property
+    def _detections(self) -> dict[int, np.ndarray]:
+        """By position, in millimetres: the detector's 68, or the set's own where the detector found no face."""
+        cores = (
+            one.known.detection if one.known.detection is not None else one.uncorrected_core().points
+            for one in self.frames
+        )
+        return {at: core * self._mm_per_unit[at] for at, core in enumerate(cores) if has_shape(core)}
 
     @cached_property
     def _faces(self) -> dict[int, Findings]:
@@ -138,19 +108,15 @@ class SequenceAnnotations:
     @cached_property
     def someone_else(self) -> set[int]:
         """The positions of the frames that show another face than most do, unless a person has said that they don't."""
-        if len(self._faces) < 2:
+        if len(self._detections) < 2:
             return set()
-        frames = [self.frames[place] for place in self._faces]
-        points = [
-            found.points if one.known.detection is None else one.known.detection * (one.mm_per_unit or 1)
-            for one, found in zip(frames, self._faces.values(), strict=True)
-        ]
+        frames, points = [self.frames[place] for place in self._detections], [*self._detections.values()]
         groups = _groups(
             np.array(points).tobytes(), tuple(one.known.face is not None and one.known.face.tobytes() for one in frames)
         )
         return {
             place
-            for place, one, group in zip(self._faces, frames, groups, strict=True)
+            for place, one, group in zip(self._detections, frames, groups, strict=True)
             if group and SOMEONE_ELSE.key not in one.accepted
         }
 
@@ -190,25 +156,34 @@ class SequenceAnnotations:
         neutral, apex = (position_of.get(number) for number in (self.sequence.neutral_frame, self.sequence.apex_frame))
         return find_motion(self.whole_faces_mm, self._rigid, neutral, apex)
 
-    def _carried(self, point: Point, corrections: dict[int, Correction]) -> dict[int, Correction]:
+    def _spread(self, point: Point, own: dict[int, Correction], estimates: dict[int, Correction]) -> None:
+        """Gives frames a point's corrections and what follows from them. Where a person made none, estimates serve."""
+        is_carried = any(np.isfinite(one.place[0]) and one.reach[0] < one.reach[1] for one in own.values())
+        keys = own if is_carried else estimates
+        for position, (correction, carried) in self._carried(point, keys).items():
+            if position not in keys and position not in own:
+                self.frames[position].corrections[point.key] = correction
+                self.frames[position].carried[point.key] = carried
+        for position, correction in (keys | own).items():
+            if correction.state != State.DETECTED:
+                self.frames[position].corrections[point.key] = correction
+
+    def _carried(self, point: Point, corrections: dict[int, Correction]) -> dict[int, tuple[Correction, Carried]]:
         reaching = {place: one for place, one in corrections.items() if one.reach[0] < one.reach[1]}
         keys = {place: one for place, one in reaching.items() if np.isfinite(one.place[0]) and place in self.findings}
         if not keys or len(self.tracked) < 2:
             return {}
         first, last = np.array([one.reach for one in keys.values()]).T
         numbers, scales = self._numbers[self.tracked, None], self._mm_per_unit[self.tracked, None]
-        keyframes = Keyframes(
-            np.searchsorted(self.tracked, list(keys)),
-            np.array([one.place * self._mm_per_unit[place] for place, one in keys.items()]),
-            (first <= numbers) & (numbers <= last),
-        )
-        places, errors, shares = propagate(self.track, point, keyframes, self._imported(point) * scales)
-        authors = np.array([one.author for one in keys.values()])[abs(numbers - self._numbers[list(keys)]).argmin(1)]
+        places = np.array([one.place * self._mm_per_unit[place] for place, one in keys.items()])
+        in_track = Keyframes(np.searchsorted(self.tracked, list(keys)), places, (first <= numbers) & (numbers <= last))
+        keyframes = [Keyframe(self.frames[at].alone(), place) for at, place in zip(keys, places, strict=True)]
+        places, errors, shares = propagate(self.track, point, in_track, self._imported(point) * scales)
+        nearest = np.array([*keys.values()])[abs(numbers - self._numbers[list(keys)]).argmin(1)]
+        rows = zip(self.tracked.tolist(), places / scales, nearest, errors.tolist(), shares, strict=True)
         return {
-            position: Correction(place, author, State.PROPAGATED, error, carried_share=share)
-            for position, place, author, error, share in zip(
-                self.tracked.tolist(), places / scales, authors.tolist(), errors.tolist(), shares.tolist(), strict=True
-            )
+            position: (_following(key, place, error, row.sum()), Carried(point, keyframes, row))
+            for position, place, key, error, row in rows
             if np.isfinite(error)
         }
 
@@ -216,6 +191,13 @@ class SequenceAnnotations:
         """(tracked frames, 3): where an import has the point. That is followed exactly; detections are steadied."""
         entries = (self.frames[place].uncorrected(point.key) for place in self.tracked)
         return np.array([one.place if one and one.state == State.IMPORTED else [np.nan] * 3 for one in entries])
+
+
+def _following(key: Correction, place: np.ndarray, error_mm: float, share: float) -> Correction:
+    """The entry that a keyframe gives another frame. An estimate stays one, and holds throughout."""
+    if key.state == State.CORRECTED:
+        return Correction(place, key.author, State.PROPAGATED, error_mm, carried_share=float(share))
+    return Correction(place, "", key.state, float(np.hypot(error_mm, key.expected_error_mm)))
 
 
 def annotations(project: Project, sequence: Sequence, landmark_set: str = DETECTED) -> list[FrameAnnotations]:

@@ -15,6 +15,7 @@ SELECT
     (SELECT group_concat(json_array(id, landmark_set, producer)) FROM points {OF_FRAMES}),
     (SELECT group_concat(json_array(id, landmark_set, point, x, y, z, first_frame, last_frame, exempt))
         FROM corrections {OF_FRAMES}),
+    (SELECT group_concat(json_array(id, landmark_set, point, x, y, z)) FROM estimates {OF_FRAMES}),
     (SELECT group_concat(json_array(id, landmark_set, point)) FROM accepted {OF_FRAMES}),
     (SELECT group_concat(id) FROM failures JOIN frames ON frame_id = id WHERE sequence_id = ?1)
 """

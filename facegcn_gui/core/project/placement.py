@@ -4,35 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import ScanError
-from ..geometry.fingerprint import lies_on
-from ..geometry.surface import Surface
-from ..io.scans.formats import read_scan
-from ..io.units import guess_mm_per_unit
 from ..landmarks.placing import awaits_rule, on_surface, scheme_landmarks
-from ..landmarks.points import Landmarks, State
+from ..landmarks.points import Correction, Landmarks
 from ..landmarks.schemes import Point, Scheme
-from .annotations import FrameAnnotations
-from .records import Frame, KnownSurface
-from .scan_version import file_size, scan_version
+from ..landmarks.skin import Skin
+from .carrying import carried_on_skin
+from .frame_annotations import FrameAnnotations
+from .scans import Scan, has_changed, load_scan
+from .skins import Tracking, tracked_skin
+
+__all__ = ["PlacedFrame", "Scan", "Tracking", "frame_skin", "load_scan", "needs_scan", "needs_skin", "place_frame"]
 
 FADING_SHARE = 0.95
-CHANGED = "the scan has changed since its landmarks were placed; detecting brings the project up to date"
-
-
-@dataclass(frozen=True)
-class Scan:
-    """A frame's surface in millimetres, or the reason why there is none."""
-
-    surface: Surface | None
-    mm_per_unit: float
-    problem: str = ""
-    has_moved: bool = False  # the file holds another surface than the one that the project's points are on
-
-    def require_surface(self) -> Surface:
-        if self.surface is None:
-            raise ScanError(self.problem)
-        return self.surface
 
 
 @dataclass(frozen=True)
@@ -42,24 +25,42 @@ class PlacedFrame:
     scan: Scan
 
 
-def place_frame(frame: FrameAnnotations, scheme: Scheme, scan: Scan | None = None) -> PlacedFrame:
+def place_frame(
+    frame: FrameAnnotations, scheme: Scheme, scan: Scan | None = None, tracking: Tracking = Tracking.WAIT
+) -> PlacedFrame:
     """Any scheme's points on a frame, corrections included. The scan is read only if it is needed and isn't given.
 
     Where the scan can't be read, points that were stored or propagated are still given, and those that must be found
     on the surface are missing. Where it has moved, all are missing. The result's `scan.problem` says why.
+    A scan that has neither a surface nor a problem was left unread to save time: points are then on the template's
+    triangles, within a small fraction of a millimetre of the surface, and those with a rule are missing.
     """
     scan = scan or (load_scan(frame) if needs_scan(frame, scheme) else Scan(None, frame.mm_per_unit or 1.0))
     if scan.has_moved:
-        frame = replace(frame, stored=None, corrections={})
-    frame = _settled(frame, scan)
-    core = frame.core().scaled(scan.mm_per_unit)
+        frame = replace(frame, stored=None, corrections={}, skin_source=None)
+    skin = tracked_skin(frame, scan, tracking) if needs_skin(frame, scheme) and not scan.problem else None
+    settled = _settled(frame, scan, skin, tracking)
+    core = settled.core().scaled(scan.mm_per_unit)
     entries = {
         point.key: entry.scaled(scan.mm_per_unit)
         for point in scheme.points
-        if point.ibug is None and (entry := frame.corrections.get(point.key) or frame.uncorrected(point.key))
+        if point.ibug is None and (entry := _entry(settled, point))
     }
-    landmarks = scheme_landmarks(scheme, core, entries, None if frame.is_empty else scan.surface)
-    return PlacedFrame(_with_rules_regained(landmarks, frame, scheme, scan), core.points, scan)
+    if skin and any(point.ibug is None and point.key not in entries for point in scheme.points):
+        skin = skin.pulled(_corrected_core(settled, scan))
+    landmarks = scheme_landmarks(scheme, core, entries, None if frame.is_empty else scan.surface, skin)
+    return PlacedFrame(_with_rules_regained(landmarks, settled, scheme, scan, tracking), core.points, scan)
+
+
+def frame_skin(frame: FrameAnnotations, scan: Scan | None = None, tracking: Tracking = Tracking.WAIT) -> Skin | None:
+    """The template on a frame, drawn along with its corrections. None if it has no face or its scan can't be read.
+
+    Once the frame is tracked its scan isn't read, and only with `scan` is skin that corrections move kept on it.
+    """
+    if (skin := tracked_skin(frame, scan, tracking)) is None or not frame.corrections:
+        return skin
+    scan = scan or Scan(None, frame.mm_per_unit or 1.0)
+    return skin.pulled(_corrected_core(_settled(frame, scan, skin, tracking), scan), scan.surface)
 
 
 def needs_scan(frame: FrameAnnotations, scheme: Scheme) -> bool:
@@ -67,54 +68,49 @@ def needs_scan(frame: FrameAnnotations, scheme: Scheme) -> bool:
     if frame.is_empty:
         return False
     on_scan = any(_is_found_on_scan(frame, point) for point in scheme.points)
-    return frame.has_propagated or on_scan or has_changed(frame.frame)
+    return bool(frame.carried) or on_scan or has_changed(frame.frame)
+
+
+def needs_skin(frame: FrameAnnotations, scheme: Scheme) -> bool:
+    """Whether `place_frame` would use the frame's skin."""
+    if frame.is_empty or frame.skin_source is None:
+        return False
+    return bool(frame.carried) or any(point.ibug is None and not _entry(frame, point) for point in scheme.points)
+
+
+def _entry(frame: FrameAnnotations, point: Point) -> Correction | None:
+    return frame.corrections.get(point.key) or frame.uncorrected(point.key)
 
 
 def _is_found_on_scan(frame: FrameAnnotations, point: Point) -> bool:
-    entry = frame.corrections.get(point.key) or frame.uncorrected(point.key)
+    entry = _entry(frame, point)
     return awaits_rule(point, entry) if entry else point.ibug is None
 
 
-def load_scan(frame: FrameAnnotations) -> Scan:
-    try:
-        mesh = read_scan(frame.frame.path)
-    except ScanError as error:
-        return Scan(None, frame.mm_per_unit or 1.0, str(error))
-    mm_per_unit = frame.mm_per_unit or guess_mm_per_unit(mesh.vertices)
-    if has_changed(frame.frame) and not frame.is_empty and not is_in_place(frame.frame, frame.known, Surface(mesh)):
-        return Scan(None, mm_per_unit, f"{frame.frame.path}: {CHANGED}", has_moved=True)
-    return Scan(Surface(mesh.scaled(mm_per_unit)), mm_per_unit)
+def _corrected_core(frame: FrameAnnotations, scan: Scan) -> np.ndarray:
+    """(68, 3) in millimetres, with NaN for those that no correction has reached."""
+    return replace(frame, stored=None).core_points() * scan.mm_per_unit
 
 
-def has_changed(frame: Frame) -> bool:
-    """Whether its files may hold something else than when the project last looked at them."""
-    known = frame.version
-    if known.looks_unchanged(frame.path):
-        return False
-    return not known.content or scan_version(frame.path, known.companions).content != known.content
-
-
-def is_in_place(frame: Frame, known: KnownSurface, surface: Surface) -> bool:
-    """Whether `surface`, in the file's own units, is the frame's earlier one and hasn't moved."""
-    if not len(known.points):  # the scan was never read, so only its size is known
-        return frame.version.size in (-1, file_size(frame.path))
-    return lies_on(known.points, surface, known.mm_per_unit)
-
-
-def _settled(frame: FrameAnnotations, scan: Scan) -> FrameAnnotations:
-    """With propagated points put on the surface, or missing where it is absent."""
-    loose = {key: one for key, one in frame.corrections.items() if one.state == State.PROPAGATED}
-    if scan.surface is None or not loose:
-        return frame
-    places = on_surface(scan.surface, np.array([one.place for one in loose.values()]) * scan.mm_per_unit)
-    settled = {
-        key: replace(one, place=place / scan.mm_per_unit)
-        for (key, one), place in zip(loose.items(), places, strict=True)
+def _settled(frame: FrameAnnotations, scan: Scan, skin: Skin | None, tracking: Tracking) -> FrameAnnotations:
+    """With the points that came from other frames put on the skin and the surface, or missing where that is absent."""
+    loose = {
+        key: one.scaled(scan.mm_per_unit)
+        for key, one in frame.corrections.items()
+        if key in frame.carried and not frame.is_placed(key)
     }
-    return replace(frame, corrections=frame.corrections | settled)
+    if skin:
+        loose = {key: carried_on_skin(one, frame.carried[key], skin, tracking) for key, one in loose.items()}
+    if scan.surface and loose:
+        places = on_surface(scan.surface, np.array([one.place for one in loose.values()]))
+        loose = {key: replace(one, place=place) for (key, one), place in zip(loose.items(), places, strict=True)}
+    settled = {key: one.scaled(1 / scan.mm_per_unit) for key, one in loose.items()}
+    return replace(frame, corrections=frame.corrections | settled) if settled else frame
 
 
-def _with_rules_regained(landmarks: Landmarks, frame: FrameAnnotations, scheme: Scheme, scan: Scan) -> Landmarks:
+def _with_rules_regained(
+    landmarks: Landmarks, frame: FrameAnnotations, scheme: Scheme, scan: Scan, tracking: Tracking
+) -> Landmarks:
     """Corrections are carried as offsets from a point's anchor. Where one fades, the point goes back to its rule."""
     fading = {
         index: (1 - entry.carried_share) ** 2
@@ -125,7 +121,9 @@ def _with_rules_regained(landmarks: Landmarks, frame: FrameAnnotations, scheme: 
         return landmarks
     indices, points, uncorrected = list(fading), landmarks.points.copy(), replace(frame, corrections={})
     own = Scheme("", tuple(scheme.points[index] for index in indices))
-    ruled, anchors = (place_frame(uncorrected, one, scan).landmarks.points for one in (own, own.without_rules()))
+    ruled, anchors = (
+        place_frame(uncorrected, one, scan, tracking).landmarks.points for one in (own, own.without_rules())
+    )
     shifts = np.nan_to_num(ruled - anchors) * np.array([*fading.values()])[:, None]
     points[indices] = scan.surface.closest(points[indices] + shifts)[0]
     return replace(landmarks, points=points)

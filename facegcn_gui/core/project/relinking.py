@@ -12,11 +12,11 @@ from ..geometry.surface import Surface
 from ..io.scans.formats import read_scan
 from ..jobs.job import Job
 from .history import Change
-from .placement import is_in_place
 from .project import Project
 from .records import Frame
 from .regrouping import dropping_empty, moving
 from .scan_version import file_digest, file_size
+from .scans import is_in_place
 
 MAX_FOLDERS_TRIED, MAX_FRAMES_TRIED = 3, 3  # by their surfaces, for each folder that has gone
 

@@ -65,6 +65,14 @@ class LandmarkSets:
         query = f"SELECT corrections.* FROM corrections {OF_SEQUENCE} AND landmark_set = ?"
         return {(row[0], row["point"]): _correction(row) for row in self._database.rows(query, [sequence.id, name])}
 
+    def estimates(self, sequence: Sequence, name: str = DETECTED) -> dict[tuple[int, str], Correction]:
+        """The points that were learnt or steadied, by frame id and point key."""
+        query = f"SELECT frame_id, point, state, error_mm, x, y, z FROM estimates {OF_SEQUENCE} AND landmark_set = ?"
+        return {
+            (frame_id, key): Correction(np.array(place), "", State(state), error_mm)
+            for frame_id, key, state, error_mm, *place in self._database.rows(query, [sequence.id, name])
+        }
+
     def accepted(self, sequence: Sequence, name: str = DETECTED) -> dict[int, frozenset[str]]:
         """The keys of the points that someone has looked at and left."""
         keys = defaultdict[int, frozenset[str]](frozenset)

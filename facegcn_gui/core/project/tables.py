@@ -130,6 +130,11 @@ CREATE INDEX point_facts ON points (frame_id, landmark_set, face_scale, producer
 """
 FORMAT_4 = """
 ALTER TABLE sequences ADD COLUMN ignored_parts TEXT NOT NULL DEFAULT '[]';  -- by matchers; their names, as JSON
+CREATE TABLE estimates (  -- points that were learnt or steadied; each is carried through its sequence like a correction
+    frame_id INTEGER NOT NULL REFERENCES frames, landmark_set TEXT NOT NULL, point TEXT NOT NULL,
+    x REAL NOT NULL, y REAL NOT NULL, z REAL NOT NULL, state TEXT NOT NULL, error_mm REAL NOT NULL,
+    PRIMARY KEY (frame_id, landmark_set, point)
+);
 """
 # Each turns the one before into itself, so a released one is never edited.
 FORMATS = (FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4)
@@ -140,6 +145,7 @@ FRAME_TABLES = {
     "points": ("frame_id", "landmark_set"),
     "failures": ("frame_id",),
     "corrections": ("frame_id", "landmark_set", "point"),
+    "estimates": ("frame_id", "landmark_set", "point"),
     "accepted": ("frame_id", "landmark_set", "point"),
     "audit_clicks": ("frame_id", "ibug"),
     "left_out": ("frame_id",),

@@ -9,7 +9,7 @@ from ..geometry.normals import triangle_normals, vertex_normals
 from ..geometry.surface import Surface
 from ..landmarks import ibug
 from ..landmarks.face_model import completed, head_pose
-from ..landmarks.skin import Skin
+from ..landmarks.skin import HIDDEN_MM, Skin
 from ..landmarks.template import LANDMARK_MM, TemplateModel, template, template_model
 from .constraints import Constraints, outlier_weights, to_landmarks, to_planes
 from .solvers import ModeFit, Warp, stiffness_matrix
@@ -20,7 +20,6 @@ WARP_TOLERANCES_MM = (6.0, 3.0)
 WARP_SURFACE_MM, WARP_SPREAD_MM, WARP_REACH_MM = 1.0, 2.0, 50.0
 MAX_DISTANCE_MM = 3.0  # from the warped template; beyond it, what the scan has there isn't this skin
 MAX_PAST_RIM_MM = 0.7
-HIDDEN_MM = 3.0  # the error expected of skin that the scan doesn't show
 
 
 @dataclass(frozen=True)

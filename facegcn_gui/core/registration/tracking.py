@@ -14,11 +14,11 @@ from ..geometry.normals import vertex_normals
 from ..geometry.surface import Surface
 from ..landmarks import ibug
 from ..landmarks.face_model import completed, head_pose
-from ..landmarks.skin import Skin
+from ..landmarks.skin import HIDDEN_MM, Skin
 from ..landmarks.template import LANDMARK_MM, template, template_model
 from .constraints import Constraints, outlier_weights, to_landmarks, to_planes
 from .markings import Markings
-from .register import HIDDEN_MM, settle
+from .register import settle
 from .solvers import ModeFit, Warp, stiffness_matrix
 from .wrapped_view import WrappedView, outwards, wrapped, wrapped_view
 
@@ -45,7 +45,11 @@ class Tracker:
 
     def track(self, surface: Surface, core_mm: np.ndarray) -> Skin:
         """Returns the skin on another frame, whose 68 landmarks may include NaN."""
-        model, points, scale = template_model(), self._points.copy(), Similarity(np.eye(3), self._pose.scale, np.zeros(3))
+        model, points, scale = (
+            template_model(),
+            self._points.copy(),
+            Similarity(np.eye(3), self._pose.scale, np.zeros(3)),
+        )
         pose = scale.then(fit_similarity(scale(completed(core_mm)), points[-ibug.COUNT :], ibug.STEADINESS, rigid=True))
         view, landmarks = wrapped_view(surface.mesh, pose), pose(core_mm)
         modes, warp = ModeFit(model, slice(model.expression.start, -1)), Warp(model, _stiffness())
@@ -71,10 +75,15 @@ class Tracker:
         else:
             points += warp.step(geometry(3.0))
 
-        self.debug = correlation, points - self._points
+        error = self._expected_error(points, correlation)[: -ibug.COUNT]
         points = pose.inverse()(points)
         vertices, shown = settle(surface, points[: -ibug.COUNT])
-        return Skin(vertices, shown, np.where(shown, 0, HIDDEN_MM), points[-ibug.COUNT :])
+        return Skin(vertices, shown, np.where(shown, error, HIDDEN_MM), points[-ibug.COUNT :])
+
+    def _expected_error(self, points: np.ndarray, correlation: np.ndarray) -> np.ndarray:
+        moved = np.linalg.norm(points - self._points, axis=1)
+        self.debug = correlation, moved, self._seen
+        return 0.12 + np.interp(correlation, [0.1, 0.5], [1, 0]) * (0.3 + 0.1 * moved + ~self._seen)
 
     def _shape(self, view: WrappedView, points: np.ndarray, tolerance_mm: float) -> Constraints:
         """Asks the skin that the reference shows to lie on this frame's surface."""

@@ -65,12 +65,17 @@ def _with_fitting_texture(mesh: Mesh, places: np.ndarray) -> Mesh:
         return mesh
     some = slice(None, None, len(mesh.triangles) // 500 + 1)
     on_map = np.linalg.norm(np.subtract(*places[mesh.triangles[some, :2].T, :2]), axis=1) / CAMERA.pitch
-    texels = np.linalg.norm(np.subtract(*texture.uv[texture.triangles[some, :2].T]) * texture.image.shape[1::-1], axis=1)
+    texels = np.linalg.norm(
+        np.subtract(*texture.uv[texture.triangles[some, :2].T]) * texture.image.shape[1::-1], axis=1
+    )
     factor = int(np.median(texels[on_map > 0] / on_map[on_map > 0])) if (on_map > 0).any() else 1
     if factor < 2:
         return mesh
     size = [max(side // factor, 1) for side in texture.image.shape[1::-1]]
-    return replace(mesh, texture=replace(texture, image=np.array(Image.fromarray(texture.image).resize(size, Image.BOX))))
+    return replace(
+        mesh,
+        texture=replace(texture, image=np.array(Image.fromarray(texture.image).resize(size, Image.Resampling.BOX))),
+    )
 
 
 def _markings(brightness: np.ndarray, seen: np.ndarray) -> np.ndarray:

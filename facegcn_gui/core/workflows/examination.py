@@ -18,9 +18,9 @@ from ..geometry.mesh import Mesh
 from ..geometry.surface import Surface
 from ..io.scans.formats import read_scan
 from ..landmarks.face_model import has_shape
-from ..project.placement import is_in_place
 from ..project.records import Frame, KnownSurface, Producer
 from ..project.scan_version import ScanVersion, file_digest, scan_version
+from ..project.scans import is_in_place
 
 
 @dataclass(frozen=True)

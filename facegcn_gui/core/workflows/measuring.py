@@ -9,7 +9,7 @@ from ..descriptors.lengths import DEFINITIONS, ON_SURFACE, contours, distances
 from ..geometry.geodesics import Geodesic, geodesics
 from ..landmarks.schemes import Point, Scheme
 from ..project.annotations import FrameAnnotations
-from ..project.placement import Scan, load_scan, place_frame
+from ..project.placement import Scan, Tracking, load_scan, place_frame
 from ..project.records import Sequence
 
 DEGREES, FILE_UNITS, RATIO = "degrees", "file units", "ratio"
@@ -95,10 +95,12 @@ def angle_degrees(points: np.ndarray) -> np.ndarray:
     return np.degrees(np.arctan2(np.linalg.norm(np.cross(first, second), axis=-1), (first * second).sum(-1)))
 
 
-def read(measurement: Measurement, frame: FrameAnnotations, scan: Scan | None = None) -> Reading:
+def read(
+    measurement: Measurement, frame: FrameAnnotations, scan: Scan | None = None, tracking: Tracking = Tracking.WAIT
+) -> Reading:
     """Measures one of the kinds in `ON_ONE_FRAME`. The scan is read only if it is needed and isn't given."""
     scan = scan or (load_scan(frame) if measurement.needs_surface and not frame.is_empty else None)
-    placed = place_frame(frame, Scheme("", measurement.points), scan)
+    placed = place_frame(frame, Scheme("", measurement.points), scan, tracking)
     surface, points = placed.scan.surface, placed.landmarks.points
     if measurement.kind == Kind.ANGLE:
         return Reading(measurement, float(angle_degrees(points)), DEGREES, Geodesic(points))

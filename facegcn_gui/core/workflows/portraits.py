@@ -9,7 +9,7 @@ from ..geometry.render import Camera, render
 from ..landmarks.face_model import has_shape, head_pose
 from ..landmarks.schemes import built_in_scheme
 from ..project.annotations import FrameAnnotations
-from ..project.placement import load_scan, place_frame
+from ..project.placement import Tracking, load_scan, place_frame
 
 PORTRAIT_SPAN_MM = 230.0
 DOT = "#56b4e9"
@@ -24,7 +24,7 @@ def portrait(
     frame: FrameAnnotations, pixels: int, *, with_landmarks: bool = False, pose: Similarity | None = None
 ) -> Image.Image:
     """Draw a frame from `pose`, else from the front if its face has been found, else as a whole. Raises `ScanError`."""
-    placed = place_frame(frame, built_in_scheme("ibug68"), load_scan(frame))
+    placed = place_frame(frame, built_in_scheme("ibug68"), load_scan(frame), Tracking.NEVER)
     mesh, points, camera = placed.scan.require_surface().mesh, placed.core, Camera(2 * pixels, PORTRAIT_SPAN_MM)
     if pose is None and has_shape(points):
         pose = head_pose(points)

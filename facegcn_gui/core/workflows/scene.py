@@ -4,6 +4,7 @@ import threading
 from collections import OrderedDict
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from functools import cached_property
 
 import numpy as np
 
@@ -15,14 +16,16 @@ from ..landmarks.augmentation import augmented_landmarks, graph_edges, skin_path
 from ..landmarks.face_model import completed
 from ..landmarks.points import Landmarks
 from ..landmarks.schemes import Scheme
+from ..landmarks.skin import Skin
 from ..project.annotations import FrameAnnotations, SequenceAnnotations
-from ..project.placement import Scan, load_scan, place_frame
+from ..project.placement import Scan, Tracking, frame_skin, load_scan, needs_skin, place_frame
 from ..project.records import Frame
 from ..project.scan_version import stamp_of
+from ..project.skins import is_tracked
 from ..registration.deformation import deformation_mm
 from .measuring import Measurement, Reading, read
 
-KEPT_MB = 700
+KEPT_MB = 350
 RING_RADII_MM = np.arange(10.0, 51, 10)
 
 
@@ -44,6 +47,7 @@ class Layer(Enum):
 
 
 NEED_PATHS = {Layer.AUGMENTED, Layer.PATHS, Layer.GRAPH, Layer.PATCHES}
+NEED_SKIN = {Layer.DEFORMATION}
 QUICK_LAYERS = frozenset(Layer) - NEED_PATHS - {Layer.CONTOURS, Layer.RINGS}
 
 
@@ -57,12 +61,31 @@ class SceneRequest:
     patch_points: int
     selected: int | None
     measurements: tuple[Measurement, ...]
+    is_tracked: bool = field(init=False)  # whether the skins that it wants were ready when it was made
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "is_tracked", self.wants_skin and all(map(is_tracked, self.skin_frames)))
+
+    @cached_property
+    def wants_skin(self) -> bool:
+        measured = Scheme("", tuple(point for one in self.measurements for point in one.points))
+        return bool(self.layers & NEED_SKIN) or any(
+            needs_skin(self.annotations, one) for one in (self.scheme, measured)
+        )
+
+    @cached_property
+    def skin_frames(self) -> list[FrameAnnotations]:
+        """The frames whose skins it is drawn from: its own, the one at rest, and those that its corrections are on."""
+        rest = [self.sequence.frames[self.sequence.motion.neutral]] if self.layers & NEED_SKIN else []
+        keyframes = (key.frame for one in self.annotations.carried.values() for key in one.main_keyframes()[0])
+        return [self.annotations, *rest, *{one.frame: one for one in keyframes}.values()]
 
     def is_like(self, other: "SceneRequest") -> bool:
         """Whether the same scene answers both requests."""
         return (
             self.annotations is other.annotations
             and self.scheme is other.scheme
+            and self.is_tracked == other.is_tracked
             and (self.layers, self.patch_points, self.measurements)
             == (other.layers, other.patch_points, other.measurements)
             and (self.selected == other.selected or Layer.RINGS not in self.layers)
@@ -89,6 +112,8 @@ class Scene:
     readings: list[Reading] = field(default_factory=list)
     rings: np.ndarray = field(default_factory=lambda: np.empty((0, 2, 3)))
     deformation_mm: np.ndarray | None = None  # by vertex
+    skin: Skin | None = None  # None until the frame has been tracked
+    rest_skin: Skin | None = None
 
 
 @dataclass
@@ -122,7 +147,7 @@ class SceneBuilder:
 
     def _build(self, request: SceneRequest) -> Scene:
         frame, layers = request.annotations, request.layers
-        placed = place_frame(frame, request.scheme, scan := self._load(frame))
+        placed = place_frame(frame, request.scheme, scan := self._load(frame), Tracking.IF_READY)
         surface, landmarks, core = scan.surface, placed.landmarks, placed.core
         places = np.where(np.isnan(landmarks.points), request.scheme.locate(completed(core)), landmarks.points)
         scene = Scene(request, landmarks, places, core, surface, scan.mm_per_unit, scan.problem, scan.has_moved)
@@ -145,9 +170,14 @@ class SceneBuilder:
         selected = request.selected is not None and request.selected < len(scene.places)
         if Layer.RINGS in layers and selected and np.isfinite(scene.landmarks.points[request.selected, 0]):
             scene.rings = rings(surface, scene.landmarks.points[request.selected], RING_RADII_MM)
+        if layers & NEED_SKIN:
+            scene.skin = frame_skin(frame, scan, Tracking.IF_READY)
+            scene.rest_skin = frame_skin(
+                request.sequence.frames[request.sequence.motion.neutral], None, Tracking.IF_READY
+            )
         if Layer.DEFORMATION in layers:
             scene.deformation_mm = self._deformation(request, surface)
-        scene.readings = [read(measurement, frame, scan) for measurement in request.measurements]
+        scene.readings = [read(measurement, frame, scan, Tracking.IF_READY) for measurement in request.measurements]
         return scene
 
     def _deformation(self, request: SceneRequest, surface: Surface) -> np.ndarray | None:

@@ -26,6 +26,8 @@ LAYER_OF = {
     State.MISSING: Layer.DETECTED,
     State.CORRECTED: Layer.CORRECTED,
     State.PROPAGATED: Layer.CORRECTED,
+    State.LEARNT: Layer.CORRECTED,
+    State.STEADIED: Layer.DETECTED,
     State.AUGMENTED: Layer.AUGMENTED,
 }
 AROUND = np.array([(0, 0, 0), (2, 0, 0), (-2, 0, 0), (0, 2, 0), (0, -2, 0)])  # pixels; the outline is too steep for one

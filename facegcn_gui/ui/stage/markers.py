@@ -15,6 +15,8 @@ COLOURS = {
     State.AUGMENTED: GREEN,
     State.CORRECTED: YELLOW,
     State.PROPAGATED: ORANGE,
+    State.LEARNT: PINK,
+    State.STEADIED: SKY,
     State.MISSING: VERMILION,
 }
 RADIUS = 4.0  # pixels
@@ -32,6 +34,8 @@ SHAPES = {
     State.AUGMENTED: _polygon(3, 90, (1.35,)),
     State.CORRECTED: _polygon(4, 45, (1.45,)),
     State.PROPAGATED: _polygon(4, 0, (1.4,)),
+    State.LEARNT: _polygon(10, 90, (1.7, 0.8)),
+    State.STEADIED: _polygon(4, 0, (1.4,)),
     State.MISSING: _polygon(8, 45, (1.8, 0.55)),
 }
 

@@ -38,7 +38,7 @@ class Display(QObject):
         self.drawable: Drawable | None = None
         self.loader = Scenes(self, errors)
         self.loader.answered.connect(self._show)
-        batch.ended.connect(self._follow)
+        batch.ended.connect(self.refresh)
         playback.sequence_removed.connect(self._clear)
 
     @property
@@ -57,7 +57,8 @@ class Display(QObject):
         with self._batch:
             playback.playing, playback.position = False, position
 
-    def _follow(self) -> None:
+    def refresh(self) -> None:
+        """Ask for the scene again, if anything that it is made from has changed."""
         shown = self.scene
         if request := self._request():
             self.loader.request(request, in_motion=self._playback.in_motion)

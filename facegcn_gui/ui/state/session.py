@@ -13,6 +13,7 @@ from .part import Batch
 from .playback import Playback
 from .report import ScanReport
 from .selection import Selection
+from .tracking_queue import TrackingQueue
 from .view_options import ViewOptions
 
 
@@ -26,6 +27,7 @@ class Session(QObject):
         self.options = ViewOptions(self.batch)
         self.display = Display(self.batch, self.document, self.playback, self.selection, self.options, self.errors)
         self.measurements = Measurements(self.document, self.playback, self.options, self.tasks, self.errors)
+        self.tracking = TrackingQueue(self.document, self.playback, self.display, self.tasks, self.errors)
         self.report = ScanReport(self.document, self.tasks)
         self.intake = DetectionQueue(self.document, self.playback, self.tasks, self.report)
         self.opener = Opener(self.document, self.playback, self.display, self.tasks, self.intake, self.report)
@@ -38,6 +40,7 @@ class Session(QObject):
         return self.document.project
 
     def close(self) -> None:
+        self.tracking.close()
         self.measurements.close()
         self.display.loader.close()
         self.document.close()
