@@ -78,7 +78,7 @@ def test_propagated_points_are_exported_on_the_surface(project):
     places = after.points[[0, 2]]
     assert (after.states[0], after.states[2]) == ("propagated", "propagated")
     assert apart(Surface(read_scan(frames[6].path)).closest(places)[0], places).max() < 1e-3
-    np.testing.assert_allclose(apart(places, before[6].points[[0, 2]]), 3, atol=1)
+    np.testing.assert_allclose((places - before[6].points[[0, 2]])[:, 0], 3, atol=1)
 
 
 def test_neutral_and_apex_are_found_when_a_sequence_starts_mid_expression_and_can_be_chosen(tmp_path):

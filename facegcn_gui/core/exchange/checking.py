@@ -21,7 +21,7 @@ from ..landmarks.recognition import (
 from ..landmarks.schemes import Point, Scheme, anchor_point
 from ..landmarks.skin import estimated_skin
 from ..project.annotations import FrameAnnotations, annotations
-from ..project.placement import load_scan
+from ..project.placement import frame_skin, load_scan
 from ..project.project import Project
 from ..project.records import Frame
 from ..wording import counted
@@ -128,7 +128,9 @@ def anchored(name: str, incoming: Incoming, detections: dict[Frame, FrameAnnotat
         if has_shape(core):
             face = core
             if entry and np.isfinite(entry.place[0]):
-                return anchor_point(name, "Imported", entry.place * scale, estimated_skin(core))
+                return anchor_point(
+                    name, "Imported", entry.place * scale, frame_skin(detections[frame]) or estimated_skin(core)
+                )
     if face is None:
         path = next(iter(incoming.frames)).path
         raise FaceGCNError(f"{path}: an unknown point, such as '{name}', can be imported only once the face is found")

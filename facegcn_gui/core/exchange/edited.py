@@ -11,7 +11,7 @@ from ..jobs.job import Job
 from ..landmarks.points import State
 from ..landmarks.schemes import Point, Scheme
 from ..project.annotations import FrameAnnotations, SequenceAnnotations
-from ..project.placement import needs_scan, place_frame
+from ..project.placement import Tracking, needs_scan, place_frame
 from ..project.records import Frame
 from .checking import on_each
 from .incoming import Entry, Incoming
@@ -19,7 +19,7 @@ from .incoming import Entry, Incoming
 UNCHANGED_MM = 0.01
 ROUNDING_MM = 0.1  # A spreadsheet may save only the decimals that it shows.
 OTHER_RESULT_MM = 5.0  # Two releases' automatic points differ by less than this.
-AUTOMATIC = (State.DETECTED, State.PROPAGATED, State.IMPORTED)
+AUTOMATIC = (State.DETECTED, State.PROPAGATED, State.IMPORTED, State.LEARNT, State.STEADIED)
 MIN_PEERS = {State.DETECTED: 10, State.PROPAGATED: 2}
 PROPAGATED_AGAIN = "this table doesn't show edits to propagated points; set such a row's state to 'corrected'"
 
@@ -109,14 +109,15 @@ def _is_as_exported(entry: Entry, landmark_set: str, mm_per_unit: float) -> bool
 def _places(frame: FrameAnnotations, scheme: Scheme) -> tuple[np.ndarray, np.ndarray, tuple[State, ...]]:
     """Returns the points in the scan's units, the other places that an export may have given them, and their states.
 
-    The others are without corrections, and without rules, as release 0.2 exported them.
+    The others are without corrections, and without rules or tracking, as release 0.2 exported them.
     """
     if not scheme.points:
         return np.empty((0, 3)), np.empty((0, 0, 3)), ()
     now, uncorrected, anchors = place_frame(frame, scheme), replace(frame, corrections={}), scheme.without_rules()
+    scan = now.scan if now.scan.surface else None
     others = [
-        place_frame(*one, now.scan if now.scan.surface else None)
-        for one in ((uncorrected, scheme), (frame, anchors), (uncorrected, anchors))
+        place_frame(uncorrected, scheme, scan),
+        *(place_frame(one, anchors, scan, Tracking.NEVER) for one in (frame, uncorrected)),
     ]
     places = np.array([one.landmarks.points / one.scan.mm_per_unit for one in (now, *others)])
     return places[0], places[1:], now.landmarks.states

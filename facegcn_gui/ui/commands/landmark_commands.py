@@ -12,6 +12,7 @@ from ...core.detection.pose_search import contact_sheet
 from ...core.landmarks.schemes import anchor_point
 from ...core.landmarks.skin import estimated_skin
 from ...core.project import edits
+from ...core.project.placement import frame_skin
 from ...core.project.settings import CUSTOM
 from ...core.workflows.detect import detect_with_clicks
 from ..stage.pointer import Pointer, Tool
@@ -64,7 +65,8 @@ class LandmarkCommands:
         def add(clicks_mm: np.ndarray) -> None:
             project, scene = session.project, session.display.scene
             assert project and scene and session.playback.sequence
-            point = anchor_point("", PLACED_BY_HAND, clicks_mm[0], estimated_skin(scene.core))
+            skin = frame_skin(scene.request.annotations) or estimated_skin(scene.core)
+            point = anchor_point("", PLACED_BY_HAND, clicks_mm[0], skin)
             name, accepted = QInputDialog.getText(self._window, "New landmark", "Name")
             if accepted:
                 session.document.apply(edits.add_custom_points(project, [replace(point, name=name.strip())]))
