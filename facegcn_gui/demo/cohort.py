@@ -20,6 +20,7 @@ SEED = 5
 PLANTED, PLANTED_PERSON = "Planted failure", 1
 SCANNER_NOISE_MM = 0.03
 BETWEEN_PEOPLE, BETWEEN_SEQUENCES = 0.7, 0.06  # in the model's standard deviations; further out, heads look odd
+CHEEK, CHEEK_NORMAL, SWELLING_REACH_MM = np.array([45, -45, 5]), np.array([0.7, 0, 0.7]), 22.0
 EXPRESSIONS = {
     "Happy": {"mouthSmile": 0.85, "cheekSquint": 0.5, "eyeSquint": 0.2, "mouthUpperUp": 0.3, "jawOpen": 0.12},
     "Neutral": {},
@@ -33,18 +34,31 @@ EXPRESSIONS = {
 
 
 @dataclass(frozen=True)
+class Visit:
+    """How a patient's left side is on one day."""
+
+    subject: str
+    session: str
+    left_strength: float  # the share of its usual movement
+    swelling_mm: float  # of the cheek
+
+
+@dataclass(frozen=True)
 class SyntheticSequence:
     folder: Path  # of the whole cohort
     person: int
     expression: str
     frame_count: int
+    visit: Visit | None = None
 
     @property
     def recording(self) -> Recording:
-        subject = f"Demo{self.person + 1:02d}"
-        folder = self.folder / subject / self.expression
+        subject, session = (
+            (self.visit.subject, self.visit.session) if self.visit else (f"Demo{self.person + 1:02d}", "")
+        )
+        folder = self.folder / subject / session / self.expression
         frames = {number: folder / f"{number:03d}.ply" for number in range(self.frame_count)}
-        return Recording(subject, "", self.expression, frames, folder / "*")
+        return Recording(subject, session, self.expression, frames, folder / "*")
 
 
 def demo_sequences(folder: Path, people: int = PEOPLE) -> list[SyntheticSequence]:
@@ -63,12 +77,16 @@ def demo_sequences(folder: Path, people: int = PEOPLE) -> list[SyntheticSequence
 def perform(sequence: SyntheticSequence) -> tuple[list[np.ndarray], Texture]:
     """Returns each frame's vertices, and the skin's texture under this sequence's light."""
     model = makehuman()
-    rng = np.random.default_rng([SEED, sequence.person, 1 + list(EXPRESSIONS).index(sequence.expression)])
+    take = [1 + list(EXPRESSIONS).index(sequence.expression), *sequence.recording.session.encode()]
+    rng = np.random.default_rng([SEED, sequence.person, *take])
     person, variation = (
         model.person(source) - model.mean for source in (np.random.default_rng([SEED, sequence.person]), rng)
     )
     neutral = model.mean + BETWEEN_PEOPLE * person + BETWEEN_SEQUENCES * variation
     peak = model.strengths(EXPRESSIONS[sequence.expression]) * rng.uniform(0.8, 1.1, len(model.actions))
+    if visit := sequence.visit:
+        peak[np.char.endswith(model.action_names, "Left")] *= visit.left_strength
+        neutral += visit.swelling_mm * _swelling()
     pose, sway = rng.normal(0, [3, 4, 2], (2, 3))
     frames = []
     for time in np.linspace(0, 1, sequence.frame_count, endpoint=False):
@@ -93,6 +111,12 @@ def write_sequence(sequence: SyntheticSequence) -> None:
     for path, vertices in zip(paths.values(), frames, strict=True):
         with replacing(path) as temporary:
             temporary.write_bytes(_as_ply(Mesh(vertices, makehuman().triangles, texture=skin).split_at_seams()))
+
+
+def _swelling() -> np.ndarray:
+    """The offsets (vertices, 3) that raise the left cheek by a millimetre."""
+    distances = np.linalg.norm(makehuman().mean - CHEEK, axis=1, keepdims=True)
+    return np.exp(-((distances / SWELLING_REACH_MM) ** 2)) * CHEEK_NORMAL
 
 
 @cache

@@ -18,6 +18,7 @@ from ..core.project.project import Project
 from ..core.project.records import Frame, Sequence
 from ..core.workflows.detect import detect_frames
 from ..core.workflows.portraits import portrait
+from .clinic import patient_sequences, set_up_clinic
 from .cohort import PEOPLE, demo_sequences, write_sequence
 from .planting import plant_failure
 
@@ -47,13 +48,15 @@ def fill_demo(
     on_frame: Callable[[Frame], None] | None = None,
     methods: tuple[str, ...] = METHODS,
 ) -> list[Identification]:
-    """Add the other people, detect on everything, and identify the first sequence with each method."""
-    everything, first = demo_sequences(project.path.parent / "scans", people), project.catalogue.sequences()[0]
+    """Add the other people and the patient, detect on everything, and identify the first sequence with each method."""
+    scans, first = project.path.parent / "scans", project.catalogue.sequences()[0]
+    everything = demo_sequences(scans, people) + patient_sequences(scans)
     detect_frames(project, project.catalogue.frames(first), job=job, wanted=wanted, on_frame=on_frame)
     for take, _ in each_in_parallel(write_sequence, everything, job, "Making heads"):
         add_recordings(project, [take.recording], confirmed=True)
     detect_frames(project, job=job, wanted=wanted, on_frame=on_frame)
     plant_failure(project)
+    set_up_clinic(project)
     return [identify(project, first, method, job=job) for method in methods]
 
 

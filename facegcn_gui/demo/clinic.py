@@ -1,0 +1,52 @@
+"""The demo's patient, who is scanned at two visits, and a clinic's own scheme and measurements."""
+
+from pathlib import Path
+
+from ..core.landmarks.schemes import Point, Scheme, built_in_scheme
+from ..core.measuring.definitions import parse
+from ..core.measuring.resolving import Resolver
+from ..core.measuring.saved import add_measurements
+from ..core.project import edits
+from ..core.project.project import Project
+from ..core.project.scheme_edits import save_scheme
+from .cohort import PEOPLE, SyntheticSequence, Visit
+
+PATIENT, SCHEME = "Patient", "smile study"
+FRAMES = 12
+# The left side is weak and swollen at first, and has mostly recovered by the second visit.
+VISITS = (Visit(PATIENT, "visit1", left_strength=0.2, swelling_mm=4), Visit(PATIENT, "visit2", 0.75, 0))
+DETECTED_POINTS = (19, 24, 48, 54, 51, 57)
+# These are on the left of the average face, in millimetres. No detector finds them, so they follow the tracked skin.
+SKIN_POINTS = {
+    "cheek": ("The fullest part of the cheek", (41.0, 1.0, 5.0)),
+    "smile_line": ("The middle of the fold from the nose to the mouth", (30.0, -28.0, 12.0)),
+}
+MEASUREMENTS = (
+    "displacement:left_mouth_corner",
+    "displacement:right_mouth_corner",
+    "displacement:left_cheek",
+    "displacement:right_cheek",
+)
+
+
+def patient_sequences(folder: Path) -> list[SyntheticSequence]:
+    return [SyntheticSequence(folder.resolve(), PEOPLE, "Happy", FRAMES, visit) for visit in VISITS]
+
+
+def set_up_clinic(project: Project) -> None:
+    """Add the scheme and the measurements, and keep the patient out of the gallery. A second call changes nothing."""
+    if SCHEME in project.settings.schemes():
+        return
+    history, visits = project.history, [one for one in project.catalogue.sequences() if one.subject == PATIENT]
+    with history.together():
+        history.write(edits.set_for_matching(visits, "enrolled", False).changes)
+        history.write(save_scheme(project, "", _scheme()).changes)
+        history.write(add_measurements(project, map(parse, MEASUREMENTS), Resolver(project)).changes)
+
+
+def _scheme() -> Scheme:
+    points = [built_in_scheme("ibug68").points[number] for number in DETECTED_POINTS]
+    for name, (definition, place) in SKIN_POINTS.items():
+        left = Point(f"left_{name}", definition, at=(place,))
+        points += [left.mirrored(f"right_{name}"), left]
+    return Scheme(SCHEME, tuple(points))
