@@ -123,7 +123,16 @@ def test_the_headless_demo_writes_its_results(tmp_path):
     assert {method: match["decision"] for method, match in matches.items()} == dict.fromkeys(
         ("best", "facegcn", "pls"), "Demo01"
     )
-    assert len({(row["subject"], row["sequence"]) for row in read_rows(tmp_path / "landmarks.csv")}) == 15
+    assert len({(row["subject"], row["sequence"]) for row in read_rows(tmp_path / "landmarks.csv")}) == 16
+    peaks = {
+        (row["session"], row["measurement"]): float(row["peak"]) for row in read_rows(tmp_path / "measurements.csv")
+    }
+    for point in ("mouth_corner", "cheek"):
+        shares = [
+            peaks[visit, f"displacement:left_{point}"] / peaks[visit, f"displacement:right_{point}"]
+            for visit in ("visit1", "visit2")
+        ]
+        assert shares == pytest.approx([0.2, 0.75], abs=0.12)
     assert np.asarray(Image.open(tmp_path / "expressions.png"))[:320, :320].std() > 20
 
 

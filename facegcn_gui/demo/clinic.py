@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
+from ..core.jobs.job import Job
 from ..core.landmarks.schemes import Point, Scheme, built_in_scheme
 from ..core.measuring.definitions import parse
 from ..core.measuring.resolving import Resolver
-from ..core.measuring.saved import add_measurements
+from ..core.measuring.saved import add_measurements, saved_definitions
+from ..core.measuring.study import measure_study
+from ..core.measuring.tables import write_results
 from ..core.project import edits
 from ..core.project.project import Project
+from ..core.project.records import DETECTED, Sequence
 from ..core.project.scheme_edits import save_scheme
 from .cohort import PEOPLE, SyntheticSequence, Visit
 
@@ -37,11 +41,20 @@ def set_up_clinic(project: Project) -> None:
     """Add the scheme and the measurements, and keep the patient out of the gallery. A second call changes nothing."""
     if SCHEME in project.settings.schemes():
         return
-    history, visits = project.history, [one for one in project.catalogue.sequences() if one.subject == PATIENT]
+    history = project.history
     with history.together():
-        history.write(edits.set_for_matching(visits, "enrolled", False).changes)
+        history.write(edits.set_for_matching(_visits(project), "enrolled", False).changes)
         history.write(save_scheme(project, "", _scheme()).changes)
         history.write(add_measurements(project, map(parse, MEASUREMENTS), Resolver(project)).changes)
+
+
+def write_patients_table(project: Project, path: Path, job: Job) -> None:
+    measurements, _ = Resolver(project).resolve_all(saved_definitions(project))
+    write_results(measure_study(project, _visits(project), measurements, DETECTED, job), path)
+
+
+def _visits(project: Project) -> list[Sequence]:
+    return [one for one in project.catalogue.sequences() if one.subject == PATIENT]
 
 
 def _scheme() -> Scheme:

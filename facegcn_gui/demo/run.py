@@ -18,7 +18,7 @@ from ..core.project.project import Project
 from ..core.project.records import Frame, Sequence
 from ..core.workflows.detect import detect_frames
 from ..core.workflows.portraits import portrait
-from .clinic import patient_sequences, set_up_clinic
+from .clinic import patient_sequences, set_up_clinic, write_patients_table
 from .cohort import PEOPLE, demo_sequences, write_sequence
 from .planting import plant_failure
 
@@ -61,12 +61,13 @@ def fill_demo(
 
 
 def run_headless(folder: str | Path, *, people: int = PEOPLE, job: Job | None = None) -> list[Identification]:
-    """Writes the scans, demo.facegcn, landmarks.csv, matches.json, people.png and expressions.png."""
+    """Writes the scans, demo.facegcn, landmarks.csv, measurements.csv, matches.json, people.png and expressions.png."""
     folder, job = Path(folder), job or Job()
     project, first = start_demo(folder)
     with project:
         matches = fill_demo(project, job, people=people)
         export_landmarks(project, folder / "landmarks.csv", Choice(project.settings.scheme("ibug68")), job)
+        write_patients_table(project, folder / "measurements.csv", job)
         with replacing(folder / "matches.json") as temporary:
             temporary.write_text(json.dumps({match.method: match.as_json() for match in matches}, indent=2))
         everyone = project.catalogue.sequences()
