@@ -18,15 +18,15 @@ from PySide6.QtTest import QTest
 from speed_inputs import seconds, shown, typical
 
 from facegcn_gui.core.project.cache import cache_folder
-from facegcn_gui.core.workflows.scene import Layer
+from facegcn_gui.core.workflows.layers import MAP_LAYERS, NEED_SKIN, Layer
 from facegcn_gui.ui.app import application
 from facegcn_gui.ui.preferences import settings
 from facegcn_gui.ui.state.background import Latest
-from facegcn_gui.ui.state.view_options import DEFAULT_LAYERS, MAP_LAYERS
+from facegcn_gui.ui.state.view_options import DEFAULT_LAYERS
 from facegcn_gui.ui.window import MainWindow
 
-ALL_LAYERS = frozenset(Layer) - {Layer.DEFORMATION, Layer.RINGS, Layer.TRAILS, Layer.STILL_HEAD}
-EVERY_LAYER = frozenset(Layer) - MAP_LAYERS | {Layer.DEFORMATION}
+ALL_LAYERS = frozenset(Layer) - NEED_SKIN - {Layer.LABELS, Layer.RINGS, Layer.TRAILS, Layer.STILL_HEAD}
+EVERY_LAYER = frozenset(Layer) - MAP_LAYERS - {Layer.UNWRAPPED} | {Layer.DEFORMATION}
 BARE_START = """
 import os, time, pyvista, pyvistaqt
 from PySide6.QtWidgets import QApplication

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from facegcn_gui.core.evaluation.evaluate import evaluate
 from facegcn_gui.core.jobs.workers import stop_workers
-from facegcn_gui.core.workflows.scene import Layer
+from facegcn_gui.core.workflows.layers import Layer
 from facegcn_gui.demo.cohort import PLANTED
 from facegcn_gui.ui.app import application
 from facegcn_gui.ui.state.background import Latest

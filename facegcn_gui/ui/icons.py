@@ -14,6 +14,7 @@ ICONS = {
     "screenshot": "camera-outline",
     "front": "face-man-outline",
     "profile": "head-outline",
+    "UNWRAPPED": "map-outline",
     "STILL_HEAD": "pin-outline",
     "detect": "face-recognition",
     "undo": "undo",

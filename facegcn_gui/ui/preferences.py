@@ -11,7 +11,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
-from ..core.workflows.scene import Layer
+from ..core.workflows.layers import Layer
 from .state.view_options import Style, ViewOptions
 
 MAX_RECENT = 8
@@ -50,7 +50,7 @@ def note_folder(key: str, chosen: Path) -> Path:
 def remember_look(options: ViewOptions) -> None:
     """Colour limits are left out: they suit one study, and would mislead in the next."""
     look = {
-        "layers": [layer.name for layer in options.layers],
+        "layers": [layer.name for layer in options.layers - {Layer.UNWRAPPED}],
         "styles": {layer.name: asdict(style) for layer, style in options.styles.items()},
         "map_opacity": options.map_opacity,
         "profile": options.profile,

@@ -36,7 +36,9 @@ class User:
         def is_idle():
             workers = (self.window.queue, *self.session.findChildren(Latest), *self.window.findChildren(Latest))
             moving = any(one.is_moving for one in self.window.findChildren(Viewport))
-            return not moving and not self.session.tasks.pending and not any(one.busy for one in workers)
+            scene, tracker = self.session.display.scene, self.session.tracking.findChild(Latest)
+            busy = any(one.busy for one in workers if one is not tracker or (scene and scene.request.wants_skin))
+            return not moving and not self.session.tasks.pending and not busy
 
         self.qtbot.waitUntil(is_idle, timeout=400_000)
         QApplication.processEvents()

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from wandering import contents, wander
 
-from facegcn_gui.core.workflows.scene import Layer
+from facegcn_gui.core.workflows.layers import Layer
 from facegcn_gui.ui.commands.action_finder import ActionFinder
 from facegcn_gui.ui.icons import ICONS
 

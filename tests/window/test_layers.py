@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDockWidget
 
-from facegcn_gui.core.workflows.scene import Layer
+from facegcn_gui.core.workflows.layers import Layer
 from facegcn_gui.ui.stage.captions import ticks
 from facegcn_gui.ui.stage.markers import SKY
 
@@ -103,3 +103,37 @@ def test_panels_and_the_look_of_layers_are_remembered_and_can_be_reset(new_user,
     assert second.session.options.look.style(Layer.DETECTED).size == 2
     second.window.commands["reset_panels"].trigger()
     assert (review.isFloating(), second.window.layer_panel.isVisible()) == (False, True)
+
+
+def test_the_unwrapped_face_stays_still_while_the_face_smiles(user):
+    def change_between_frames():
+        user.press("Home")
+        first = user.picture()
+        user.session.playback.seek(user.session.playback.annotated.motion.apex)
+        user.wait()
+        return (abs(user.picture() - first).max(2) > 30).sum()
+
+    user.press("2", "H")
+    on_the_face = change_between_frames()
+    user.press("U")
+    assert change_between_frames() < on_the_face / 3
+    user.press("2")
+    user.click(user.overlay.visible_landmarks()[30])
+    user.click(user.overlay.visible_landmarks()[30] + 20)
+    assert user.session.project.history.done == []
+
+
+def test_each_layer_of_the_skin_comes_and_goes(user):
+    user.session.playback.seek(6)
+    user.wait()
+    before = user.picture()
+    for key in ("0", "T", "V", "Shift+W", "Shift+D", "B", "Shift+B"):
+        user.press(key)
+        assert changed(before, user.picture()).sum() > 500, key
+        user.press(key)
+        np.testing.assert_array_equal(user.picture(), before)
+
+
+def test_no_key_has_two_actions_and_none_is_taken_by_macos(user):
+    keys = [key.toString() for action in user.window.commands.values() for key in action.shortcuts()]
+    assert sorted(keys) == sorted(set(keys) - {"Ctrl+M", "Ctrl+H"})

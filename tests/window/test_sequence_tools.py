@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog
 from shapes import apart
 
+from facegcn_gui.core.landmarks.template import template
 from facegcn_gui.ui.commands.agreement_dialog import AgreementDialog
 from facegcn_gui.ui.stage.markers import ORANGE, SKY, YELLOW
 
@@ -89,7 +90,7 @@ def test_deformation_trails_rings_and_the_close_up_are_drawn(user):
         user.press(key)
         assert (user.picture() != pictures[-1]).any(2).sum() > 20
     scene = user.session.display.scene
-    corner, root = scene.deformation_mm[scene.surface.nearest_vertices(scene.core[[54, 27]], 1)[:, 0]]
+    corner, root = template().landmarks(scene.skin_layers.colour_map.feathered[0])[[54, 27]]
     assert corner > 4 > 1.5 > root
 
 

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLabel, Q
 from wandering import contents
 
 from facegcn_gui.core.landmarks.review import Reason
+from facegcn_gui.core.workflows.layers import Layer
 from facegcn_gui.core.workflows.opening import projects_folder
-from facegcn_gui.core.workflows.scene import Layer
 from facegcn_gui.ui.commands.file_commands import FileCommands
 from facegcn_gui.ui.commands.project_chooser import ProjectChooser
 from facegcn_gui.ui.scans.dialog import ScansDialog

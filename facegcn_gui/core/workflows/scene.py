@@ -3,7 +3,6 @@
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass, field, replace
-from enum import Enum
 from functools import cached_property
 
 import numpy as np
@@ -16,39 +15,17 @@ from ..landmarks.augmentation import augmented_landmarks, graph_edges, skin_path
 from ..landmarks.face_model import completed
 from ..landmarks.points import Landmarks
 from ..landmarks.schemes import Scheme
-from ..landmarks.skin import Skin
 from ..project.annotations import FrameAnnotations, SequenceAnnotations
 from ..project.placement import Scan, Tracking, frame_skin, load_scan, needs_skin, place_frame
 from ..project.records import Frame
 from ..project.scan_version import stamp_of
 from ..project.skins import is_tracked
-from ..registration.deformation import deformation_mm
-from .measuring import Measurement, Reading, read
+from .layers import NEED_PATHS, NEED_REST, NEED_SKIN, Layer
+from .measuring import Measurement, Reading, as_length, read
+from .skin_layers import SkinLayers, Unwrapped, skin_layers
 
 KEPT_MB = 350
 RING_RADII_MM = np.arange(10.0, 51, 10)
-
-
-class Layer(Enum):
-    TEXTURE = "Texture"
-    DETECTED = "Detected"
-    CORRECTED = "Corrected"
-    AUGMENTED = "Augmented"
-    PATHS = "Paths"
-    GRAPH = "Graph"
-    PATCHES = "Patches"
-    CONTOURS = "Contours"
-    DISTANCES = "Distances"
-    CLOSE_UP = "Close-up"
-    TRAILS = "Trails"
-    RINGS = "Rings"
-    DEFORMATION = "Deformation"
-    STILL_HEAD = "Still head"
-
-
-NEED_PATHS = {Layer.AUGMENTED, Layer.PATHS, Layer.GRAPH, Layer.PATCHES}
-NEED_SKIN = {Layer.DEFORMATION}
-QUICK_LAYERS = frozenset(Layer) - NEED_PATHS - {Layer.CONTOURS, Layer.RINGS}
 
 
 @dataclass(frozen=True)
@@ -76,16 +53,26 @@ class SceneRequest:
     @cached_property
     def skin_frames(self) -> list[FrameAnnotations]:
         """The frames whose skins it is drawn from: its own, the one at rest, and those that its corrections are on."""
-        rest = [self.sequence.frames[self.sequence.motion.neutral]] if self.layers & NEED_SKIN else []
+        rest = [self.rest_frame] if self.layers & NEED_REST else []
         keyframes = (key.frame for one in self.annotations.carried.values() for key in one.main_keyframes()[0])
         return [self.annotations, *rest, *{one.frame: one for one in keyframes}.values()]
 
+    @property
+    def rest_frame(self) -> FrameAnnotations:
+        return self.sequence.frames[self.sequence.motion.neutral]
+
+    def at(self, position: int) -> "SceneRequest":
+        """The same request for another frame of the sequence."""
+        return replace(self, position=position, annotations=self.sequence.frames[position])
+
     def is_like(self, other: "SceneRequest") -> bool:
         """Whether the same scene answers both requests."""
+        same_frame = self.annotations is other.annotations and self.is_tracked == other.is_tracked
+        return same_frame and self.has_options_of(other)
+
+    def has_options_of(self, other: "SceneRequest") -> bool:
         return (
-            self.annotations is other.annotations
-            and self.scheme is other.scheme
-            and self.is_tracked == other.is_tracked
+            self.scheme is other.scheme
             and (self.layers, self.patch_points, self.measurements)
             == (other.layers, other.patch_points, other.measurements)
             and (self.selected == other.selected or Layer.RINGS not in self.layers)
@@ -111,9 +98,11 @@ class Scene:
     distances: list[Measure] = field(default_factory=list)
     readings: list[Reading] = field(default_factory=list)
     rings: np.ndarray = field(default_factory=lambda: np.empty((0, 2, 3)))
-    deformation_mm: np.ndarray | None = None  # by vertex
-    skin: Skin | None = None  # None until the frame has been tracked
-    rest_skin: Skin | None = None
+    skin_layers: SkinLayers = field(default_factory=SkinLayers)  # empty until the frame has been tracked
+
+    @property
+    def unwrapped(self) -> Unwrapped | None:
+        return self.skin_layers.unwrapped
 
 
 @dataclass
@@ -170,23 +159,12 @@ class SceneBuilder:
         selected = request.selected is not None and request.selected < len(scene.places)
         if Layer.RINGS in layers and selected and np.isfinite(scene.landmarks.points[request.selected, 0]):
             scene.rings = rings(surface, scene.landmarks.points[request.selected], RING_RADII_MM)
-        if layers & NEED_SKIN:
-            scene.skin = frame_skin(frame, scan, Tracking.IF_READY)
-            scene.rest_skin = frame_skin(
-                request.sequence.frames[request.sequence.motion.neutral], None, Tracking.IF_READY
-            )
-        if Layer.DEFORMATION in layers:
-            scene.deformation_mm = self._deformation(request, surface)
+        if layers & NEED_SKIN and (skin := frame_skin(frame, scan, Tracking.IF_READY)):
+            rest = frame_skin(request.rest_frame, None, Tracking.IF_READY) if layers & NEED_REST else None
+            unit = as_length(1.0, frame, scan.mm_per_unit)
+            scene.skin_layers = skin_layers(layers, skin, rest, surface.mesh, scene.places, unit)
         scene.readings = [read(measurement, frame, scan, Tracking.IF_READY) for measurement in request.measurements]
         return scene
-
-    def _deformation(self, request: SceneRequest, surface: Surface) -> np.ndarray | None:
-        sequence, position = request.sequence, request.position
-        points, neutral_points = sequence.whole_faces_mm[[position, sequence.motion.neutral]]
-        neutral = self._load(sequence.frames[sequence.motion.neutral]).surface
-        if neutral is None or np.isnan(points + neutral_points).any():
-            return None
-        return deformation_mm(surface, points, neutral, neutral_points, sequence.motion.to_neutral[position])
 
     def _recall(self, key: tuple[Frame, float | None]) -> _Kept | None:
         """None also if its files have changed."""

@@ -149,17 +149,18 @@ class VideoPage(_ViewPage):
 
     def _export(self) -> None:
         session, options, look = self._session, self.options, self._session.options.look
-        shots, count, fps = turning(self._panes), TURN_FRAMES, float(TURN_FPS)
+        panes, count, fps = self._panes, TURN_FRAMES, float(TURN_FPS)
+        play: Callable[[Job], Iterator[Shot]] | None = None
         if self.motion.currentText() == PLAY and (scene := session.display.scene):
             first, last = session.playback.loop or (0, len(session.playback.frames) - 1)
             request, held = replace(scene.request, layers=look.layers), replace(selected(session), held_place=None)
-            shots = playing(self._panes, request, range(first, last + 1), look, held)
+            play = partial(playing, panes, request, range(first, last + 1), look, held)
             count, fps = last - first + 1, scene.request.sequence.sequence.fps
 
-        def pictures(shots: Iterator[Shot], job: Job) -> Iterator[tuple[int, Image.Image | str]]:
-            for done, (number, panes) in enumerate(shots):
+        def pictures(job: Job) -> Iterator[tuple[int, Image.Image | str]]:
+            for done, (number, shown) in enumerate(play(job) if play else turning(panes)):
                 job.report("Drawing frames", done, count)
-                yield number, panes if isinstance(panes, str) else draw_figure(panes, look, options)
+                yield number, shown if isinstance(shown, str) else draw_figure(shown, look, options)
 
         if path := self._files.ask_to_save("Save the video", VIDEO_KINDS):
-            self._start("Drawing frames", lambda job: write_video(path, pictures(shots, job), fps, job))
+            self._start("Drawing frames", lambda job: write_video(path, pictures(job), fps, job))

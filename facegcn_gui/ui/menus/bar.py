@@ -12,7 +12,7 @@ from .viewing import go_menu, view_menu, window_menu
 TOOLBAR = [
     {"open_file": "Open", "open_folder": "Open folder", "detect": "Detect"},
     {"undo": "Undo", "redo": "Redo"},
-    {"front": "Front", "profile": "Profile", "STILL_HEAD": "Still head"},
+    {"front": "Front", "profile": "Profile", "STILL_HEAD": "Still head", "UNWRAPPED": "Unwrap"},
     {"next_entry": "Review next"},
     {"screenshot": "Figure", "export": "Export"},
 ]

@@ -3,7 +3,7 @@
 from functools import partial
 
 from ...core.project.edits import set_rigid_points
-from ...core.workflows.scene import Layer
+from ...core.workflows.layers import Layer
 from ..panels.layer_panel import LAYERS
 from ..preferences import THEMES, set_theme, theme
 from ..state.navigation import Navigation
@@ -32,6 +32,9 @@ def view_menu(parts: Parts) -> Menu:
             ),
             switch(Layer.CLOSE_UP, "C", CLOSE_UP_TIP),
             switch(Layer.STILL_HEAD, "H", "Cancel head motion"),
+            switch(
+                Layer.UNWRAPPED, "U", "Lay the skin flat. If the tracking is right, its texture stays put as you scrub"
+            ),
             Action("rigid", "Judge head motion by the selected landmarks", "", choose_rigid, is_open),
         ],
         [

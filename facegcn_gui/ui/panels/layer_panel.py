@@ -17,10 +17,10 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.colour_scale import ColourMap
-from ...core.workflows.scene import Layer
+from ...core.workflows.layers import MAP_LAYERS, Layer
 from ..stage.viewport import visible_viewports
 from ..state.session import Session
-from ..state.view_options import MAP_LAYERS, Style
+from ..state.view_options import Style
 from ..widgets import plain_label, row_of, styled
 
 # Each layer's key, and what it shows. The View menu is made from this too.
@@ -34,9 +34,15 @@ LAYERS = {
     Layer.PATCHES: ("7", "The skin that the vertices nearest each landmark cover"),
     Layer.CONTOURS: ("8", "The six geodesic contours of PLS matching"),
     Layer.DISTANCES: ("9", "The seven distances of PLS matching"),
+    Layer.LABELS: ("0", "Each landmark's name, or its number if the scheme's names are long"),
     Layer.TRAILS: ("T", "Where the selected landmarks, or all of them, go during the sequence"),
     Layer.RINGS: ("Shift+T", "Rings at equal steps along the surface from the selected landmark"),
+    Layer.ARROWS: ("V", "Arrows from where the skin is on the neutral frame to where it is now"),
+    Layer.WIREFRAME: ("Shift+W", "The template mesh, as it lies on the skin"),
     Layer.DEFORMATION: ("D", "How far the skin is from where it is on the neutral frame"),
+    Layer.STRETCH: ("Shift+D", "How much the skin has stretched or bunched since the neutral frame"),
+    Layer.SHAPE_ASYMMETRY: ("B", "How far the face stands out beyond the other side's mirror image"),
+    Layer.MOVEMENT_ASYMMETRY: ("Shift+B", "How much further the skin has moved than on the other side"),
 }
 WITHOUT_SIZE = MAP_LAYERS | {Layer.TEXTURE, Layer.PATCHES}
 MAX_LIMIT = 1e6

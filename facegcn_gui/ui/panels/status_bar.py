@@ -9,6 +9,7 @@ from ...core.io.units import UNKNOWN_UNIT
 from ...core.jobs.time_left import TimeLeft
 from ...core.project.annotations import FrameAnnotations
 from ...core.project.records import Sequence
+from ...core.wording import counted
 from ...core.workflows.opening import project_name
 from ..stage.pointer import Pointer
 from ..state.session import Session
@@ -21,7 +22,7 @@ class StatusBar(QStatusBar):
     def __init__(self, session: Session, pointer: Pointer, actions: dict[str, QAction]) -> None:
         super().__init__()
         self._session, self._pointer, self._time_left = session, pointer, TimeLeft()
-        self.hint, self.stage, self.facts = plain_label(), plain_label(), plain_label()
+        self.hint, self.stage, self.tracking, self.facts = (plain_label() for _ in range(4))
         self.progress, self.cancel = (
             styled(QProgressBar(), maximumWidth=160, format="%v/%m"),
             button_for(actions["cancel"], "Cancel"),
@@ -32,11 +33,12 @@ class StatusBar(QStatusBar):
         # Room is kept for the Cancel button, so that the viewport doesn't jump when a job starts.
         self.setMinimumHeight(self.cancel.sizeHint().height() + 6)
         self.addWidget(self.hint, stretch=1)
-        for label in (self.hint, self.stage, self.facts):
+        for label in (self.hint, self.stage, self.tracking, self.facts):
             label.setWordWrap(False)
-        for widget in (self.stage, self.progress, self.cancel, self.facts, self.location):
+        for widget in (self.stage, self.progress, self.cancel, self.tracking, self.facts, self.location):
             self.addPermanentWidget(widget)
         session.display.changed.connect(self.refresh)
+        session.tracking.progressed.connect(self.refresh)
         pointer.changed.connect(self.refresh)
         session.tasks.progressed.connect(self._show_progress)
 
@@ -45,6 +47,8 @@ class StatusBar(QStatusBar):
         self.hint.setText(self._pointer.hint if sequence else "")
         for widget in (self.stage, self.progress, self.cancel):
             widget.setVisible(bool(self._session.tasks.pending))
+        left = self._session.tracking.frames_left if self._session.tracking.busy else 0
+        self.tracking.setText(f"Tracking the skin: {counted(left, 'frame')} to go" if left else "")
         facts = []
         if sequence and frame and frame.unit:
             facts.append(_unit(frame, sequence))

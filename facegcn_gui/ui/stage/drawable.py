@@ -12,6 +12,7 @@ from vtkmodules.vtkFiltersCore import vtkTriangleMeshPointNormals
 
 from ...core.geometry.alignment import UNMOVED
 from ...core.geometry.mesh import Mesh, Texture
+from ...core.geometry.normals import vertex_normals
 from ...core.geometry.render import Camera, render
 from ...core.geometry.surface import Surface
 from ...core.workflows.scene import Scene
@@ -55,7 +56,8 @@ def drawable(surface: Surface) -> Drawable:
 
 
 def scene_drawable(scene: Scene) -> Drawable | None:
-    return drawable(scene.surface) if scene.surface else None
+    surface = scene.unwrapped.surface if scene.unwrapped else scene.surface
+    return drawable(surface) if surface else None
 
 
 def drawable_mesh(mesh: Mesh) -> Drawable:
@@ -76,13 +78,16 @@ def with_small_texture(full: Drawable) -> Drawable:
 
 def lighting(mesh: Mesh, rotation: np.ndarray) -> np.ndarray:
     """How squarely (vertices,) the lamp shines on each vertex, from 0 to 1, for a camera that is turned so."""
-    normals = np.asarray(_with_normals(mesh).point_data.active_normals)
+    normals = vertex_normals(mesh.vertices, mesh.triangles)
     return abs(normals @ (TOWARDS_LAMP / np.linalg.norm(TOWARDS_LAMP) @ rotation)).clip(0, 1)
 
 
 def _shape(mesh: Mesh) -> pyvista.PolyData:
     mesh = mesh.split_at_seams()
-    shape = _with_normals(mesh)
+    normals = vtkTriangleMeshPointNormals()
+    normals.SetInputData(pyvista.PolyData.from_regular_faces(mesh.vertices, mesh.triangles))
+    normals.Update()
+    shape = pyvista.PolyData(normals.GetOutput())
     if mesh.texture:
         shape.active_texture_coordinates = (mesh.texture.uv * [1, -1] + [0, 1]).astype(np.float32)
     elif mesh.colours is not None:
@@ -99,13 +104,6 @@ def _image(mesh: Mesh) -> pyvista.ImageData | None:
     return image
 
 
-def _with_normals(mesh: Mesh) -> pyvista.PolyData:
-    normals = vtkTriangleMeshPointNormals()
-    normals.SetInputData(pyvista.PolyData.from_regular_faces(mesh.vertices, mesh.triangles))
-    normals.Update()
-    return pyvista.PolyData(normals.GetOutput())
-
-
 @cache
 def _compile_renderer() -> None:
     """Loads the loops that close-ups and tints use, so that the window's thread needn't when they are first drawn."""
@@ -114,3 +112,4 @@ def _compile_renderer() -> None:
     texture = Texture(colours[None], vertices[:, :2].copy(), triangles)
     for mesh in (Mesh(vertices.astype(float), triangles, colours), Mesh(vertices, triangles, texture=texture)):
         render(mesh, UNMOVED, Camera(4, 1.0)).picture()
+        lighting(mesh, np.eye(3))

@@ -5,7 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core.workflows.scene import Layer, SceneBuilder, SceneRequest
+from ...core.jobs.job import Job
+from ...core.workflows.layers import Layer
+from ...core.workflows.scene import SceneBuilder, SceneRequest
+from ...core.workflows.tracking import track_frames
+from ...core.workflows.trails import find_trails
 from ..state.view_options import Look
 from .drawable import scene_drawable
 from .figure import Pane
@@ -18,18 +22,21 @@ Shot = tuple[int, list[Pane] | str]  # a frame's number, with what it shows or w
 
 
 def playing(
-    panes: list[Pane], request: SceneRequest, positions: range, look: Look, selected: Selected
+    panes: list[Pane], request: SceneRequest, positions: range, look: Look, selected: Selected, job: Job
 ) -> Iterator[Shot]:
     """The panes, which show the scene for `request`, at each of the sequence's positions."""
-    builder = SceneBuilder()
-    for position in positions:
-        frame = request.sequence.frames[position]
-        scene = builder.build(replace(request, position=position, annotations=frame))
+    builder, frames = SceneBuilder(), [request.sequence.frames[position] for position in positions]
+    if request.wants_skin:
+        track_frames([*request.skin_frames, *frames], job)
+    if Layer.TRAILS in look.layers:
+        look = replace(look, trails=find_trails(request.sequence, request.scheme, job))
+    for position, frame in zip(positions, frames, strict=True):
+        scene = builder.build(request.at(position))
         if scene.surface is None:
             yield frame.frame.number, scene.problem
             continue
         picture, views = scene_picture(scene, scene_drawable(scene), look, selected), [pane.view for pane in panes]
-        if Layer.STILL_HEAD in look.layers:
+        if Layer.STILL_HEAD in look.layers and not scene.unwrapped:
             views = [following_head(view, scene, request.position) for view in views]
         yield (
             frame.frame.number,

@@ -5,19 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPen
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from ...core.descriptors.lengths import Measure
 from ...core.geometry.geodesics import Geodesic
 from ...core.landmarks.points import State
+from ...core.registration.unwrapping import FLAT_SIDE
+from ...core.workflows.layers import Layer
 from ...core.workflows.measuring import as_length, length_text
-from ...core.workflows.scene import RING_RADII_MM, Layer, Scene
+from ...core.workflows.scene import RING_RADII_MM, Scene
 from ...core.workflows.true_units import in_true_units
 from ..state.view_options import Look
-from .canvas import CHORD_HIDDEN_MM, HIDDEN_MM, Canvas
+from .canvas import CHORD_HIDDEN_MM, HIDDEN_MM, Canvas, draw_label
 from .captions import draw_legend, draw_values
 from .markers import GREEN, ORANGE, PINK, VERMILION, YELLOW, draw_marker
-from .tints import draw_patches
+from .tints import draw_patches, draw_wireframe
 from .view import DepthMap
 
 LAYER_OF = {
@@ -33,7 +35,9 @@ LAYER_OF = {
 AROUND = np.array([(0, 0, 0), (2, 0, 0), (-2, 0, 0), (0, 2, 0), (0, -2, 0)])  # pixels; the outline is too steep for one
 # Where each distance's letter goes: on which of its lines, and how far along.
 LETTER_PLACES = {"C": (-1, 0.5), "D": (-1, 0.5), "E": (0, 2.2), "F": (0, 0.25), "G": (0, 1.3), "B": (0, 1.25)}
-PATCH, TRAIL, CASING = "#2f7fe0", "#00f0ff", "#101010"
+PATCH, TRAIL, CASING, WIRE, GRID = "#2f7fe0", "#00f0ff", "#101010", "#d8ffff", "#50ffffff"
+GRID_LINES = 21
+MAX_LABEL = 6  # letters; a scheme with longer names is labelled by number
 MAX_TRAIL_SEGMENTS = 600  # of all the trails together
 
 
@@ -46,7 +50,9 @@ class Selected:
     hidden: frozenset[int] = frozenset()
 
     def places(self, scene: Scene) -> np.ndarray:
-        """The scene's landmarks, with the held one where it is being held."""
+        """Where the scene's landmarks are drawn, with the held one where it is being held."""
+        if scene.unwrapped:
+            return scene.unwrapped.places
         places = scene.places.copy()
         if self.held_place is not None and self.indices and self.indices[-1] < len(places):
             places[self.indices[-1]] = self.held_place
@@ -58,9 +64,13 @@ NONE_SELECTED = Selected()
 
 def draw_layers(canvas: Canvas, scene: Scene, look: Look, selected: Selected = NONE_SELECTED) -> None:
     for layer, draw in DRAWERS.items():
-        if layer in look.layers:
+        if layer in look.layers and (layer is Layer.WIREFRAME or not scene.unwrapped):
             with canvas.faded(look.style(layer).opacity):
                 draw(_Drawing(canvas, scene, look, selected, look.style(layer).size))
+    if scene.unwrapped:
+        canvas.lines(_grid(), GRID, 1)
+        draw_landmarks(canvas, scene, look, selected, selected.places(scene))
+        return
     for reading in scene.readings:
         canvas.lines(reading.path.segments, YELLOW, 2, CHORD_HIDDEN_MM)
     draw_landmarks(canvas, scene, look, selected, selected.places(scene))
@@ -85,6 +95,9 @@ def draw_landmarks(canvas: Canvas, scene: Scene, look: Look, selected: Selected,
             for index, pixel in visible.items():
                 if LAYER_OF[states[index]] is layer:
                     draw_marker(painter, states[index], pixel[0], pixel[1], style.size)
+    if Layer.LABELS in look.layers:
+        with canvas.faded(look.style(Layer.LABELS).opacity):
+            _draw_labels(painter, scene, visible, look.style(Layer.LABELS).size)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for index in visible.keys() & selected.indices:
         radius = 6 + 4 * look.style(LAYER_OF[states[index]]).size
@@ -127,6 +140,14 @@ class _Drawing:
                 furthest = np.array([self.scene.patches[index][-1] for index in indices])
                 draw_patches(self.canvas, centres, np.linalg.norm(furthest - centres, axis=1), colour)
 
+    def wireframe(self) -> None:
+        if mesh := self.scene.skin_layers.wireframe:
+            draw_wireframe(self.canvas, mesh, WIRE, 0.6 * self.size)
+
+    def arrows(self) -> None:
+        if (arrows := self.scene.skin_layers.arrows) is not None:
+            self.canvas.arrows(arrows, "white", self.size, 2 * HIDDEN_MM)
+
     def graph(self) -> None:
         self.canvas.lines(self.scene.graph, "#beffffff", self.size, CHORD_HIDDEN_MM)
 
@@ -140,17 +161,15 @@ class _Drawing:
         self.canvas.lines(self.scene.rings, "white", 1.2 * self.size)
 
     def trails(self) -> None:
-        """Draws the selected points' trails, or everyone's. They leave out the head's motion, and show the skin's."""
-        request = self.scene.request
-        points, sequence = request.scheme.points, request.sequence
-        chosen = [points[index] for index in self.selected.indices if index < len(points)] or points
-        count = min(len(sequence.frames), max(MAX_TRAIL_SEGMENTS // len(chosen), 8))
-        positions = np.linspace(0, len(sequence.frames) - 1, count).round().astype(int)
-        moves, faces = sequence.motion.to_neutral, sequence.whole_faces_mm[positions]
-        places = np.stack([point.locate(faces) for point in chosen], 1)
-        trails = moves[request.position].inverse()(
-            np.array([moves[position](own) for position, own in zip(positions, places, strict=True)])
-        )
+        """Draws the selected points' trails, or those of all points, as they lie with the head where it is now."""
+        request, found = self.scene.request, self.look.trails
+        if found is None or not found.is_of(request.sequence, request.scheme):
+            return
+        chosen = [index for index in self.selected.indices if index < len(request.scheme.points)]
+        places = found.places[:, chosen] if chosen else found.places
+        count = min(len(places), max(MAX_TRAIL_SEGMENTS // places.shape[1], 8))
+        sampled = places[np.linspace(0, len(places) - 1, count).round().astype(int)]
+        trails = found.to_neutral[request.position].inverse()(sampled)
         segments = np.stack([trails[:-1], trails[1:]], 2).reshape(-1, 2, 3)
         for colour, width in ((CASING, 2 * self.size + 2), (TRAIL, 2 * self.size)):
             self.canvas.lines(segments, colour, width, CHORD_HIDDEN_MM)
@@ -173,6 +192,8 @@ class _Drawing:
 # Layers are drawn in this order, from the bottom up.
 DRAWERS: dict[Layer, Callable[[_Drawing], None]] = {
     Layer.PATCHES: _Drawing.patches,
+    Layer.WIREFRAME: _Drawing.wireframe,
+    Layer.ARROWS: _Drawing.arrows,
     Layer.GRAPH: _Drawing.graph,
     Layer.PATHS: _Drawing.paths,
     Layer.CONTOURS: _Drawing.contours,
@@ -180,6 +201,25 @@ DRAWERS: dict[Layer, Callable[[_Drawing], None]] = {
     Layer.DISTANCES: _Drawing.distances,
     Layer.TRAILS: _Drawing.trails,
 }
+
+
+def _draw_labels(painter: QPainter, scene: Scene, pixels: dict[int, np.ndarray], size: float) -> None:
+    names, font = scene.landmarks.names, painter.font()
+    are_short = max(len(point.name) for point in scene.request.scheme.points) <= MAX_LABEL
+    painter.save()
+    font.setPointSizeF(0.75 * size * font.pointSizeF())
+    painter.setFont(font)
+    for index, (x, y) in pixels.items():
+        text = names[index] if are_short and len(names[index]) <= MAX_LABEL else str(index)
+        draw_label(painter, text, x + 3, y - 3 - painter.fontMetrics().height())
+    painter.restore()
+
+
+def _grid() -> np.ndarray:
+    """Lines that stay put in the unwrapped view, against which any slipping of the texture shows."""
+    steps = np.linspace(-FLAT_SIDE / 2, FLAT_SIDE / 2, GRID_LINES)
+    across = np.array([[(steps[0], step, 0), (steps[-1], step, 0)] for step in steps])
+    return np.concatenate([across, across[..., [1, 0, 2]]])
 
 
 def _described(measure: Measure, scene: Scene) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 
 from ...core.landmarks.points import State
-from ...core.workflows.scene import Layer
+from ...core.workflows.layers import Layer
 from ..state.session import Session
 from .canvas import Canvas
 from .captions import CENTRED, draw_heading
@@ -67,7 +67,7 @@ class Overlay(PictureOverlay):
     def _draw_close_ups(self, canvas: Canvas) -> None:
         scene, options, index = self._session.display.scene, self._session.options, self._session.selection.index
         wanted = self._has_close_ups and Layer.CLOSE_UP in options.layers and not self._session.playback.in_motion
-        if wanted and scene and scene.surface and index in range(len(scene.places)):
+        if wanted and scene and scene.surface and not scene.unwrapped and index in range(len(scene.places)):
             place = selected(self._session).places(scene)[index]
             if np.isfinite(place[0]):
                 draw_close_ups(canvas, scene, place, with_profile=not options.profile)

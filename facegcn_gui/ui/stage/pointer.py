@@ -10,7 +10,9 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 
 from ...core.geometry.render import cast_ray
 from ...core.project.records import DETECTED
-from ..state.background import TaskKind
+from ...core.workflows.layers import SHOW_MOTION
+from ...core.workflows.scene import Scene
+from ..state.background import TaskKind, Tasks
 from ..state.editor import Editor
 from ..state.session import Session
 from ..widgets import plain_tip
@@ -58,9 +60,15 @@ class Pointer(QObject):
         return self._overlay.viewport
 
     @property
+    def _is_flat(self) -> bool:
+        return bool(self._session.display.scene and self._session.display.scene.unwrapped)
+
+    @property
     def prompt(self) -> str:
         """What the user is being asked to do, if anything."""
         session, scene = self._session, self._session.display.scene
+        if scene and scene.unwrapped:
+            return "Scrub: the texture should stay put. U goes back to the face, where points can be placed."
         if self.tool:
             return f"{self.tool.prompts[len(self._main.clicks)]} Esc cancels."
         if session.selection.dragged is not None:
@@ -71,12 +79,7 @@ class Pointer(QObject):
             return f"{len(session.selection.indices)} landmarks are selected: measure between them, or Esc to deselect."
         if session.selection.point and self._editor.can_move:
             return f"Click the surface to put '{session.selection.point.title}' there, or drag it. Esc deselects."
-        if scene and scene.surface and scene.request.annotations.is_empty:
-            if scene.request.annotations.failure:
-                return "No face was found on this scan. Choose Landmarks > Start from three clicks."
-            if session.tasks.has(TaskKind.DETECTION) and scene.request.annotations.landmark_set == DETECTED:
-                return "Looking for the face…"
-        return ""
+        return _notice(scene, session.tasks) if scene and scene.surface else ""
 
     @property
     def hint(self) -> str:
@@ -125,7 +128,7 @@ class Pointer(QObject):
         start = (
             scene.places[session.selection.index] if session.display.held_place is None else session.display.held_place
         )
-        if scene.surface and np.isfinite(start[0]):
+        if scene.surface and not scene.unwrapped and np.isfinite(start[0]):
             target = start + right_mm * view.rotation[0] + up_mm * view.rotation[1]
             self._editor.place(scene.surface.closest(target[None])[0][0], advance=False)
 
@@ -184,8 +187,9 @@ class Pointer(QObject):
         press.moved |= bool(np.linalg.norm(pixel - press.start) > CLICK_PIXELS)
         if not press.moved:
             return
-        if press.landmark is None or press.pans or not self._editor.can_move:
-            self._viewport.steer(view.panned(pixel - press.last) if press.pans else view.orbited(pixel - press.last))
+        if press.landmark is None or press.pans or self._is_flat or not self._editor.can_move:
+            pans = press.pans or self._is_flat
+            self._viewport.steer(view.panned(pixel - press.last) if pans else view.orbited(pixel - press.last))
         elif (place := self.surface_at(pixel + press.grip)) is not None:
             self._session.selection.dragged = place
         press.last = pixel
@@ -219,4 +223,20 @@ class Pointer(QObject):
 
     def surface_at(self, pixel: np.ndarray) -> np.ndarray | None:
         scene, view = self._session.display.scene, self._viewport.view
-        return cast_ray(scene.surface.mesh, view.unproject(pixel), view.rotation) if scene and scene.surface else None
+        if scene is None or scene.surface is None or scene.unwrapped:
+            return None
+        return cast_ray(scene.surface.mesh, view.unproject(pixel), view.rotation)
+
+
+def _notice(scene: Scene, tasks: Tasks) -> str:
+    """Why something that the user expects to see isn't there."""
+    request, frame = scene.request, scene.request.annotations
+    if frame.is_empty and frame.failure:
+        return "No face was found on this scan. Choose Landmarks > Start from three clicks."
+    if frame.is_empty:
+        return "Looking for the face…" if tasks.has(TaskKind.DETECTION) and frame.landmark_set == DETECTED else ""
+    if request.wants_skin and not request.is_tracked:
+        return "Tracking the skin…" if frame.skin_source else "The skin can't be followed without the face's landmarks."
+    if request.layers & SHOW_MOTION and len(request.sequence.frames) == 1:
+        return "A single scan has no motion to show."
+    return ""

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from ...core.colour_scale import ColourMap
 from ...core.geometry.alignment import Similarity, looking_from
 from ...core.landmarks.face_model import completed, has_shape, head_pose
+from ...core.workflows.layers import Layer
 from ...core.workflows.measuring import as_length
-from ...core.workflows.scene import Layer, Scene
+from ...core.workflows.scene import Scene
 from ..state.view_options import Look
 from .drawable import Drawable
 from .layers import Selected, draw_layers
@@ -26,17 +26,13 @@ def scene_picture(scene: Scene, mesh: Drawable | None, look: Look, selected: Sel
     frame = scene.request.annotations
     per_mm, unit = as_length(1.0, frame, scene.mm_per_unit)
     label, is_still = scene.request.sequence.sequence.label, len(scene.request.sequence.frames) == 1
-    own, colour_map = scene.surface.mesh, None
-    if scene.deformation_mm is not None:
-        values = scene.deformation_mm * per_mm
-        colour_map = ColourMap("Moved from neutral", unit, own.vertices, own.triangles, values, 10 * per_mm)
     return Picture(
         mesh,
-        colour_map,
+        scene.skin_layers.colour_map,
         partial(draw_layers, scene=scene, look=look, selected=selected),
         label if is_still else f"{label}, frame {frame.frame.number}",
-        coloured=Layer.TEXTURE in look.layers,
-        unit=(unit, 1 / per_mm),
+        coloured=Layer.TEXTURE in look.layers or scene.unwrapped is not None,
+        unit=None if scene.unwrapped else (unit, 1 / per_mm),
     )
 
 

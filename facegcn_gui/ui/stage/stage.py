@@ -9,7 +9,9 @@ from ...core.geometry.alignment import looking_from
 from ...core.landmarks.face_model import has_shape
 from ...core.landmarks.schemes import Point
 from ...core.project.records import Frame
-from ...core.workflows.scene import Layer, Scene
+from ...core.registration.unwrapping import FLAT_SIDE
+from ...core.workflows.layers import Layer
+from ...core.workflows.scene import Scene
 from ..state.editor import Editor
 from ..state.session import Session
 from ..widgets import styled
@@ -37,7 +39,9 @@ class Stage(QWidget):
         self.pointer = Pointer(session, self.editor, self.overlay)
         self._previous: Scene | None = None
         self._visit_target: tuple[Frame, Point | None] | None = None  # where to turn, once that frame is on screen
-        self._framed: tuple[int, float] | None = None  # the sequence and scale that the camera was set for
+        self._framed: tuple[int, float, bool] | None = (
+            None  # the sequence, scale and flatness that the camera was set for
+        )
         self._awaits_face = False  # the camera is only a guess, and the user hasn't moved it
         self._profiled: int | None = None  # the landmark that the profile was last turned to
         self._row = styled(QHBoxLayout(self), spacing=2)
@@ -56,7 +60,9 @@ class Stage(QWidget):
         scene, turn = self._session.display.scene, turned(yaw_degrees, pitch_degrees)
         if scene is None or scene.surface is None:
             return
-        if pose := face_pose(scene):
+        if scene.unwrapped:
+            self.viewport.look(View(span_mm=0.8 * FLAT_SIDE))
+        elif pose := face_pose(scene):
             self.viewport.look(View(turn @ pose.rotation, pose.inverse()(PIVOT), FACE_SPAN_MM / pose.scale))
         elif mesh := self._session.display.drawable:
             self.viewport.look(View(turn, mesh.centre, 1.6 * mesh.radius or 1.0))
@@ -95,12 +101,14 @@ class Stage(QWidget):
                 self._framed = None
         if scene.surface is None:
             return
-        subject = frame.sequence_id, scene.mm_per_unit
+        subject = frame.sequence_id, scene.mm_per_unit, scene.unwrapped is not None
         if subject != self._framed or (
             self._awaits_face and has_shape(scene.core) and not self._session.selection.point
         ):
             self._framed = subject
             self.face_front()
+        elif scene.unwrapped:
+            self._visit_target = None
         elif (
             previous
             and Layer.STILL_HEAD in scene.request.layers
@@ -112,16 +120,17 @@ class Stage(QWidget):
             self._visit_target = None
 
     def _show_profile(self) -> None:
-        session = self._session
-        if session.options.profile and self.profile is None:
+        session, scene = self._session, self._session.display.scene
+        is_wanted = session.options.profile and not (scene and scene.unwrapped)
+        if is_wanted and self.profile is None:
             self.profile = Viewport(session.options)
             self.pointer.attach(overlay := Overlay(session, self.profile, has_close_ups=False))
             overlay.amend = Picture.without_legends
             overlay.refresh()
             self._row.addWidget(self.profile, stretch=1)
         if self.profile:
-            appears = session.options.profile and not self.profile.isVisibleTo(self)
-            self.profile.setVisible(session.options.profile)
+            appears = is_wanted and not self.profile.isVisibleTo(self)
+            self.profile.setVisible(is_wanted)
             if appears or (session.selection.index != self._profiled and not self.pointer.is_in(self.profile)):
                 self._aim_profile()
             self._profiled = session.selection.index
@@ -145,6 +154,6 @@ class Stage(QWidget):
 
     def _turn_to(self, scene: Scene, point: Point | None) -> None:
         index, pose = scene.request.scheme.index_of_key.get(point.key) if point else None, face_pose(scene)
-        if index is not None and pose and np.isfinite(place := scene.places[index]).all():
+        if index is not None and pose and not scene.unwrapped and np.isfinite(place := scene.places[index]).all():
             turn = looking_from((pose(place) - BEHIND_FACE) * [1, 0.6, 1], UP)
             self.viewport.look(View(turn @ pose.rotation, place, POINT_SPAN_MM / pose.scale))

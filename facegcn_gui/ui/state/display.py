@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from ...core.landmarks.points import Correction
+from ...core.workflows.layers import Layer
 from ...core.workflows.scene import Scene, SceneRequest
 from ..stage.drawable import Drawable
 from .background import WorkerErrors
@@ -30,10 +31,13 @@ class Display(QObject):
         selection: Selection,
         options: ViewOptions,
         errors: WorkerErrors,
+        *,
+        can_unwrap: bool = False,
     ) -> None:
         super().__init__(batch)
         self._batch, self._document, self._playback = batch, document, playback
         self._selection, self._options = selection, options
+        self._left_out = frozenset(() if can_unwrap else [Layer.UNWRAPPED])
         self.scene: Scene | None = None
         self.drawable: Drawable | None = None
         self.loader = Scenes(self, errors)
@@ -78,7 +82,7 @@ class Display(QObject):
             playback.position,
             frame,
             self._document.scheme,
-            options.layers,
+            options.layers - self._left_out,
             options.patch_points,
             selection.index,
             options.measurements,

@@ -32,7 +32,9 @@ class PlaybackCache:
         if mesh and scene.surface:
             mesh = with_small_texture(mesh)
             scene = replace(scene, surface=Surface(replace(scene.surface.mesh, colours=None, texture=None)))
-        if _has_room(kept):
+            if flat := scene.unwrapped:
+                scene.skin_layers = replace(scene.skin_layers, unwrapped=replace(flat, surface=Surface(mesh.mesh)))
+        if scene.request.position in kept or _has_room(kept):
             kept[scene.request.position] = scene, mesh
 
     def next_missing(self, shown: SceneRequest) -> SceneRequest | None:
@@ -40,18 +42,14 @@ class PlaybackCache:
         kept, count = self._still_useful(shown), len(shown.sequence.frames)
         following = ((shown.position + step) % count for step in range(1, count))
         position = next((one for one in following if one not in kept), None)
-        return _at(shown, position) if position is not None and _has_room(kept) else None
+        return shown.at(position) if position is not None and _has_room(kept) else None
 
     def _still_useful(self, request: SceneRequest) -> dict[int, tuple[Scene, Drawable | None]]:
         return {
             position: kept
             for position, kept in self._kept.copy().items()
-            if position < len(request.sequence.frames) and kept[0].request.is_like(_at(request, position))
+            if kept[0].request.sequence is request.sequence and kept[0].request.has_options_of(request)
         }
-
-
-def _at(request: SceneRequest, position: int) -> SceneRequest:
-    return replace(request, position=position, annotations=request.sequence.frames[position])
 
 
 def _has_room(kept: dict[int, tuple[Scene, Drawable | None]]) -> bool:

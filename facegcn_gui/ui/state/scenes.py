@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ...core.workflows.scene import QUICK_LAYERS, Scene, SceneBuilder, SceneRequest
+from ...core.workflows.layers import QUICK_LAYERS
+from ...core.workflows.scene import Scene, SceneBuilder, SceneRequest
 from ..stage.drawable import Drawable, scene_drawable
 from .background import Latest, WorkerErrors
 from .playback_cache import PlaybackCache
@@ -94,5 +95,4 @@ class Scenes(QObject):
             if following := self._playback_cache.next_missing(wanted):
                 self._reader.request(following)
         elif self._ahead and self._builder.has_room_for(len(READ_AHEAD), wanted):
-            at = self._ahead.pop(0)
-            self._reader.request(replace(wanted, position=at, annotations=wanted.sequence.frames[at]))
+            self._reader.request(wanted.at(self._ahead.pop(0)))

@@ -14,6 +14,7 @@ from .playback import Playback
 from .report import ScanReport
 from .selection import Selection
 from .tracking_queue import TrackingQueue
+from .trail_finder import TrailFinder
 from .view_options import ViewOptions
 
 
@@ -25,9 +26,12 @@ class Session(QObject):
         self.playback = Playback(self.batch, self.document)
         self.selection = Selection(self.batch, self.document, self.playback)
         self.options = ViewOptions(self.batch)
-        self.display = Display(self.batch, self.document, self.playback, self.selection, self.options, self.errors)
+        self.display = Display(
+            self.batch, self.document, self.playback, self.selection, self.options, self.errors, can_unwrap=True
+        )
         self.measurements = Measurements(self.document, self.playback, self.options, self.tasks, self.errors)
         self.tracking = TrackingQueue(self.document, self.playback, self.display, self.tasks, self.errors)
+        self.trail_finder = TrailFinder(self.document, self.playback, self.options, self.tracking, self.errors)
         self.report = ScanReport(self.document, self.tasks)
         self.intake = DetectionQueue(self.document, self.playback, self.tasks, self.report)
         self.opener = Opener(self.document, self.playback, self.display, self.tasks, self.intake, self.report)
@@ -40,6 +44,7 @@ class Session(QObject):
         return self.document.project
 
     def close(self) -> None:
+        self.trail_finder.close()
         self.tracking.close()
         self.measurements.close()
         self.display.loader.close()

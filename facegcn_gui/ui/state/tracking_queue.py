@@ -31,6 +31,7 @@ class TrackingQueue(QObject):
         self._job, self._tracker = Job(), Latest(self._track, self, errors)
         self._tried: set[str] = set()  # the skins' keys. A scan that can't be read isn't tried over and over.
         self._visited: set[int] = set()  # the sequences that have nothing left to try
+        self._left: tuple[object, int] = None, 0  # the sequence that was counted, and the count
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self._go_on)
         self._tracker.answered.connect(self._take)
@@ -41,6 +42,13 @@ class TrackingQueue(QObject):
     @property
     def busy(self) -> bool:
         return self._tracker.busy
+
+    @property
+    def frames_left(self) -> int:
+        """How many frames of the sequence on screen have yet to be tracked."""
+        if self._left[0] is not self._playback.annotated:
+            self._left = self._playback.annotated, sum(1 for _ in untracked(self._playback.frames))
+        return self._left[1]
 
     def close(self) -> None:
         self._forget()
@@ -62,6 +70,8 @@ class TrackingQueue(QObject):
             return
         scene = self._display.scene
         needed = scene.request.skin_frames if scene and scene.request.wants_skin else []
+        if not (needed or rested):
+            return
         is_idle = self._tasks.current is None
         batch = self._batch(needed + (frames[position:] + frames[:position] if is_idle else []))
         if batch or (rested and is_idle):
@@ -88,7 +98,8 @@ class TrackingQueue(QObject):
         return bool(batch)
 
     def _take(self, were_any: bool) -> None:
+        self._left = None, 0
         if were_any and self._document.project:
             self._display.refresh()
-            self.progressed.emit()
             self._go_on(rested=not self._rest.isActive())
+            self.progressed.emit()

@@ -7,12 +7,12 @@ from PySide6.QtCore import Signal
 
 from ...core.colour_scale import ColourMap, Limits
 from ...core.matching.features.patches import PATCH_POINTS
+from ...core.workflows.layers import MAP_LAYERS, Layer
 from ...core.workflows.measuring import Measurement
-from ...core.workflows.scene import Layer
+from ...core.workflows.trails import Trails
 from .part import Field, Part
 
 DEFAULT_LAYERS = frozenset({Layer.TEXTURE, Layer.DETECTED, Layer.CORRECTED, Layer.CLOSE_UP})
-MAP_LAYERS = frozenset({Layer.DEFORMATION})
 MAP_OPACITY = 0.85
 
 
@@ -31,6 +31,7 @@ class Look:
     limits: Mapping[tuple[str, str], Limits] = field(default_factory=dict)
     map_opacity: float = MAP_OPACITY
     only_selected_patch: bool = False
+    trails: Trails | None = None
 
     def style(self, layer: Layer) -> Style:
         return self.styles.get(layer, Style())
@@ -50,11 +51,12 @@ class ViewOptions(Part):
     only_selected_patch = Field(False)
     profile = Field(False)  # whether a profile stands beside the main view
     measurements = Field[tuple[Measurement, ...]](())
+    trails = Field[Trails | None](None)  # of the sequence on screen, once their layer has been on
     blind = Field(False)  # whether an audit is hiding the landmarks
 
     @property
     def look(self) -> Look:
-        return Look(self.layers, self.styles, self.limits, self.map_opacity, self.only_selected_patch)
+        return Look(self.layers, self.styles, self.limits, self.map_opacity, self.only_selected_patch, self.trails)
 
     def toggle(self, layer: Layer) -> None:
         """Show or hide a layer. One colour map takes another's place."""
