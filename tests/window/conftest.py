@@ -1,3 +1,5 @@
+import shutil
+from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -8,6 +10,11 @@ from PySide6.QtGui import QColor, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from facegcn_gui.core.jobs.job import Job
+from facegcn_gui.core.project.annotations import annotations
+from facegcn_gui.core.project.cache import cache_folder
+from facegcn_gui.core.project.project import Project
+from facegcn_gui.core.workflows.tracking import track_frames
 from facegcn_gui.ui.commands.export_dialog import ExportDialog
 from facegcn_gui.ui.commands.file_commands import FileCommands
 from facegcn_gui.ui.preferences import settings
@@ -119,9 +126,18 @@ def new_user(qtbot):
         user.leave()
 
 
+@pytest.fixture(scope="session")
+def tracked_skins(study):
+    """A cache with the skins of the study's first sequence, which each test would otherwise track again."""
+    with Project(Path(shutil.copy(study / "study.facegcn", study / "tracked.facegcn"))) as project:
+        track_frames(annotations(project, project.catalogue.sequences()[0]), Job())
+        return cache_folder(project.path)
+
+
 @pytest.fixture
-def user(new_user, project_path):
-    """With the study open on its first sequence, Demo01/Happy."""
+def user(new_user, project_path, tracked_skins):
+    """With the study open on its first sequence, Demo01/Happy, which has been tracked."""
+    shutil.copytree(tracked_skins, cache_folder(project_path.resolve()), dirs_exist_ok=True)
     user = new_user()
     user.open(project_path)
     yield user

@@ -73,6 +73,21 @@ def test_a_sequence_that_has_played_once_shows_each_frame_at_once_with_every_lay
     np.testing.assert_array_equal(display.scene.places, scene.places)
 
 
+def test_a_slow_frame_is_not_shown_after_a_later_one(user):
+    playback, display, shown = user.session.playback, user.session.display, []
+    display.loader._playback_cache.next_missing = lambda _: None
+    playback.scrubbing = True
+    playback.seek(5)
+    user.wait()
+    playback.seek(0)
+    user.wait()
+    display.scene_shown.connect(lambda: shown.append(display.scene.request.position))
+    for position in (4, 5, 6):
+        playback.seek(position)
+    user.wait()
+    assert shown == [5, 6]
+
+
 def test_a_frame_that_was_read_ahead_shows_at_once(user):
     user.press("4")
     loader = user.session.display.loader

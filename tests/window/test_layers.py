@@ -137,3 +137,14 @@ def test_each_layer_of_the_skin_comes_and_goes(user):
 def test_no_key_has_two_actions_and_none_is_taken_by_macos(user):
     keys = [key.toString() for action in user.window.commands.values() for key in action.shortcuts()]
     assert sorted(keys) == sorted(set(keys) - {"Ctrl+M", "Ctrl+H"})
+
+
+def test_a_map_waits_for_the_tracking_and_says_so(new_user, project_path):
+    user, said = new_user(), set()
+    user.open(project_path)
+    user.session.playback.show(user.session.project.catalogue.sequence("Demo02/Surprise"), 1)
+    user.session.display.changed.connect(lambda: said.add(user.overlay.prompt))
+    user.press("D")
+    user.qtbot.waitUntil(lambda: user.session.display.scene.skin_layers.colour_map is not None, timeout=60_000)
+    assert "Tracking the skin…" in said
+    assert user.overlay.prompt == ""

@@ -23,7 +23,7 @@ from .vtk_widget import VtkWidget
 BACKGROUND = "#23272e"
 ZOOM_PER_NOTCH = 1.2
 REST_MS, MAX_TRIANGLES_IN_MOTION = 200, 1_000_000
-TINT_PIXELS_IN_MOTION = 360  # along the view's shorter side
+TINT_PIXELS_IN_MOTION = 320  # along the view's shorter side
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "software", "swiftshader", "basic render")
 
 

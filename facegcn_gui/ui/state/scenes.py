@@ -21,11 +21,12 @@ class Scenes(QObject):
         super().__init__(parent)
         self._builder, self._in_motion = SceneBuilder(), False
         self._playback_cache = PlaybackCache()
-        self._overtaken = False  # whether a later frame has been shown than those that are being loaded
+        self._loads = self._overtaken = 0  # how many have been asked for, and how many of those a kept scene overtook
         self._wanted: SceneRequest | None = None
         self._shown: SceneRequest | None = None
         self._ahead: list[int] = []  # positions still to read
-        self._loader, self._reader = Latest(self._build, self, errors), Latest(self._build, self, errors)
+        self._loader = Latest(lambda load: (load[0], self._build(load[1])), self, errors)
+        self._reader = Latest(self._build, self, errors)
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self._read_ahead)
         self._loader.answered.connect(self._take_loaded)
@@ -45,17 +46,16 @@ class Scenes(QObject):
         nearby = (request.position + step for step in READ_AHEAD)
         self._ahead = [at for at in nearby if 0 <= at < len(request.sequence.frames)]
         if in_motion and (answer := self._playback_cache.get(request)):
-            self._overtaken, self._shown = self.busy, answer[0].request
+            self._overtaken, self._shown = self._loads, answer[0].request
             self._read_ahead()
             self.answered.emit(*answer)
             return
-        self._overtaken = False
         if not self.busy and not in_motion and (scene := self._builder.known(request)):
             self._take((scene, scene_drawable(scene)))
         elif not in_motion and (self._shown is None or self._shown.annotations.frame != request.annotations.frame):
-            self._loader.request(replace(request, layers=request.layers & QUICK_LAYERS))
+            self._load(replace(request, layers=request.layers & QUICK_LAYERS))
         else:
-            self._loader.request(request)
+            self._load(request)
 
     def forget(self) -> None:
         self._rest.stop()
@@ -67,16 +67,20 @@ class Scenes(QObject):
         self._loader.close()
         self._reader.close()
 
+    def _load(self, request: SceneRequest) -> None:
+        self._loads += 1
+        self._loader.request((self._loads, request))
+
     def _build(self, request: SceneRequest) -> tuple[Scene, Drawable | None]:
         scene = self._builder.build(request, self._wanted)
-        mesh = scene_drawable(scene)
-        if self._in_motion:
+        mesh, wanted = scene_drawable(scene), self._wanted
+        if self._in_motion and wanted and scene.request.has_options_of(wanted):
             self._playback_cache.keep(scene, mesh)
         return scene, mesh
 
-    def _take_loaded(self, answer: tuple[Scene, Drawable | None]) -> None:
-        if not self._overtaken:
-            self._take(answer)
+    def _take_loaded(self, load: tuple[int, tuple[Scene, Drawable | None]]) -> None:
+        if load[0] > self._overtaken:  # Otherwise showing it would make playback jump backwards.
+            self._take(load[1])
 
     def _take(self, answer: tuple[Scene, Drawable | None]) -> None:
         wanted, self._shown = self._wanted, answer[0].request
@@ -84,7 +88,7 @@ class Scenes(QObject):
             if wanted.is_like(self._shown):
                 self._rest.start(REST_MS)
             else:
-                self._loader.request(wanted)
+                self._load(wanted)
         self.answered.emit(*answer)
 
     def _read_ahead(self) -> None:

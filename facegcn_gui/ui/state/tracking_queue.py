@@ -61,7 +61,8 @@ class TrackingQueue(QObject):
 
     def _wake(self) -> None:
         self._rest.start()
-        if self._display.scene and self._display.scene.request.wants_skin:
+        request = self._display.scene.request if self._display.scene else None
+        if request and request.wants_skin and (self.frames_left or not request.is_tracked):
             self._go_on(rested=False)
 
     def _go_on(self, rested: bool = True) -> None:
