@@ -57,7 +57,7 @@ class Inputs:
         with people.project() as project:
             return project.path
 
-    def multiplied(self, source, people, each, frames):
+    def multiplied(self, source, people, each, frames, jitter_mm=0.01):
         """A large project whose frames are links to a small one's scans, with their detections slightly jittered."""
         path, rng = self.folder / f"{source.stem}-{people}x{each}x{frames}.facegcn", np.random.default_rng(self.seed)
         if path.exists():
@@ -78,7 +78,7 @@ class Inputs:
             changes = []
             for frame, original in zip(add_recordings(large, recordings, confirmed=True), copied, strict=True):
                 found = original.stored.findings
-                moved = replace(found, points=found.points + rng.normal(0, 0.01, (68, 3)))
+                moved = replace(found, points=found.points + rng.normal(0, jitter_mm, (68, 3)))
                 # A digest of its own keeps each link from being recognised as a copy.
                 version = replace(original.frame.version, file_digest=str(frame.id))
                 changes += [

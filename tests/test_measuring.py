@@ -12,6 +12,7 @@ from facegcn_gui import api
 from facegcn_gui.cli import commands
 from facegcn_gui.cli.main import main
 from facegcn_gui.core.errors import FaceGCNError
+from facegcn_gui.core.geometry.alignment import fit_similarity
 from facegcn_gui.core.jobs.job import Job
 from facegcn_gui.core.landmarks.schemes import Point, Scheme, anchor_point, built_in_scheme
 from facegcn_gui.core.landmarks.skin import estimated_skin
@@ -74,6 +75,17 @@ def test_every_kind_agrees_with_the_points_behind_it(project):
     assert ratio.summary.peak == paired.summary.peak == pytest.approx(left.summary.peak / right.summary.peak)
     assert np.isnan(ratio.values[0])
     assert ratio.values[1] == pytest.approx(left.values[1] / right.values[1])
+
+
+def test_a_displacement_leaves_out_the_heads_motion(project):
+    corner, root = api.measure(project, add=[CORNER, "displacement:nose_root"], sequences=TAKE)
+    truth = true_paths()
+    upper_face = np.isin(range(68), range(27, 31)) | np.isin(range(68), [0, 16, 39, 42])
+    still = np.array([fit_similarity(one, truth[0], upper_face * 1.0, rigid=True)(one) for one in truth])
+    assert root.summary.peak < 0.5 < 0.9 < apart(truth[:, 27], truth[0, 27]).max()
+    assert corner.values == pytest.approx(apart(still[:, 54], still[0, 54]), abs=1.5)
+    [again] = api.measure(project, add=f"Again={CORNER}", only="Again", sequences=TAKE)
+    assert np.array_equal(again.values, corner.values)
 
 
 def test_farkas_distances_are_those_between_the_exported_points(project):
@@ -161,9 +173,12 @@ def test_a_change_redoes_only_its_own_sequence_and_shows_in_its_row(project, mon
         return {one.sequence.label: one for one in api.measure(project, add=WIDTH, sequences="Demo01")}
 
     measured, measure = [], study_module.measure_sequence
-    monkeypatch.setattr(
-        study_module, "measure_sequence", lambda one, *more: measured.append(one.sequence.label) or measure(one, *more)
-    )
+
+    def spy(face, *others):
+        measured.append(face.annotated.sequence.label)
+        return measure(face, *others)
+
+    monkeypatch.setattr(study_module, "measure_sequence", spy)
     before, sequence = rows(), project.catalogue.sequence(TAKE)
     assert not before[TAKE].checked
     assert not before[TAKE].flagged.any()

@@ -13,7 +13,7 @@ EXPRESSIVE = np.concatenate([ibug.BROWS, ibug.NOSE, ibug.LIPS, [6, 7, 8, 9, 10]]
 # A blink pulls at all of an eye's points but its inner corner.
 STEADY_IN_A_BLINK = np.where(np.isin(range(ibug.COUNT), np.setdiff1d(ibug.EYES, [39, 42])), 0, ibug.STEADINESS)
 STILL_WITHIN_MM = 2.0  # A landmark that moves further counts for little in the head's motion.
-CALM_WITHIN_MM = 0.5  # Faces that differ by less in `expression_mm` can't be told apart as more or less at rest.
+CALM_WITHIN_MM = 1.0  # A slight movement can make a real face at rest look calmer by up to this, in `expression_mm`.
 NARROWING = np.geomspace(8, 1, 7)  # multiples of the tolerance, so that a fit starts with every point
 
 

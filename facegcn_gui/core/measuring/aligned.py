@@ -18,9 +18,9 @@ from ..project.annotations import SequenceAnnotations
 from ..project.project import Project
 from ..project.records import Frame, Sequence
 from ..workflows.measuring import FILE_UNITS
+from ..workflows.tracking import sequence_paths
 from .each_sequence import each_sequence
 from .moving_face import MovingFace
-from .registered import sequence_paths
 from .tables import LABELS, further_columns
 
 SHAPE_TYPES = {".csv": "CSV", ".xlsx": "Excel workbook", ".tps": "TPS", ".nts": "NTS", ".npz": "NumPy arrays"}

@@ -8,11 +8,11 @@ import numpy as np
 from ..jobs.job import Job
 from ..jobs.workers import all_in_parallel
 from ..landmarks.schemes import Point, Scheme
-from ..project.annotations import FrameAnnotations, SequenceAnnotations
+from ..project.annotations import FrameAnnotations
 from ..project.placement import load_scan
 from ..workflows.measuring import Kind, Measurement, Reading, angle_degrees, read
+from ..workflows.tracking import sequence_paths
 from .moving_face import MovingFace
-from .registered import sequence_paths
 from .summary import Summary, summarise
 
 MIN_MOVEMENT_MM = 1.0  # A pair has no ratio until one of its points has moved this far,
@@ -26,18 +26,17 @@ class Curve:
     path_flags: dict[int, str]  # by position: why a path along the surface shouldn't be trusted
 
 
-def measure_sequence(annotated: SequenceAnnotations, measurements: list[Measurement], job: Job) -> list[Curve]:
+def measure_sequence(face: MovingFace, measurements: list[Measurement], job: Job) -> list[Curve]:
     """Scans are read, in the workers, only where a measurement needs their surface."""
-    measurer = _Measurer(annotated, measurements, job)
+    measurer = _Measurer(face, measurements, job)
     return [measurer.curve(measurement) for measurement in measurements]
 
 
 class _Measurer:
     """Works out, once each and only if it is needed, what several measurements share."""
 
-    def __init__(self, annotated: SequenceAnnotations, measurements: list[Measurement], job: Job) -> None:
-        self._annotated, self._job, frames = annotated, job, annotated.frames
-        self._face = MovingFace(annotated, job)
+    def __init__(self, face: MovingFace, measurements: list[Measurement], job: Job) -> None:
+        self._face, self._job, annotated, frames = face, job, face.annotated, face.annotated.frames
         self._by_frame = [one for one in measurements if one.kind in (Kind.SURFACE, Kind.DESCRIPTOR)]
         self._points = list(dict.fromkeys(p for one in measurements if one not in self._by_frame for p in one.points))
         numbers = np.array([one.frame.number for one in frames])
@@ -88,12 +87,12 @@ class _Measurer:
     @cached_property
     def _paths(self) -> dict[Point, np.ndarray]:
         """Each point's places (frames, 3) in millimetres, in the scans' axes."""
-        paths = sequence_paths(self._annotated, Scheme("", tuple(self._points)), self._job)
+        paths = sequence_paths(self._face.annotated, Scheme("", tuple(self._points)), self._job)
         return dict(zip(self._points, paths.transpose(1, 0, 2), strict=True))
 
     @cached_property
     def _readings(self) -> list[list[Reading]]:
-        return all_in_parallel(partial(_read_all, measurements=self._by_frame), self._annotated.frames, self._job)
+        return all_in_parallel(partial(_read_all, measurements=self._by_frame), self._face.annotated.frames, self._job)
 
 
 def _read_all(frame: FrameAnnotations, measurements: list[Measurement]) -> list[Reading]:

@@ -11,11 +11,12 @@ from ..jobs.job import Job
 from ..landmarks.skin import Skin
 from ..landmarks.template import template
 from ..project.annotations import SequenceAnnotations
+from ..project.placement import frame_skin
 from ..project.project import Project
 from ..project.records import DETECTED, Sequence
 from ..registration.head_frame import head_frame
+from ..workflows.tracking import track_frames
 from .each_sequence import each_sequence
-from .registered import frame_skin
 
 MESH_TYPES = {".ply": "PLY", ".obj": "OBJ", ".stl": "STL"}
 
@@ -28,7 +29,9 @@ def mean_face(project: Project, sequences: list[Sequence], job: Job, landmark_se
 
     def at_rest(sequence: Sequence) -> tuple[np.ndarray, ...] | None:
         annotated = SequenceAnnotations(project, sequence, landmark_set)
-        if not annotated.frames or (skin := frame_skin(annotated.frames[annotated.motion.neutral])) is None:
+        frames = [annotated.frames[annotated.motion.neutral]] if annotated.frames else []
+        track_frames(frames, job.quiet(), in_workers=True)
+        if not frames or (skin := frame_skin(frames[0])) is None:
             return None
         pose = head_frame(skin)
         return pose(skin.vertices), skin.shown, skin.error_mm, pose(skin.landmarks)

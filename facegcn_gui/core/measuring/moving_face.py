@@ -11,7 +11,7 @@ from ..project.annotations import SequenceAnnotations
 from ..registration.asymmetry import movement_asymmetry_mm, regional_excess, regional_size, shape_asymmetry_in
 from ..registration.head_frame import head_frame
 from ..registration.head_motion import steadied_all
-from .registered import sequence_skins
+from ..workflows.tracking import sequence_skins, track_frames
 
 NOWHERE = Similarity(np.eye(3), 1.0, np.full(3, np.nan))  # the move of a frame whose head can't be found
 
@@ -19,21 +19,32 @@ NOWHERE = Similarity(np.eye(3), 1.0, np.full(3, np.nan))  # the move of a frame 
 class MovingFace:
     """Its parts are worked out when they are first used. Lists have an entry for each frame."""
 
-    def __init__(self, annotated: SequenceAnnotations, job: Job) -> None:
-        self._annotated, self._job, self.rest = annotated, job, annotated.motion.neutral
+    def __init__(self, annotated: SequenceAnnotations, job: Job, known: dict[str, np.ndarray] | None = None) -> None:
+        """It takes the rest frame and the head's motion from `known`, or else puts them there for the next time."""
+        self.annotated, self._job, self._known = annotated, job, {} if known is None else known
+        if "rest" not in self._known:
+            self._known["rest"] = np.array([annotated.motion.neutral])
+        self.rest = int(self._known["rest"][0])
 
     @cached_property
     def skins(self) -> list[Skin | None]:
-        skins = sequence_skins(self._annotated, self._job)
-        return [None if at in self._annotated.someone_else else skin for at, skin in enumerate(skins)]
+        if len(self.annotated.frames) == 1:  # A study may have hundreds of these, so the workers take them too.
+            track_frames(self.annotated.frames, self._job, in_workers=True)
+        skins = sequence_skins(self.annotated, self._job)
+        return [None if at in self.annotated.someone_else else skin for at, skin in enumerate(skins)]
 
     @cached_property
     def to_rest(self) -> list[Similarity]:
         """The moves that cancel the head's motion: by the user's choice of rigid landmarks, or else by the skin."""
-        if len(self._annotated.frames) == 1:
+        if "to_rest" not in self._known:
+            self._known["to_rest"] = np.array([np.c_[one.rotation, one.translation] for one in self._head_motion()])
+        return [Similarity(move[:, :3], 1.0, move[:, 3]) for move in self._known["to_rest"]]
+
+    def _head_motion(self) -> list[Similarity]:
+        if len(self.annotated.frames) == 1:
             return [UNMOVED]
-        if self._annotated.motion.by_chosen_points:
-            return self._annotated.motion.to_neutral
+        if self.annotated.motion.by_chosen_points:
+            return self.annotated.motion.to_neutral
         if (rest := self.skins[self.rest]) is None:
             return [NOWHERE] * len(self.skins)
         moves = iter(steadied_all([skin for skin in self.skins if skin], rest))

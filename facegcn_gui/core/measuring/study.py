@@ -20,9 +20,10 @@ from ..workflows.review_inputs import project_peers
 from .checks import Checks, flagged_frames, is_checked, sequence_checks
 from .curves import Curve, measure_sequence
 from .each_sequence import each_sequence
+from .moving_face import MovingFace
 from .summary import Summary
 
-REVISION = 2  # Raise it when the code changes what any curve or summary would hold.
+REVISION = 3  # Raise it when the code changes what any curve or summary would hold.
 Arrays = dict[str, np.ndarray]
 
 
@@ -124,13 +125,12 @@ class _Study:
         if not frames:
             return []
         lacking = [one for one, key in self._keys.items() if key not in arrays]
-        curves = measure_sequence(annotated, lacking, self._job)
+        curves = measure_sequence(MovingFace(annotated, self._job, arrays), lacking, self._job)
         for measurement, curve in zip(lacking, curves, strict=True):
             arrays |= _curve_arrays(self._keys[measurement], curve)
         if self._checks_key not in arrays:
             arrays[self._checks_key] = _as_array(sequence_checks(annotated, self._peers))
         arrays["frames"] = np.array([[one.id for one in frames], [one.number for one in frames]])
-        arrays["rest"] = np.array([annotated.motion.neutral])
         # A value that is missing only because a drive is unplugged mustn't be kept.
         gaps = np.flatnonzero(np.isnan([curve.values for curve in curves]).any(0))
         if unusable := [frames[at].path for at in gaps if has_changed(frames[at])]:

@@ -70,11 +70,17 @@ def cell_text(value: object) -> str:
 
 
 def caveats(results: list[Result]) -> list[str]:
-    """What a reader of the table should know: the rates that were assumed, and the rows that are empty or flagged."""
+    """What a reader of the table should know: what was assumed, and the rows that are empty or flagged."""
     lines = []
     if assumed := {one.sequence.id for one in results if one.sequence.fps_assumed and len(one.frames) > 1}:
         count = counted(len(assumed), "sequence")
         lines.append(f"Times and speeds of {count} assume {ASSUMED_FPS:g} frames a second, as no rate was given.")
+    if guessed := {one.sequence: one for one in results if one.rest_position and one.sequence.neutral_frame is None}:
+        sequence, result = next(iter(guessed.items()))
+        lines.append(
+            f"The first frame doesn't look at rest in {counted(len(guessed), 'sequence')}, so a later one is used,"
+            f" such as frame {result.frames[result.rest_position]} of {sequence.label}."
+        )
     if empty := [one for one in results if np.isnan(one.summary.peak)]:
         first = f"{empty[0].measurement.name} on {empty[0].sequence.label}"
         lines.append(

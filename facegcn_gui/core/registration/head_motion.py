@@ -10,7 +10,7 @@ from ..landmarks.skin import Skin
 from ..landmarks.template import template, template_model
 from .regions import vertex_areas
 
-STILL_WITHIN_MM = 0.4  # Skin that stays further out than this counts for little.
+STILL_WITHIN_MM = 0.6  # Skin that stays further out than this counts for little.
 MIN_MOBILITY_MM = 0.3
 HIDDEN_SHARE = 1e-4  # Skin that a scan doesn't show decides only where no other does.
 SAMPLES = 1200
@@ -40,6 +40,9 @@ def steadied_all(skins: list[Skin], onto: Skin) -> list[Similarity]:
 
 @cache
 def _samples() -> tuple[np.ndarray, np.ndarray]:
-    """Vertices drawn in proportion to their steadiness, and how often each was drawn."""
-    running = steadiness().cumsum()
+    """Vertices drawn from the whole face, and how often each was drawn.
+
+    The draw only leans towards steady skin, because the forehead alone gives too little leverage on the chin.
+    """
+    running = np.sqrt(steadiness() * vertex_areas()).cumsum()
     return np.unique(np.searchsorted(running, (np.arange(SAMPLES) + 0.5) / SAMPLES * running[-1]), return_counts=True)
