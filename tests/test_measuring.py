@@ -84,8 +84,9 @@ def test_a_displacement_leaves_out_the_heads_motion(project):
     still = np.array([fit_similarity(one, truth[0], upper_face * 1.0, rigid=True)(one) for one in truth])
     assert root.summary.peak < 0.5 < 0.9 < apart(truth[:, 27], truth[0, 27]).max()
     assert corner.values == pytest.approx(apart(still[:, 54], still[0, 54]), abs=1.5)
-    [again] = api.measure(project, add=f"Again={CORNER}", only="Again", sequences=TAKE)
-    assert np.array_equal(again.values, corner.values)
+    frame = annotations(project, project.catalogue.sequence(TAKE))[11]
+    project.history.apply(edits.move_point(frame.frame, POINTS[27], frame.core_points()[28], "", (11, 11)))
+    assert api.measure(project, sequences=TAKE)[1].summary.peak == pytest.approx(apart(*truth[0, 27:29]), abs=2)
 
 
 def test_farkas_distances_are_those_between_the_exported_points(project):

@@ -38,7 +38,8 @@ class _Measurer:
     def __init__(self, face: MovingFace, measurements: list[Measurement], job: Job) -> None:
         self._face, self._job, annotated, frames = face, job, face.annotated, face.annotated.frames
         self._by_frame = [one for one in measurements if one.kind in (Kind.SURFACE, Kind.DESCRIPTOR)]
-        self._points = list(dict.fromkeys(p for one in measurements if one not in self._by_frame for p in one.points))
+        between_points = (one for one in measurements if one.kind in (Kind.STRAIGHT, Kind.ANGLE))
+        self._points = list(dict.fromkeys(point for one in between_points for point in one.points))
         numbers = np.array([one.frame.number for one in frames])
         self._times_s, self._rest = (numbers - numbers[0]) / annotated.sequence.fps, self._face.rest
         has_millimetres = annotated.sequence.has_millimetres
@@ -49,7 +50,7 @@ class _Measurer:
 
     def curve(self, measurement: Measurement) -> Curve:
         if measurement.kind == Kind.RATIO:
-            return self._ratio(*(self._displacement_mm(point) * self._in_unit for point in measurement.points))
+            return self._ratio(*(self._face.displacement_mm(point) * self._in_unit for point in measurement.points))
         flags = {}
         if measurement in self._by_frame:
             readings = [row[self._by_frame.index(measurement)] for row in self._readings]
@@ -63,16 +64,12 @@ class _Measurer:
 
     def _length_mm(self, measurement: Measurement) -> np.ndarray:
         if measurement.kind == Kind.DISPLACEMENT:
-            return self._displacement_mm(*measurement.points)
+            return self._face.displacement_mm(*measurement.points)
         if measurement.kind == Kind.ASYMMETRY:
             return self._face.shape_asymmetry_mm(measurement.part)
         if measurement.kind == Kind.MOVEMENT_ASYMMETRY:
             return self._face.movement_asymmetry_mm(measurement.part)
         return np.linalg.norm(np.subtract(*(self._paths[point] for point in measurement.points)), axis=1)
-
-    def _displacement_mm(self, point: Point) -> np.ndarray:
-        path = np.array([move(place) for move, place in zip(self._face.to_rest, self._paths[point], strict=True)])
-        return np.linalg.norm(path - path[self._rest], axis=1)
 
     def _ratio(self, left_mm: np.ndarray, right_mm: np.ndarray) -> Curve:
         """Its peak is the left point's peak over the right one's, at the time of the larger."""

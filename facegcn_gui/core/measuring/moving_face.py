@@ -6,12 +6,14 @@ import numpy as np
 
 from ..geometry.alignment import UNMOVED, Similarity
 from ..jobs.job import Job
+from ..landmarks.points import State
+from ..landmarks.schemes import Point, Scheme
 from ..landmarks.skin import Skin
 from ..project.annotations import SequenceAnnotations
 from ..registration.asymmetry import movement_asymmetry_mm, regional_excess, regional_size, shape_asymmetry_in
 from ..registration.head_frame import head_frame
 from ..registration.head_motion import steadied_all
-from ..workflows.tracking import sequence_skins, track_frames
+from ..workflows.tracking import sequence_paths, sequence_skins, track_frames
 
 NOWHERE = Similarity(np.eye(3), 1.0, np.full(3, np.nan))  # the move of a frame whose head can't be found
 
@@ -25,6 +27,7 @@ class MovingFace:
         if "rest" not in self._known:
             self._known["rest"] = np.array([annotated.motion.neutral])
         self.rest = int(self._known["rest"][0])
+        self._displacements: dict[Point, np.ndarray] = {}
 
     @cached_property
     def skins(self) -> list[Skin | None]:
@@ -55,6 +58,27 @@ class MovingFace:
         """The moves into the rest frame's head frame."""
         pose = head_frame(rest) if (rest := self.skins[self.rest]) else NOWHERE
         return [move.then(pose) for move in self.to_rest]
+
+    def displacement_mm(self, point: Point) -> np.ndarray:
+        """How far the point is from its place on the rest frame, with the head held still."""
+        if point not in self._displacements:
+            path = np.array([move(place) for move, place in zip(self.to_rest, self._path(point), strict=True)])
+            self._displacements[point] = np.linalg.norm(path - path[self.rest], axis=1)
+        return self._displacements[point]
+
+    def _path(self, point: Point) -> np.ndarray:
+        """Points that people gave are taken as they are. Others follow the skin, as finding them afresh jitters."""
+        frames = self.annotated.frames
+        entries = [frame.corrections.get(point.key) or frame.uncorrected(point.key) for frame in frames]
+        is_given = any(entry and entry.state != State.DETECTED for entry in entries)
+        if is_given or point.ibug is None:
+            scheme = Scheme("", (point,))
+            return sequence_paths(self.annotated, scheme if is_given else scheme.without_rules(), self._job)[:, 0]
+        path = np.full((len(frames), 3), np.nan)
+        for at, (skin, entry) in enumerate(zip(self.skins, entries, strict=True)):
+            if skin and entry and np.isfinite(entry.place[0]):
+                path[at] = skin.landmarks[point.ibug]
+        return path
 
     def shape_asymmetry_mm(self, region: str) -> np.ndarray:
         return np.array([np.nan if one is None else regional_size(one, region) for one in self._shape_maps])
