@@ -8,6 +8,7 @@ from ..core.project.project import Project
 from .annotation import export, export_animation, import_corrections, import_landmarks, landmarks
 from .application import doctor, open_window, run_demo
 from .checking import audit, compare, contact_sheet, review
+from .differences import difference, export_difference, plot_difference
 from .evaluation import (
     compare_evaluations,
     evaluate,
@@ -33,6 +34,7 @@ __all__ = [
     "compare_evaluations",
     "contact_sheet",
     "detect",
+    "difference",
     "doctor",
     "estimate_training",
     "evaluate",
@@ -41,6 +43,7 @@ __all__ = [
     "export",
     "export_animation",
     "export_descriptors",
+    "export_difference",
     "export_mean_face",
     "export_patches",
     "export_scores",
@@ -51,6 +54,7 @@ __all__ = [
     "landmarks",
     "measure",
     "open_window",
+    "plot_difference",
     "plot_evaluations",
     "read_scan",
     "relink",

@@ -5,8 +5,15 @@ from PySide6.QtWidgets import QDialog
 
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.reports.report import Privacy
+from facegcn_gui.core.workflows.layers import Layer
 from facegcn_gui.ui.matching.compared import Mode
 from facegcn_gui.ui.matching.gallery_dialog import GalleryDialog
+
+
+def drag(user, view, start, end):
+    for action, pixel in (("press", start), ("move", end), ("release", end)):
+        user.mouse(action, pixel, view.overlay)
+    user.wait()
 
 
 def test_an_evaluations_failure_leads_to_its_cause_and_the_mend_changes_the_rank(user, tmp_path, monkeypatch):
@@ -75,25 +82,45 @@ def test_the_comparison_links_its_cameras_and_every_mode_draws_something_new(use
     user.press("Y")
     page = user.window.match_controller.compare_page
     probe, _, rival = page.views
-    for action, pixel in (("press", (60, 60)), ("move", (100, 60)), ("release", (100, 60))):
-        user.mouse(action, pixel, rival.marks)
-    assert probe.viewport.view.rotation[0, 2] == rival.viewport.view.rotation[0, 2] > 0.1
-    user.wait()
+    drag(user, rival, (20, 60), (60, 60))
+    assert probe.shared_view.rotation[0, 2] == pytest.approx(rival.shared_view.rotation[0, 2])
+    assert probe.shared_view.rotation[0, 2] > 0.1
     plain = [user.picture(probe), user.picture(rival)]
-    for mode, changed in ((Mode.OVERLAY, 1), (Mode.DISTANCE, 1), (Mode.EVIDENCE, 0)):
+    for mode, changed in ((Mode.OVERLAY, rival), (Mode.DISTANCE, rival), (Mode.EVIDENCE, probe)):
         page.mode.setCurrentText(mode.value)
         user.wait()
-        assert [abs(user.picture(view) - was).mean() > 1 for view, was in zip((probe, rival), plain, strict=True)] == [
-            not changed,
-            changed,
-        ]
+        for view, was in zip((probe, rival), plain, strict=True):
+            assert (abs(user.picture(view) - was).mean() > 1) == (view is changed)
     page.mode.setCurrentText(Mode.FLICKER.value)
-    user.qtbot.waitUntil(lambda: abs(user.picture(rival) - plain[1]).mean() > 1)
+    user.qtbot.waitUntil(lambda: rival.viewport.picture.mesh is rival.pane.other)
     page.mode.setCurrentText(Mode.FACES.value)
-    page.arrows.setChecked(True)
+    user.wait()
     page.evidence.table.setCurrentItem(page.evidence.table.topLevelItem(0))
     user.wait()
-    assert (len(rival.marks.shown.arrows), bool(probe.marks.shown.lines)) == (51, method == "PLS")
+    assert abs(user.picture(probe) - plain[0]).max() > 100
+
+
+def test_the_comparison_draws_layers_takes_corrections_and_is_followed_by_the_scan_tab(user):
+    user.press("Y")
+    page, session = user.window.match_controller.compare_page, user.session
+    probe, own, _ = page.views
+    probe.slider.setValue(3)
+    user.wait()
+    assert session.playback.frame.frame == probe.pane.face.frame.frame
+    assert session.playback.position > 0
+
+    plain = user.picture(own)
+    session.options.toggle(Layer.GRAPH)
+    user.wait()
+    assert abs(user.picture(own) - plain).mean() > 0.5
+
+    start, sequence = own.overlay.visible_landmarks()[54], own.session.playback.sequence
+    drag(user, own, start, start + np.array([0, -14]))
+    assert sequence.id != session.playback.sequence.id and len(session.project.sets.corrections(sequence)) == 1
+    assert np.linalg.norm(own.overlay.visible_landmarks()[54] - start - [0, -14]) < 2
+    assert "Before your edits" in user.window.why_panel.before.text()
+    user.press("Esc")
+    assert own.session.selection.index is None
 
 
 def test_the_gallery_is_chosen_by_ticking(user):

@@ -6,7 +6,8 @@ import numpy as np
 
 from ..matching.features.regions import REGIONS
 from ..matching.sampling import SampledSequence
-from .causes import Cause, Code, in_frames, listed
+from ..wording import listed
+from .causes import Cause, Code, in_frames
 from .diagnosis_input import DiagnosisInput
 from .scan_checks import frame_gaps
 from .skin_coverage import area_mm2, main_regions, scanner_direction

@@ -81,11 +81,6 @@ def ignoring_colour(sequence: Sequence) -> Mend:
     )
 
 
-def listed(phrases: list[str]) -> str:
-    """Such as 'the nose, the chin and the left eye'."""
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
-
-
 def in_frames(numbers: Iterable[int], among: list[int]) -> str:
     """Such as 'in frames 3, 31-58'. A run is of neighbours in `among`, the frames that were looked at."""
     numbers = sorted(numbers)

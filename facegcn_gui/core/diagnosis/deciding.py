@@ -13,8 +13,8 @@ from ..matching.ignoring import ignoring
 from ..matching.methods.matcher import Evidence, Part
 from ..matching.pseudonyms import DisplayNames
 from ..project.project import Project
-from ..wording import counted
-from .causes import Mend, ignoring_colour, listed
+from ..wording import counted, listed
+from .causes import Mend, ignoring_colour
 from .rerun import Rerun, evidence_of, with_probe
 from .skin_coverage import at_the_edge, skin_places
 

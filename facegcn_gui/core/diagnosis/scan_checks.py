@@ -14,7 +14,8 @@ from ..landmarks.motion import RIGID_POINTS
 from ..matching.features.regions import REGIONS, region_of
 from ..matching.sampling import SampledSequence
 from ..project import edits
-from .causes import Cause, Code, Mend, in_frames, listed
+from ..wording import listed
+from .causes import Cause, Code, Mend, in_frames
 from .diagnosis_input import DiagnosisInput
 from .skin_coverage import Gap, area_mm2, gaps, main_regions
 

@@ -212,13 +212,13 @@ def _probe(
 ) -> Iterator[tuple[Project, SampledSequence, Sample]]:
     """The project that holds the probe, its sampled frames and their features."""
     with ExitStack() as stack:
-        home, sequence = _find_probe(project, probe, stack)
+        home, sequence = find_probe(project, probe, stack)
         [sampled] = prepared_samples(home, [sequence], sampling if home is project else Sampling(), job)
         folder = None if home is project else home.path.parent / "cache/probe"
         yield home, require_face(home, sampled), samples_for(home, method, [sampled], job, folder)[0]
 
 
-def _find_probe(project: Project, probe: Probe, stack: ExitStack) -> tuple[Project, Sequence]:
+def find_probe(project: Project, probe: Probe, stack: ExitStack) -> tuple[Project, Sequence]:
     """A probe from outside gets a project of its own, and so is never enrolled."""
     if isinstance(probe, Sequence):
         return project, probe

@@ -1,7 +1,7 @@
 """One HTML file, pictures included, for a case or an evaluation."""
 
 from base64 import b64encode
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import Path
 
@@ -9,21 +9,19 @@ import numpy as np
 from PIL import Image
 
 from ..colour_scale import coloured_by_sign
-from ..diagnosis.comparison import DISTANCE_RANGE_MM, aligned_face, calmest, compared_frames, distance_map, evidence_map
+from ..diagnosis.comparison import DISTANCE_RANGE_MM, calmest, compared_frames, evidence_map
 from ..diagnosis.explain import Explanation, explain
 from ..diagnosis.rerun import Case, case_of
+from ..difference.difference import measure_difference
+from ..difference.pictures import face_picture
 from ..errors import CancelledError, FaceGCNError
 from ..evaluation.result import Evaluation
-from ..geometry.alignment import UNMOVED
-from ..geometry.mesh import Mesh
-from ..geometry.render import Camera, render
 from ..io.atomic import replacing, require_suffix
 from ..jobs.job import Job
 from ..matching.pseudonyms import REAL_NAMES, DisplayNames, Pseudonyms
 from ..project.project import Project
 from ..shipped import shipped_bytes
 
-CAMERA = Camera(pixels=480, span=220.0)
 MAX_CASES_IN_FULL, MAX_CASES_LISTED, MAX_CANDIDATES = 5, 200, 5
 
 
@@ -108,29 +106,20 @@ def _case(project: Project, case: Case, names: DisplayNames, privacy: Privacy, j
 
 def _pictures(explanation: Explanation, names: DisplayNames) -> list[tuple[str, str]]:
     run = explanation.rerun
-    first, *others = (
-        frames[calmest(frames)] for frames in (compared_frames(run, one) for one in (None, *run.pair[::-1]))
-    )
-    probe = aligned_face(first)
-    faces = [aligned_face(compared, probe) for compared in others]
-    meshes = [
-        (f"{names(compared.sampled.sequence)}, frame {compared.number}", face.mesh)
-        for compared, face in zip([first, *others], [probe, *faces], strict=True)
-    ]
+    each = (compared_frames(run, one) for one in (None, *run.pair[::-1]))
+    probe, *others = (frames[calmest(frames)].face(names) for frames in each if frames)
+    differences, mesh = [measure_difference(probe, face) for face in others], probe.mesh_in(probe.head_pose)
+    pictures = [(probe.title, face_picture(mesh))]
+    pictures += [(one.after.title, face_picture(one.meshes[1])) for one in differences]
     if explanation.evidence:
-        meshes.append(
-            (
-                f"Red speaks for {names(run.pair[0])}, blue for {names(run.pair[1])}",
-                evidence_map(probe, explanation.evidence),
-            )
-        )
-    for compared, face in zip(others, faces, strict=True):
-        meshes.append((f"{names(compared.sampled.sequence.subject)} less the probe", distance_map(face, probe)))
-    return [(caption, _drawn(mesh)) for caption, mesh in meshes]
-
-
-def _drawn(mesh: Mesh) -> str:
-    return _embedded(Image.fromarray(render(mesh, UNMOVED, CAMERA).picture()).reduce(2))
+        found = evidence_map(probe, explanation.evidence, tuple(map(names, run.pair)))
+        caption = f"Red speaks {found.ends[1]}, blue {found.ends[0]}, up to {found.limit:.2g}"
+        found = replace(found, vertices=probe.head_pose(found.vertices))
+        pictures.append((caption, face_picture(mesh.without_colour(), found)))
+    for one in differences:
+        picture = face_picture(one.meshes[1].without_colour(), replace(one.map_on_after(), limit=DISTANCE_RANGE_MM))
+        pictures.append((f"{one.after.title}, less the probe: RMS {one.rms_mm:.2f} mm", picture))
+    return [(caption, _embedded(Image.fromarray(picture).reduce(3))) for caption, picture in pictures]
 
 
 def _embedded(picture: Image.Image) -> str:

@@ -34,6 +34,8 @@ ELSEWHERE = [
     ("export_table", "Measurements", "A row for each sequence and measurement.", "Add a measurement first."),
     ("export_curves", "Measurements by frame", "Every measurement on every frame.", "Add a measurement first."),
     ("save_plot", "Plot", "The curves on view, as SVG, PDF or PNG.", "Add a measurement first."),
+    ("difference_figure", "Before and after", "Both faces, their map and a section.", "Compare two scans first."),
+    ("difference_table", "Change by region", "The distances and volume between two faces.", "Compare two scans first."),
     ("evaluation_plots", "Evaluation plots", "The plots on view, as SVG, PDF or PNG.", "Run an evaluation first."),
     ("evaluation_scores", "Evaluation scores", "Every score of the evaluation on view.", "Run an evaluation first."),
     ("export_aligned", "Aligned coordinates", "Landmarks in the head frame, or Procrustes-aligned.", ""),

@@ -1,26 +1,25 @@
-"""What the comparison's three viewports show, worked out off the window's thread."""
+"""What a failed match's three views show, worked out off the window's thread."""
 
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import partial
 
 import numpy as np
 
 from ...core.descriptors.lengths import contours, distances
-from ...core.diagnosis.comparison import (
-    DISTANCE_RANGE_MM,
-    ComparedFrame,
-    Face,
-    aligned_face,
-    distance_map,
-    evidence_map,
-)
-from ...core.geometry.surface import Surface
+from ...core.diagnosis.comparison import DISTANCE_RANGE_MM, ComparedFrame, evidence_map
+from ...core.diagnosis.explain import Explanation
+from ...core.difference.difference import Difference, measure_difference
+from ...core.difference.faces import Face
 from ...core.landmarks import ibug
 from ...core.landmarks.augmentation import straight_nodes
-from ...core.matching.methods.matcher import Evidence, Part
-from ...core.workflows.true_units import in_true_units
-from ..stage.drawable import Drawable, drawable_mesh
-from .face_view import Marks
+from ...core.matching.methods.matcher import Part
+from ...core.registration.head_motion import steadied
+from ..stage.canvas import CHORD_HIDDEN_MM, Canvas
+from ..stage.markers import YELLOW
+from .face_view import Pane
+
+RING_MM = 5.0
 
 
 class Mode(Enum):
@@ -33,70 +32,80 @@ class Mode(Enum):
 
 @dataclass(frozen=True)
 class Request:
+    explanation: Explanation
     frames: list[ComparedFrame]  # The probe's frame comes first.
     mode: Mode
     arrows: bool
-    evidence: Evidence | None
-    part: Part | None  # the part to highlight
-    pair: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Pane:
-    mesh: Drawable
-    marks: Marks
+    part: Part | None  # The part to highlight, in place of those that decided.
 
 
 class Comparer:
-    """Builds the panes. It keeps the faces of the last request, since most changes alter only one of them."""
+    """Builds the panes. It keeps what it read and measured for the last request, since most changes alter little."""
 
     def __init__(self) -> None:
-        self._faces: dict[tuple[str, ...], Face] = {}
+        self._faces: dict[tuple[str, str], Face] = {}
+        self._differences: dict[tuple[Face, Face], Difference] = {}
 
     def __call__(self, request: Request) -> tuple[Request, list[Pane]]:
-        known, self._faces, faces = self._faces, {}, list[Face]()
-        for frame in request.frames:
-            key = tuple(one.sampled.keys[one.position] for one in (request.frames[0], frame))
-            self._faces[key] = known.get(key) or aligned_face(frame, faces[0] if faces else None)
-            faces.append(self._faces[key])
-        return request, [
-            _probe_pane(request, faces[0]),
-            *(_gallery_pane(request, face, faces[0]) for face in faces[1:]),
-        ]
+        keys = [(one.sampled.sequence.label, one.sampled.keys[one.position]) for one in request.frames]
+        self._faces = {key: self._faces.get(key) or one.face() for key, one in zip(keys, request.frames, strict=True)}
+        face, *others = (self._faces[key] for key in keys)
+        self._differences = {
+            pair: one for pair, one in self._differences.items() if pair[0] is face and pair[1] in others
+        }
+        probe = _probe_pane(request, face)
+        pairs = zip(request.frames[1:], others, strict=True)
+        return request, [probe, *(self._gallery_pane(request, frame, other, probe) for frame, other in pairs)]
+
+    def _gallery_pane(self, request: Request, frame: ComparedFrame, face: Face, probe: Pane) -> Pane:
+        run, subject = request.explanation.rerun, frame.sampled.sequence.subject
+        role = "True person" if subject == run.subject else "Winner" if run.match.rank_of(subject) == 1 else "Runner-up"
+        pane = Pane(face, steadied(face.skin, probe.face.skin).then(probe.pose), f"{role}: {face.title}")
+        if request.mode in (Mode.OVERLAY, Mode.FLICKER, Mode.DISTANCE):
+            if (probe.face, face) not in self._differences:
+                self._differences[probe.face, face] = measure_difference(probe.face, face)
+            difference = self._differences[probe.face, face]
+            pane = replace(pane, pose=difference.after_pose)
+            if request.mode == Mode.DISTANCE:
+                colour_map = replace(difference.map_on_after(pane.pose.inverse()), limit=DISTANCE_RANGE_MM)
+                caption = f"{role}, RMS {difference.rms_mm:.2f} mm: {face.title}"
+                pane = replace(pane, colour_map=colour_map, caption=caption)
+            else:
+                pane = pane.with_other(probe, flickers=request.mode == Mode.FLICKER)
+        arrows = np.stack([probe.pose.then(pane.pose.inverse())(probe.face.skin.landmarks), face.skin.landmarks], 1)
+        arrows = arrows[len(ibug.JAW) if request.arrows else ibug.COUNT :]
+        return replace(pane, draw=partial(_draw, lines=_highlight(request.part, face), arrows=arrows))
 
 
 def _probe_pane(request: Request, face: Face) -> Pane:
-    mesh, marks, evidence = face.mesh, Marks(lines=_highlight(request.part, face)), request.evidence
-    if request.mode == Mode.EVIDENCE and evidence:
-        marks = replace(marks, scale=(request.pair[1], request.pair[0]))
-        if evidence.cells is None:
-            mesh = evidence_map(face, evidence)
-        else:
-            amounts = evidence.cells[request.frames[0].position] / (abs(evidence.cells).max() or 1)
-            marks = replace(marks, dots=np.column_stack([straight_nodes(face.points)[: len(amounts)], amounts]))
-    return Pane(drawable_mesh(mesh), marks)
+    found, colour_map = request.explanation, None
+    if request.mode == Mode.EVIDENCE and found.evidence:
+        colour_map = evidence_map(face, found.evidence, found.rerun.pair, request.frames[0].position)
+    lines = _highlight(request.part, face)
+    if request.part is None and found.decided and found.decided.mend:
+        lines = _rings(found.decided.landmarks, face)
+    draw = partial(_draw, lines=lines, arrows=np.empty((0, 2, 3)))
+    return Pane(face, face.head_pose, f"Probe: {face.title}", colour_map, draw)
 
 
-def _gallery_pane(request: Request, face: Face, probe: Face) -> Pane:
-    marks = Marks(lines=_highlight(request.part, face))
-    if request.arrows:
-        marks = replace(marks, arrows=np.stack([probe.points, face.points], 1)[len(ibug.JAW) :])
-    if request.mode == Mode.DISTANCE:
-        limit = in_true_units(f"{DISTANCE_RANGE_MM:g} mm", request.frames[0].sampled.sequence)
-        scale = f"-{limit.split()[0]}", f"+{limit}, in front"
-        return Pane(drawable_mesh(distance_map(face, probe)), replace(marks, scale=scale))
-    return Pane(drawable_mesh(face.mesh), marks)
+def _draw(canvas: Canvas, lines: list[np.ndarray], arrows: np.ndarray) -> None:
+    for line in lines:
+        canvas.lines(np.stack([line[:-1], line[1:]], 1), YELLOW, 2.5, CHORD_HIDDEN_MM)
+    canvas.arrows(arrows, YELLOW, 1.3)
 
 
 def _highlight(part: Part | None, face: Face) -> list[np.ndarray]:
-    """The lines that highlight a part: a descriptor's path, the outline of several points, or a ring round one."""
-    if part is None or not part.landmarks:
+    """The lines (points, 3) that highlight a part: a ratio's paths, or else a ring round each of its points."""
+    if part is None:
         return []
     name, _, unit = part.name.partition(" / ")
-    if unit:
-        measures = (distances if unit == "N1" else contours)(Surface(face.mesh), face.points)
-        return [path.points for one in measures if one.name == name for path in one.paths if len(path.points)]
-    places, turns = straight_nodes(face.points)[list(part.landmarks)], np.linspace(0, 2 * np.pi, 24)
-    if len(places) > 1:
-        return [np.vstack([places, places[:1]])]
-    return [places + 7 * np.column_stack([np.cos(turns), np.sin(turns), 0 * turns])]
+    if not unit:
+        return _rings(part.landmarks, face)
+    measures = (distances if unit == "N1" else contours)(face.surface, face.skin.landmarks)
+    return [path.points for one in measures if one.name == name for path in one.paths if len(path.points)]
+
+
+def _rings(nodes: tuple[int, ...], face: Face) -> list[np.ndarray]:
+    turns = np.linspace(0, 2 * np.pi, 24)
+    ring = RING_MM * np.column_stack([np.cos(turns), np.sin(turns)]) @ face.head_pose.rotation[:2]
+    return [place + ring for place in straight_nodes(face.skin.landmarks)[list(nodes)]]

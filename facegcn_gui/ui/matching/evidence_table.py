@@ -86,7 +86,7 @@ class EvidenceTable(QWidget):
             QTreeWidgetItem(self.table, cells).setData(BAR_COLUMN, SHARE, part.amount / largest)
         for column in range(len(titles)):
             self.table.resizeColumnToContents(column)
-        self.table.setColumnWidth(BAR_COLUMN, 200)
+        self.table.setColumnWidth(BAR_COLUMN, 120)
 
 
 class _Bar(QStyledItemDelegate):
@@ -95,5 +95,5 @@ class _Bar(QStyledItemDelegate):
     ) -> None:
         super().paint(painter, option, index)
         share, cell = index.data(SHARE), QRectF(option.rect)
-        bar = QRectF(cell.left() + 100, cell.top() + 3, 96 * share, cell.height() - 6)
+        bar = QRectF(cell.center().x(), cell.top() + 3, (cell.width() / 2 - 4) * share, cell.height() - 6)
         painter.fillRect(bar.normalized(), QColor(RED if share > 0 else BLUE))

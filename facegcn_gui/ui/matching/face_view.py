@@ -1,97 +1,129 @@
-"""One of the compared faces: its viewport, what is drawn over it, and a slider through its frames."""
+"""One of the compared faces: its viewport, what is added to its picture, and a slider through its frames."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QSlider, QVBoxLayout, QWidget
 
-from ...core.colour_scale import coloured_by_sign
-from ..stage.captions import draw_scale
-from ..stage.markers import YELLOW
+from ...core.colour_scale import ColourMap, coloured_by_sign
+from ...core.difference.faces import Face
+from ...core.geometry.alignment import Similarity
+from ...core.workflows.layers import Layer
+from ..stage.canvas import Canvas
+from ..stage.drawable import Drawable, drawable, drawable_mesh
+from ..stage.overlay import Overlay
+from ..stage.picture import Picture
+from ..stage.pointer import Pointer
+from ..stage.view import View
 from ..stage.viewport import Viewport
-from ..widgets import plain_label, styled
+from ..state.editor import Editor
+from ..state.session import Session
+from ..widgets import plain_label, plain_tip, styled
+from .pane_session import PaneSession
 
-HIDDEN_MM = 12.0
-STRIP_HEIGHT = 16
+STRIP_HEIGHT = 8
 
 
 @dataclass(frozen=True)
-class Marks:
-    """What is drawn over a face. Positions are in the viewport's millimetres."""
+class Pane:
+    """What one view shows. It is made off the window's thread, and all of it is in the face's own axes."""
 
-    arrows: np.ndarray = field(default_factory=lambda: np.empty((0, 2, 3)))
-    lines: list[np.ndarray] = field(default_factory=list)  # each (points, 3)
-    dots: np.ndarray = field(default_factory=lambda: np.empty((0, 4)))  # a place, and an amount from -1 to 1
-    scale: tuple[str, str] | None = None  # what blue and red mean
+    face: Face
+    pose: Similarity  # from there to the head frame that the compared faces share
+    caption: str
+    colour_map: ColourMap | None = None
+    draw: Callable[[Canvas], None] = lambda _: None
+    other: Drawable | None = None  # another face, which is laid over this one or flickers with it
+    flickers: bool = False
+    has_layers: bool = True
+
+    def __post_init__(self) -> None:
+        drawable(self.face.surface)
+
+    def with_other(self, other: "Pane", *, flickers: bool) -> "Pane":
+        mesh = other.face.mesh_in(other.pose.then(self.pose.inverse()))
+        return replace(self, other=drawable_mesh(mesh), flickers=flickers)
 
 
 class FaceView(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, session: Session, main_editor: Editor) -> None:
         super().__init__()
-        self.viewport, self.caption = Viewport(), styled(plain_label(), wordWrap=False)
-        self.marks, self.strip = _MarksOverlay(self.viewport), _Strip()
-        self.slider = styled(QSlider(Qt.Orientation.Horizontal), pageStep=1, toolTip="The frames that were matched")
+        self.session, self.viewport = PaneSession(session), Viewport(session.options)
+        self.overlay, editor = Overlay(self.session, self.viewport, has_close_ups=False), Editor(self.session)
+        self.pointer = Pointer(self.session, editor, self.overlay)
+        self.pane: Pane | None = None
+        self._shows_other = False
+        self.caption, self.strip = styled(plain_label(), wordWrap=False), _Strip()
+        self.slider = styled(QSlider(Qt.Orientation.Horizontal), pageStep=1, toolTip="Choose the frame")
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
         for widget in (self.caption, self.viewport, self.strip, self.slider):
             layout.addWidget(widget, stretch=widget is self.viewport)
+        self.overlay.amend = self._amended
+        editor.reach = main_editor.reach
+        main_editor.changed.connect(lambda: editor.choose_reach(main_editor.reach))
 
+    @property
+    def shared_view(self) -> View:
+        """The camera in the head frame that the compared faces share."""
+        return _moved(self.viewport.view, self.pane.pose) if self.pane else self.viewport.view
 
-class _MarksOverlay(QWidget):
-    def __init__(self, viewport: Viewport) -> None:
-        super().__init__(viewport)
-        self._viewport, self.shown, self._last = viewport, Marks(), np.zeros(2)
-        viewport.cover_with(self)
+    def follow(self, shared_view: View) -> None:
+        self.viewport.follow(_moved(shared_view, self.pane.pose.inverse()) if self.pane else shared_view)
 
-    def show_marks(self, marks: Marks) -> None:
-        self.shown = marks
-        self.update()
+    def show_pane(self, pane: Pane | None) -> None:
+        self.pane, self._shows_other = pane, False
+        styled(self.caption, text=pane.caption if pane else "", toolTip=plain_tip(pane.caption) if pane else "")
+        frame = pane.face.frame if pane and pane.has_layers else None
+        self.session.playback.hold(frame.frame if frame else None)
+        self.overlay.refresh()
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._last = np.array(event.position().toTuple())
+    def set_frames(self, count: int, position: int) -> None:
+        self.slider.blockSignals(True)
+        styled(self.slider, maximum=max(count - 1, 0), value=position, enabled=count > 1)
+        self.slider.blockSignals(False)
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        pixel, view = np.array(event.position().toTuple()), self._viewport.view
-        orbits = event.buttons() == Qt.MouseButton.LeftButton and not event.modifiers()
-        self._viewport.steer(view.orbited(pixel - self._last) if orbits else view.panned(pixel - self._last))
-        self._last = pixel
+    def flip(self) -> None:
+        self._shows_other = not self._shows_other
+        self.overlay.refresh()
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        event.accept()
+    def stop(self) -> None:
+        self.session.close()
+        self.viewport.close()
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self._viewport.scroll_zoom(event)
+    def _amended(self, picture: Picture) -> Picture:
+        """Adds the pane's own marks to the scene's picture, or to the bare face until that scene is ready."""
+        pane, scene = self.pane, self.session.display.scene
+        if pane is None:
+            return Picture()
+        bare = Picture(caption=pane.caption, coloured=Layer.TEXTURE in self.session.options.layers)
+        if pane.flickers and self._shows_other:
+            return replace(bare, mesh=pane.other)
+        if pane.flickers or not (
+            scene and pane.face.frame and scene.request.annotations.frame == pane.face.frame.frame
+        ):
+            picture = replace(bare, mesh=drawable(pane.face.surface))
 
-    def paintEvent(self, _: QPaintEvent) -> None:
-        marks, project = self.shown, self._viewport.view.project
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(YELLOW), 3))
-            for line in marks.lines:
-                painter.drawPolyline([QPointF(x, y) for x, y, _ in project(line)])
-            painter.setPen(QPen(QColor(YELLOW), 1.3))
-            arrows = project(marks.arrows)
-            for tail, head in arrows[self._viewport.hidden_by_mm(arrows[:, 1]) < HIDDEN_MM]:
-                _draw_arrow(painter, QLineF(*head[:2], *tail[:2]))
-            painter.setPen(QColor("black"))
-            for (x, y, z), amount in zip(project(marks.dots[:, :3]), marks.dots[:, 3], strict=True):
-                if self._viewport.hidden_by_mm(np.array([x, y, z])) < HIDDEN_MM:
-                    painter.setBrush(QColor(*coloured_by_sign(np.array([amount]))[0]))
-                    painter.drawEllipse(QPointF(x, y), *[1.5 + 6 * abs(amount) ** 0.5] * 2)
-            if marks.scale:
-                draw_scale(painter, QRectF(self.rect()), *marks.scale, coloured_by_sign(np.linspace(-1, 1, 80)))
+        def draw(canvas: Canvas) -> None:
+            picture.draw(canvas)
+            pane.draw(canvas)
 
-
-def _draw_arrow(painter: QPainter, backwards: QLineF) -> None:
-    painter.drawLine(backwards)
-    for turn in (-25, 25):
-        painter.drawLine(
-            QLineF.fromPolar(min(5, backwards.length()), backwards.angle() + turn).translated(backwards.p1())
+        return replace(
+            picture,
+            colour_map=pane.colour_map or picture.colour_map,
+            draw=draw,
+            caption=pane.caption,
+            ghost=None if pane.flickers else pane.other,
         )
+
+
+def _moved(view: View, pose: Similarity) -> View:
+    return replace(view, rotation=view.rotation @ pose.rotation.T, centre=pose(view.centre))
 
 
 class _Strip(QWidget):

@@ -1,4 +1,4 @@
-"""The tabs in the middle of the window: the scan, and the comparison and evaluation once they are opened."""
+"""The tabs in the middle of the window: the scan, and the comparisons and evaluation once they are opened."""
 
 import json
 from collections.abc import Callable
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QMessageBox, QTabWidget, QWidget
 
 from ...core.diagnosis.causes import Cause
 from ...core.diagnosis.rerun import Case
+from ...core.difference.table import write_regions
 from ...core.evaluation.evaluate import evaluate_again
 from ...core.evaluation.result import Evaluation
 from ...core.evaluation.score_files import SCORE_SUFFIXES, write_scores
@@ -18,11 +19,12 @@ from ...core.io.atomic import replacing
 from ...core.matching.methods.registry import Method
 from ...core.reports import PLOT_KINDS
 from ...core.reports.report import Privacy, write_report
-from ..commands.file_commands import FileCommands
+from ..commands.file_commands import TABLES, FileCommands
 from ..stage.stage import Stage
 from ..state.background import Task
 from ..state.session import Session
 from .compare_page import ComparePage
+from .difference_page import DifferencePage
 from .evaluate_dialog import EvaluateDialog
 from .evaluation_page import EvaluationPage
 from .failure_case import FailureCase
@@ -39,6 +41,7 @@ class MatchController(QTabWidget):
         self.failure_case = FailureCase(session)
         self.compare_page: ComparePage | None = None
         self.evaluation_page: EvaluationPage | None = None
+        self.difference_page: DifferencePage | None = None
         self.addTab(scan_page, "Scan")
         self.failure_case.opened.connect(self.show_comparison)
         self.failure_case.changed.connect(self._follow_case)
@@ -50,13 +53,38 @@ class MatchController(QTabWidget):
         return self.evaluation_page.evaluation if self.evaluation_page else None
 
     def stop(self) -> None:
-        if self.compare_page:
-            self.compare_page.stop()
+        for page in filter(None, (self.compare_page, self.difference_page)):
+            page.stop()
 
     def show_comparison(self) -> None:
         if self.compare_page is None:
-            self.compare_page = ComparePage(self.failure_case, self._session.errors)
+            self.compare_page = ComparePage(self.failure_case, self._session, self._stage.editor, self._actions)
+            self.compare_page.probe_shown.connect(self._follow_probe)
         self._raise(self.compare_page, "Compare")
+
+    def show_difference(self) -> None:
+        assert self._session.playback.sequence
+        if self.difference_page is None:
+            self.difference_page = DifferencePage(self._session, self._stage.editor, self._actions)
+            self.difference_page.changed.connect(self.changed)
+        self._raise(self.difference_page, "Difference")
+        self.difference_page.chooser.start_from(self._session.playback.sequence)
+
+    def export_difference_figure(self) -> None:
+        from ...core.difference.figure import write_figure
+
+        page = self.difference_page
+        assert page and page.difference
+        found, plane = page.difference, page.section.plane
+        limits = self._session.options.look.limits_of(found.map_on_after())
+        if path := self._files.ask_to_save("Save the before-and-after figure", PLOT_KINDS):
+            self._write("Drawing the figure", partial(write_figure, found, plane, path, limits))
+
+    def export_difference_table(self) -> None:
+        found = self.difference_page.difference if self.difference_page else None
+        assert found
+        if path := self._files.ask_to_save("Export the change by region", TABLES):
+            self._write("Writing the table", partial(write_regions, found, path))
 
     def show_evaluations(self, latest: Evaluation | None = None) -> None:
         if self.evaluation_page is None:
@@ -162,6 +190,12 @@ class MatchController(QTabWidget):
             self.addTab(page, title)
         self.setCurrentWidget(page)
 
+    def _follow_probe(self, frame_id: int) -> None:
+        """The Scan tab goes to the frame that the comparison shows, unless the user is at work there."""
+        shown = self._session.playback.frame
+        if self.currentWidget() is self.compare_page and not (shown and shown.frame.id == frame_id):
+            self._session.playback.show_frame(frame_id)
+
     def _follow_case(self) -> None:
         if self.compare_page and self.failure_case.case is None:
             self.removeTab(self.indexOf(self.compare_page))
@@ -169,6 +203,9 @@ class MatchController(QTabWidget):
     def _clear(self) -> None:
         """Takes away the case and the evaluation, which may show someone who is no longer in the project."""
         self.failure_case.close()
+        if self.difference_page:
+            self.difference_page.clear()
+            self.removeTab(self.indexOf(self.difference_page))
         if self.evaluation_page:
             self.evaluation_page.show_evaluation(None)
             self.removeTab(self.indexOf(self.evaluation_page))
