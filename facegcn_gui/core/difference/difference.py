@@ -14,18 +14,19 @@ from ..geometry.normals import triangle_normals, vertex_normals
 from ..landmarks.template import template
 from ..registration.head_motion import steadied, steadiness
 from ..registration.regions import region_mask, vertex_areas
+from ..wording import listed
 from .aligning import SMOOTHING_MM, GapFit
 from .faces import Face
 from .grid import grid, nearness, with_holes_filled
 from .heights import heights_mm
-from .regions import FACE, UNCHANGED, alignment_region, alignment_title, regions
+from .regions import FACE, UNCHANGED, alignment_region, alignment_title, region_title, regions
 from .section import Plane
 
 MAX_ROUNDS, SETTLED_MM = 8, 0.05  # The surfaces are measured afresh until a move changes their gaps by less than this.
 NORMAL_SMOOTHING_MM = 2.5
 MAX_HOLE_MM2 = 800.0  # A smaller hole is bridged, so that its share of a swelling is counted.
 MIN_ALIGNED_MM2 = 600.0
-MIN_COVERED_SHARE = 0.75  # of the face, below which a note says how much was compared
+MIN_COVERED_SHARE = 0.4  # A note names the regions of which less was compared.
 NEAR_MIDLINE_MM = 15.0
 MAP_LIMITS_MM = (1.0, 2.0, 3.0, 5.0, 10.0)
 
@@ -89,8 +90,10 @@ class Difference:
             for face in (self.before, self.after)
             if face.frame and not face.frame.has_millimetres
         ]
-        if (covered := self.regions[FACE].covered) < MIN_COVERED_SHARE:
-            notes.append(f"Only {covered:.0%} of the face is on both scans, and the figures are for that part.")
+        compared = {name for name, figures in self.regions.items() if figures.covered > MIN_COVERED_SHARE}
+        if lacking := [name for name, shares in regions().items() if name not in compared and _is_in_face(shares)]:
+            parts = listed([region_title(name) for name in lacking])
+            notes.append(f"Most of the {parts} is missing from one or both, and only the rest is counted.")
         return notes
 
     @property
@@ -179,6 +182,10 @@ def measure_difference(before: Face, after: Face, align_on: str = UNCHANGED) -> 
         if abs(fit.moved_mm).max() < SETTLED_MM:
             break
     return Difference(before, after, align_on, pose, places, normals, with_holes_filled(gaps, areas, MAX_HOLE_MM2))
+
+
+def _is_in_face(shares: np.ndarray) -> bool:
+    return bool(regions()[FACE][shares == 1].all())
 
 
 def _places_on(face: Face) -> tuple[np.ndarray, np.ndarray]:

@@ -32,7 +32,8 @@ def write_figure(difference: Difference, plane: Plane, path: Path, limits: Limit
     ]
     with rc_context(STYLE):
         figure = Figure((11.5, 3.8), layout="constrained")
-        left, right = figure.subfigures(1, 2, width_ratios=[3.2, 1])
+        cells = figure.add_gridspec(1, 2, width_ratios=[3.2, 1])
+        left, right = figure.add_subfigure(cells[0]), figure.add_subfigure(cells[1])
         faces = left.subplots(1, 3)
         for axes, (title, picture) in zip(faces, pictures, strict=True):
             axes.imshow(picture, extent=(-half, half, -half, half))

@@ -53,8 +53,10 @@ class MatchController(QTabWidget):
         return self.evaluation_page.evaluation if self.evaluation_page else None
 
     def stop(self) -> None:
-        for page in filter(None, (self.compare_page, self.difference_page)):
-            page.stop()
+        if self.compare_page:
+            self.compare_page.stop()
+        if self.difference_page:
+            self.difference_page.stop()
 
     def show_comparison(self) -> None:
         if self.compare_page is None:
