@@ -18,8 +18,8 @@ def heights_mm(
 
     The distance to the closest point would do on a smooth scan, but noise always brings some point closer.
     """
-    heights = np.zeros(len(origins)) if guesses_mm is None else np.nan_to_num(guesses_mm)
-    apart: np.ndarray = np.full(len(origins), np.inf)
+    heights: np.ndarray = np.zeros(len(origins)) if guesses_mm is None else np.nan_to_num(guesses_mm)
+    apart = np.full(len(origins), np.inf)
     searching = np.flatnonzero(np.isfinite(origins + normals).all(1))
     for _ in range(MAX_STEPS):
         places = origins[searching] + heights[searching, None] * normals[searching]
