@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PIL import Image
+from stills import keep_only_stills
 
 from facegcn_gui import api
 from facegcn_gui.cli.main import main
@@ -16,6 +17,11 @@ FARKAS = built_in_scheme("farkas")
 STILL = "Demo02/Neutral"
 
 
+@pytest.fixture
+def project_path(project_path):
+    return keep_only_stills(project_path)
+
+
 def move(project, point, place):
     [frame] = project.catalogue.frames(project.catalogue.sequence(STILL))
     project.history.apply(edits.move_point(frame, point, place, "rater"))
@@ -25,10 +31,10 @@ def test_a_projects_own_convention_is_usual_and_a_distorted_shape_is_not():
     rng, average = np.random.default_rng(0), FARKAS.average
     shapes = average + np.array([4, 0, 0]) + rng.normal(0, 1, (30, *average.shape))
     shapes[:28, 0] = np.nan
-    is_free = np.arange(len(average)) == 0
-    usual = UsualShape.of([*map(str, range(30))], shapes, 0 * shapes + average, is_free)
+    is_loose = np.arange(len(average)) == 0
+    usual = UsualShape.of([*map(str, range(30))], shapes, 0 * shapes + average, is_loose)
     assert np.isnan(usual.offsets_mm[0]).all()
-    assert usual.mostly_found.tolist() == (~is_free).tolist()
+    assert usual.mostly_found.tolist() == (~is_loose).tolist()
     assert abs(usual.offsets_mm[1:] - (4, 0, 0)).max() < 1
     assert max(shape_distance_mm(shape, usual.average_mm) for shape in shapes) < usual.shape_limit_mm
     assert shape_distance_mm(shapes[0] * 2, usual.average_mm) < usual.shape_limit_mm
@@ -82,6 +88,6 @@ def test_the_command_line_draws_one_close_up_for_each_scan(project_path, tmp_pat
     assert main(["sheet", str(project_path), "--point", "nose tip", "-o", str(tmp_path / "sheet.png")]) == 0
     sheet = np.asarray(Image.open(tmp_path / "sheet.png"))
     middles = sheet[TILE_PIXELS // 2, TILE_PIXELS // 2 :: TILE_PIXELS + 2]
-    assert middles.tolist() == [[0xF0, 0xE4, 0x42]] * 9
+    assert middles.tolist() == [[0xF0, 0xE4, 0x42]] * 3
     assert main(["sheet", str(project_path), "--point", "elbow", "-o", str(tmp_path / "sheet.png")]) != 0
     assert "no point 'elbow'" in capsys.readouterr().err

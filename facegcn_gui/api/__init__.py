@@ -21,6 +21,7 @@ from .evaluation import (
 )
 from .matching import estimate_training, export_descriptors, export_patches, gallery, identify, train, verify
 from .measuring import align, export_mean_face, measure, share_measurements
+from .schemes import add_scheme, export_scheme, schemes
 from .study import detect, relink, remove_subject, restore, scans
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "Job",
     "Project",
     "TrainedModel",
+    "add_scheme",
     "align",
     "audit",
     "compare",
@@ -46,6 +48,7 @@ __all__ = [
     "export_difference",
     "export_mean_face",
     "export_patches",
+    "export_scheme",
     "export_scores",
     "gallery",
     "identify",
@@ -65,6 +68,7 @@ __all__ = [
     "review",
     "run_demo",
     "scans",
+    "schemes",
     "share_measurements",
     "train",
     "verify",

@@ -36,7 +36,7 @@ from .state.session import Session
 
 # The actions that bring each panel to the front.
 RAISED_BY = {
-    "Landmarks": ("audit", "second_pass", "walk"),
+    "Landmarks": ("audit", "second_pass", "walk", "new_scheme", "edit_scheme", "new_point"),
     "Review": ("next_entry", "previous_entry"),
     "Measure": ("straight", "along_surface", "angle", "displacement", "both_sides", "add_farkas", "add_asymmetry"),
     "Match": ("identify", "identify_file", "verify", "train", "evaluate"),

@@ -1,11 +1,9 @@
 import numpy as np
 from planted import plant_failure
-from PySide6.QtWidgets import QInputDialog
-from shapes import apart, read_rows
+from shapes import apart
 
 from facegcn_gui import api
 from facegcn_gui.core.landmarks import ibug
-from facegcn_gui.ui.commands.file_commands import FileCommands
 from facegcn_gui.ui.stage.markers import SKY, VERMILION, YELLOW
 
 
@@ -97,20 +95,6 @@ def test_three_clicks_rescue_a_frame_where_no_face_was_found(user):
     assert apart(session.display.scene.core, truth).mean() < 0.5
     user.press("Ctrl+Z")
     assert np.isnan(session.display.scene.core).all()
-
-
-def test_a_custom_point_appears_on_other_people_and_in_the_export(user, monkeypatch, tmp_path):
-    monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("dimple", True))
-    monkeypatch.setattr(FileCommands, "ask_to_save", lambda *_: tmp_path / "out.csv")
-    cheek = np.rint(user.pixel_of(54) + np.array([25, -12]))
-    user.press("Ctrl+N")
-    user.click(cheek)
-    assert apart(user.pixel_of(0), cheek) < 1.5
-    user.export("Landmarks", tmp_path / "out.csv")
-    dimples = [row for row in read_rows(tmp_path / "out.csv") if row["name"] == "dimple"]
-    assert [row["state"] for row in dimples] == ["detected"] * 27
-    user.press("Ctrl+Z")
-    assert "dimple" not in user.session.display.scene.landmarks.names
 
 
 def test_james_is_landmarked_corrected_closed_and_reopened(new_user, real_scans):

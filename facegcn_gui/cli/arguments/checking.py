@@ -5,6 +5,17 @@ from .study import SCHEME_HELP
 
 
 def add_checking_commands(command: AddCommand) -> None:
+    scheme = command("scheme", "list, add or write the project's own landmark schemes", on_project=True)
+    scheme.add_argument("name", metavar="NAME", nargs="?", default="", help="the scheme to show, add or write")
+    scheme.add_argument(
+        "--from",
+        dest="source",
+        metavar="FILE",
+        help="add it from a scheme file, or from landmarks on some of the scans",
+    )
+    scheme.add_argument("--frame", metavar="SUBJECT/SEQUENCE/FRAME", default="", help="the scan that FILE belongs to")
+    scheme.add_argument("-o", "--out", metavar="OUT.json", help="write it as a scheme file")
+
     review = command(
         "review", "list the points most likely to be wrong, worst first", on_project=True, of_set=True, as_json=True
     )

@@ -15,6 +15,7 @@ from ..io.units import UNKNOWN_UNIT
 from ..jobs.job import Job
 from ..jobs.workers import each_in_parallel
 from ..landmarks.augmentation import augmented_landmarks, skin_paths
+from ..landmarks.curves import write_sliders
 from ..landmarks.points import EVERY_FRAME, Correction, Landmarks, State
 from ..landmarks.schemes import Scheme
 from ..project.annotations import FrameAnnotations, SequenceAnnotations
@@ -64,6 +65,7 @@ def export_landmarks(project: Project, out: str | Path, choice: Choice, job: Job
         raise FaceGCNError(f"{min(scans)}: that is one of the project's scans; export under another name")
     for path, own in files.items():
         write_specimens(path, own, choice.format)
+    write_sliders(choice.scheme, out)
     if format == FORMATS["wide"] and attribute_names(sequences):
         _write_classifiers(project, out.with_stem(f"{out.stem}_classifiers"))
     return out if is_one_file else _folder_for(out)

@@ -1,7 +1,8 @@
-"""Landmark schemes: lists of named points. A point is one of the 68, or is anchored to the template."""
+"""Landmark schemes: lists of named points, with their left and right pairs and their curves."""
 
 import json
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -15,101 +16,43 @@ from ..shipped import shipped_json
 from . import ibug
 from .face_model import face_model
 from .names import OTHER_SIDE, NameIndex, words_and_side
-from .rules import RULES
+from .scheme_parts import MAX_SEMILANDMARKS, Curve, Point, mediapipe_places, rounded_places
 from .skin import Skin
 from .template import template, vertices_from_landmarks
 
 BUILT_IN = ("ibug68", "bu83", "farkas", "mediapipe468")
 ADDED_TO_FARKAS = ("nasion", "tragion_right", "tragion_left")  # Files from release 0.2 lack these last three.
-MAX_OFF_TEMPLATE_MM = 10.0
 MIRROR_TOLERANCE_MM = 3.0
-
-Place = tuple[float, float, float]
-
-
-@dataclass(frozen=True)
-class Point:
-    name: str
-    definition: str
-    ibug: int | None = None
-    at: tuple[Place, ...] = ()  # its place on the average face in millimetres, or several that it lies midway between
-    aliases: tuple[str, ...] = field(default=(), compare=False)  # other names for it, without its side
-    rule: str = field(default="", compare=False)  # finishes it on the surface; with or without, it is the same point
-
-    @property
-    def key(self) -> str:
-        """The key that its corrections are stored under. Schemes that share a point share its corrections."""
-        return f"point:{self.name}" if self.ibug is None else f"ibug68:{self.ibug}"
-
-    @property
-    def title(self) -> str:
-        return self.name.replace("_", " ")
-
-    def locate(self, faces: np.ndarray) -> np.ndarray:
-        """Returns its place (..., 3) on whole faces (..., 68, 3), which is near the surface but not yet on it."""
-        if self.ibug is not None:
-            return faces[..., self.ibug, :]
-        vertices, weights = self.mixture
-        return weights @ vertices_from_landmarks(faces, vertices)
-
-    @cached_property
-    def mixture(self) -> tuple[np.ndarray, np.ndarray]:
-        """The template's vertices that it is made from, and their weights. The 68 are numbered from -68 to -1."""
-        if self.ibug is not None:
-            return np.array([self.ibug - ibug.COUNT]), np.ones(1)
-        vertices, weights = zip(*(mixture_for(template().surface, np.array(place)) for place in self.at), strict=True)
-        return np.concatenate(vertices), np.concatenate(weights) / len(self.at)
-
-    @cached_property
-    def is_free(self) -> bool:
-        """Whether it lies beyond the template, as on the neck or the crown, where only people can place it."""
-        if self.ibug is not None:
-            return False
-        places = np.array(self.at)
-        return bool(np.linalg.norm(template().surface.closest(places)[0] - places, axis=1).max() > MAX_OFF_TEMPLATE_MM)
-
-    def mirrored(self, name: str) -> "Point":
-        """The same point on the other side of the face."""
-        if self.ibug is not None:
-            return replace(self, name=name, ibug=int(ibug.MIRROR[self.ibug]))
-        return replace(self, name=name, at=_rounded(np.array(self.at) * [-1, 1, 1]))
-
-    @cached_property
-    def nearest_ibug(self) -> int:
-        if self.ibug is not None:
-            return self.ibug
-        return int(np.linalg.norm(face_model().template - np.mean(self.at, 0), axis=1).argmin())
-
-    def as_json(self) -> dict[str, Any]:
-        place = {"at": self.at[0] if len(self.at) == 1 else self.at} if self.ibug is None else {"ibug": self.ibug}
-        aliases = {"aliases": list(self.aliases)} if self.aliases else {}
-        rule = {"rule": self.rule} if self.rule else {}
-        return {"name": self.name, "definition": self.definition, **place, **rule, **aliases}
-
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "Point":
-        name, definition = str(fields["name"]), str(fields.get("definition", ""))
-        if not isinstance(fields.get("aliases", []), list):
-            raise ValueError(f"{name}: 'aliases' must be a list of names")
-        aliases, rule = tuple(map(str, fields.get("aliases", ()))), str(fields.get("rule") or "")
-        if rule and rule not in RULES:
-            raise ValueError(f"{name}: there is no rule '{rule}': choose from {', '.join(RULES)}")
-        if "ibug" in fields:
-            if fields["ibug"] not in range(ibug.COUNT):
-                raise ValueError(f"{name}: 'ibug' must be from 0 to {ibug.COUNT - 1}")
-            return cls(name, definition, int(fields["ibug"]), aliases=aliases, rule=rule)
-        places = (
-            _places_of_mixture(name, fields["dense"]) if "dense" in fields else np.array(fields["at"], float, ndmin=2)
-        )
-        if places.shape[1:] != (3,) or not (abs(places) < 1000).all():
-            raise ValueError(f"{name}: 'at' must be a place on the average face in millimetres, such as [45, -10, 3]")
-        return cls(name, definition, None, _rounded(places), aliases, rule)
 
 
 @dataclass(frozen=True)
 class Scheme:
     name: str
-    points: tuple[Point, ...]
+    points: tuple[Point, ...]  # semilandmarks included
+    pairs: tuple[tuple[str, str], ...] = ()  # the keys of points that are counterparts, whatever their names and places
+
+    @cached_property
+    def landmarks(self) -> tuple[Point, ...]:
+        """Its points without the semilandmarks."""
+        return tuple(point for point in self.points if point.curve is None)
+
+    @cached_property
+    def curves(self) -> tuple[Curve, ...]:
+        return tuple(dict.fromkeys(point.curve for point in self.points if point.curve))
+
+    @cached_property
+    def outlines(self) -> list[list[int]]:
+        """For each curve that it holds whole, the indices of its first landmark, its semilandmarks and its last."""
+        lines = ((curve.through[0], *curve.semilandmarks, curve.through[-1]) for curve in self.curves)
+        indices = ([self.index_of_key.get(point.key, -1) for point in line] for line in lines)
+        return [line for line in indices if -1 not in line]
+
+    @cached_property
+    def with_whole_curves(self) -> "Scheme":
+        """Its points, followed by any others that its semilandmarks depend on."""
+        needed = {point.key: point for curve in self.curves for point in (*curve.through, *curve.semilandmarks)}
+        lacking = [point for key, point in needed.items() if key not in self.index_of_key]
+        return replace(self, points=(*self.points, *lacking)) if lacking else self
 
     @property
     def needs_surface(self) -> bool:
@@ -117,7 +60,7 @@ class Scheme:
 
     def without_rules(self) -> "Scheme":
         """The same points, each left at its anchor."""
-        return Scheme(self.name, tuple(replace(point, rule="") for point in self.points))
+        return replace(self, points=tuple(replace(point, rule="") for point in self.points))
 
     @cached_property
     def index_of(self) -> dict[str, int]:
@@ -148,15 +91,19 @@ class Scheme:
     def mirror(self) -> np.ndarray:
         """Each point's counterpart on the other side: itself on the midline, and -1 where the scheme has none.
 
-        Names that differ only in their side are a pair. Other points are paired by their places on the average face.
+        Its `pairs` come first, then names that differ only in their side, and then places on the average face.
         """
+        if not self.points:
+            return np.empty(0, int)
         gaps = np.linalg.norm(self.average[:, None] - self.average * [-1, 1, 1], axis=2)
         nearest, own = gaps.argmin(1), np.arange(len(self.points))
         mirror = np.where((gaps.min(1) < MIRROR_TOLERANCE_MM) & (nearest[nearest] == own), nearest, -1)
         sided = {words_and_side(name): index for index, name in enumerate(self.names)}
-        for (words, side), index in sided.items():
-            if side and (words, OTHER_SIDE[side]) in sided:
-                mirror[index] = sided[words, OTHER_SIDE[side]]
+        by_name = [(index, sided.get((words, OTHER_SIDE.get(side, "none")))) for (words, side), index in sided.items()]
+        for first, second in (*by_name, *(map(self.index_of_key.get, pair) for pair in self.pairs)):
+            if first is not None and second is not None:
+                mirror[np.isin(mirror, (first, second))] = -1
+                mirror[[first, second]] = second, first
         return mirror
 
     @cached_property
@@ -192,7 +139,21 @@ class Scheme:
         return core
 
     def as_text(self) -> str:
-        return json.dumps({"name": self.name, "points": [point.as_json() for point in self.points]}, indent=2) + "\n"
+        """Returns it as a scheme file holds it. A curve stands in the list of points where its semilandmarks are."""
+        parts: Iterable[Point | Curve] = dict.fromkeys(point.curve or point for point in self.points)
+        # An imported set may hold only part of a curve, or have it in another order. Its points are then plain ones.
+        if self.with_whole_curves is not self or _expanded(parts) != self.points:
+            parts = self.points
+        entries = [part.as_json() if isinstance(part, Point) else self._curve_as_json(part) for part in parts]
+        pairs = [[self.names[self.index_of_key[key]] for key in pair] for pair in self.pairs]
+        return (
+            json.dumps({"name": self.name, "points": entries, **({"pairs": pairs} if pairs else {})}, indent=2) + "\n"
+        )
+
+    def _curve_as_json(self, curve: Curve) -> dict[str, Any]:
+        through = [self.names[self.index_of_key[point.key]] for point in curve.through]
+        id = {"id": curve.id} if curve.id not in ("", curve.name) else {}
+        return {"name": curve.name, "through": through, "semilandmarks": curve.count, **id}
 
 
 @cache
@@ -201,31 +162,62 @@ def built_in_scheme(name: str) -> Scheme:
         return scheme_from_json(shipped_json(f"schemes/{name}.json"))
     average, named = face_model().template, built_in_scheme("ibug68").points
     points = []
-    for vertex, place in enumerate(_mediapipe_places()):
+    for vertex, place in enumerate(mediapipe_places()):
         distances = np.linalg.norm(average - place, axis=1)
         where = f"about {distances.min():.0f} mm from the point '{named[distances.argmin()].title}'"
         points.append(
-            Point(f"mesh_{vertex}", f"Vertex {vertex} of MediaPipe's face mesh, {where}", at=_rounded(place[None]))
+            Point(
+                f"mesh_{vertex}", f"Vertex {vertex} of MediaPipe's face mesh, {where}", at=rounded_places(place[None])
+            )
         )
     return Scheme(name, tuple(points))
 
 
+def is_scheme_file(path: Path) -> bool:
+    """Whether it has a scheme file's suffix, and not that of a landmark file from 3D Slicer."""
+    return path.name.lower().endswith(".json") and not path.name.lower().endswith(".mrk.json")
+
+
 def read_scheme(path: Path) -> Scheme:
     try:
-        return scheme_from_json(json.loads(path.read_bytes()))
+        scheme = scheme_from_json(json.loads(path.read_bytes()))
+        if not scheme.points:
+            raise ValueError("it needs at least one point")
     except OSError as error:
         raise FaceGCNError(f"{path}: {error.strerror}") from error
     except KeyError as error:
         raise FaceGCNError(f"{path}: not a landmark scheme (it lacks {error})") from error
     except (ValueError, TypeError, AttributeError) as error:
         raise FaceGCNError(f"{path}: not a landmark scheme ({error})") from error
+    return scheme
 
 
 def scheme_from_json(fields: dict[str, Any]) -> Scheme:
-    points = tuple(Point.from_json(point) for point in fields["points"])
-    if not points or len({point.name for point in points}) < len(points):
-        raise ValueError("it needs at least one point, and a different name for each")
-    return Scheme(str(fields["name"]), points)
+    landmarks = {at: Point.from_json(entry) for at, entry in enumerate(fields["points"]) if "through" not in entry}
+    by_name = {point.name: point for point in landmarks.values()}
+
+    def named(names: list[str], owner: str) -> tuple[Point, ...]:
+        if not isinstance(names, list) or len(names) < 2:
+            raise ValueError(f"{owner} needs a list of two or more landmarks' names")
+        if unknown := [name for name in names if name not in by_name]:
+            raise ValueError(f"{owner} names '{unknown[0]}', which isn't one of its landmarks")
+        return tuple(by_name[name] for name in names)
+
+    def curve(entry: dict[str, Any]) -> Curve:
+        name, count = str(entry["name"]), entry["semilandmarks"]
+        if count not in range(1, MAX_SEMILANDMARKS + 1):
+            raise ValueError(f"{name}: 'semilandmarks' must be from 1 to {MAX_SEMILANDMARKS}")
+        return Curve(name, named(entry["through"], name), int(count), str(entry.get("id") or ""))
+
+    points = _expanded(landmarks.get(at) or curve(entry) for at, entry in enumerate(fields["points"]))
+    if len({point.name for point in points}) < len(points):
+        raise ValueError("it needs a different name for each point")
+    pairs = [named(pair, "a pair") for pair in fields.get("pairs", ())]
+    return Scheme(str(fields["name"]), points, tuple((first.key, second.key) for first, second in pairs))
+
+
+def _expanded(parts: Iterable[Point | Curve]) -> tuple[Point, ...]:
+    return tuple(point for part in parts for point in (part.semilandmarks if isinstance(part, Curve) else [part]))
 
 
 def anchor_point(name: str, definition: str, place_mm: np.ndarray, skin: Skin) -> Point:
@@ -233,22 +225,4 @@ def anchor_point(name: str, definition: str, place_mm: np.ndarray, skin: Skin) -
     if np.isnan(skin.vertices).any():
         raise FaceGCNError("a new landmark needs a frame whose face has been found")
     vertices, weights = mixture_for(skin.surface, place_mm)
-    return Point(name, definition, at=_rounded(weights[None] @ template().vertices[vertices]))
-
-
-def _rounded(places: np.ndarray) -> tuple[Place, ...]:
-    return tuple((x, y, z) for x, y, z in (places.round(2) + 0.0).tolist())
-
-
-@cache
-def _mediapipe_places() -> np.ndarray:
-    """Where the 468 vertices of MediaPipe's face mesh are on the average face."""
-    return np.array(shipped_json("mediapipe_places.json"))
-
-
-def _places_of_mixture(name: str, dense: dict[str, float]) -> np.ndarray:
-    """Converts an anchor that is given as weights on the vertices of MediaPipe's face mesh."""
-    places, vertices, weights = _mediapipe_places(), [*map(int, dense)], np.array([*dense.values()], float)
-    if not all(0 <= vertex < len(places) for vertex in vertices) or not abs(weights.sum() - 1) < 0.02:
-        raise ValueError(f"{name}: 'dense' needs vertices from 0 to {len(places) - 1} and weights that sum to 1")
-    return places[vertices] if np.ptp(weights) == 0 else (weights / weights.sum())[None] @ places[vertices]
+    return Point(name, definition, at=rounded_places(weights[None] @ template().vertices[vertices]))

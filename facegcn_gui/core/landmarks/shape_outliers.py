@@ -28,11 +28,16 @@ class UsualShape:
     shape_limit_mm: float  # on a whole shape's distance from that average
 
     @classmethod
-    def of(cls, people: list[str], shapes_mm: np.ndarray, expected_mm: np.ndarray, is_free: np.ndarray) -> "UsualShape":
-        """Summarises `shapes_mm` (scans, points, 3), given where the 68 put those points. NaN means missing."""
+    def of(
+        cls, people: list[str], shapes_mm: np.ndarray, expected_mm: np.ndarray, is_loose: np.ndarray
+    ) -> "UsualShape":
+        """Summarises `shapes_mm` (scans, points, 3), given where the 68 put those points. NaN means missing.
+
+        `is_loose` marks the points that the 68 say little about, which are judged only by other scans.
+        """
         found = np.isfinite(shapes_mm[..., 0])
         is_known = np.array([len(set(np.array(people)[own])) >= MIN_PEOPLE for own in found.T], bool)
-        offsets = np.where(is_known[:, None], _median(shapes_mm - expected_mm), np.where(is_free[:, None], np.nan, 0))
+        offsets = np.where(is_known[:, None], _median(shapes_mm - expected_mm), np.where(is_loose[:, None], np.nan, 0))
         spreads = _median(np.linalg.norm(shapes_mm - expected_mm - offsets, axis=2))
         limits = np.where(is_known, np.fmax(LIMIT_IN_SPREADS * spreads, MIN_LIMIT_MM), LIMIT_ALONE_MM)
         average = np.where(is_known[:, None], _median(shapes_mm), np.nan)

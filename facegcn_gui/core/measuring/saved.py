@@ -8,10 +8,10 @@ from pathlib import Path
 from ..errors import FaceGCNError
 from ..io.atomic import replacing, require_suffix
 from ..landmarks.schemes import BUILT_IN, Scheme, built_in_scheme, read_scheme
-from ..project.edits import add_custom_points
 from ..project.history import Edit, joined
 from ..project.measurements import store_measurements, stored_measurements
 from ..project.project import Project
+from ..project.scheme_edits import adopt_scheme
 from .definitions import STANDARD_SETS, Definition, parse
 from .resolving import Resolver
 
@@ -34,7 +34,7 @@ def add_measurements(project: Project, definitions: Iterable[Definition], resolv
 def add_typed(project: Project, text: str, landmark_set: str) -> Edit:
     """Adds what `--add` may be given: one measurement, the name of a standard set, or a scheme file."""
     if text.lower().endswith(".json"):
-        return add_scheme_file(project, Path(text), landmark_set)
+        return add_scheme_file(project, Path(text), landmark_set)[0]
     definitions = STANDARD_SETS[text.lower()]() if text.lower() in STANDARD_SETS else [parse(text)]
     return add_measurements(project, definitions, Resolver(project, landmark_set))
 
@@ -76,20 +76,19 @@ def write_scheme_file(project: Project, scheme: Scheme, path: Path, landmark_set
         temporary.write_text(json.dumps(fields, indent=2) + "\n", "utf-8")
 
 
-def add_scheme_file(project: Project, path: Path, landmark_set: str, shown: Scheme | None = None) -> Edit:
-    """Adds a scheme file's measurements, and those of its points that `shown`, by default the set's scheme, lacks."""
-    present = (shown or project.sets.scheme(landmark_set)).points
+def add_scheme_file(project: Project, path: Path, landmark_set: str, name: str = "") -> tuple[Edit, Scheme]:
+    """Adds a scheme file's scheme, perhaps under another name, and its measurements. Also returns the scheme."""
     scheme = read_scheme(path)
-    new = [point for point in scheme.points if point not in present]
+    adoption, scheme = adopt_scheme(project, replace(scheme, name=name or scheme.name))
     try:
         entries = json.loads(path.read_bytes()).get("measurements", [])
         if not isinstance(entries, list):
             raise FaceGCNError("'measurements' must be a list")
         resolver = Resolver(project, landmark_set, scheme)
-        edits = add_custom_points(project, new), add_measurements(project, map(Definition.from_json, entries), resolver)
+        edits = adoption, add_measurements(project, map(Definition.from_json, entries), resolver)
     except FaceGCNError as error:
         raise FaceGCNError(f"{path}: {error}") from error
-    return joined("add a scheme's landmarks and measurements" if entries else edits[0].title, edits)
+    return joined(f"add the scheme {scheme.name}", edits), scheme
 
 
 def _storing(project: Project, title: str, definitions: Iterable[Definition]) -> Edit:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..landmarks.curves import BY_HAND, with_semilandmarks
 from ..landmarks.placing import awaits_rule, on_surface, scheme_landmarks
 from ..landmarks.points import Correction, Landmarks
 from ..landmarks.schemes import Point, Scheme
@@ -35,6 +36,7 @@ def place_frame(
     A scan that has neither a surface nor a problem was left unread to save time: points are then on the template's
     triangles, within a small fraction of a millimetre of the surface, and those with a rule are missing.
     """
+    count, scheme = len(scheme.points), scheme.with_whole_curves
     scan = scan or (load_scan(frame) if needs_scan(frame, scheme) else Scan(None, frame.mm_per_unit or 1.0))
     if scan.has_moved:
         frame = replace(frame, stored=None, corrections={}, skin_source=None)
@@ -49,7 +51,10 @@ def place_frame(
     if skin and any(point.ibug is None and point.key not in entries for point in scheme.points):
         skin = skin.pulled(_corrected_core(settled, scan))
     landmarks = scheme_landmarks(scheme, core, entries, None if frame.is_empty else scan.surface, skin)
-    return PlacedFrame(_with_rules_regained(landmarks, settled, scheme, scan, tracking), core.points, scan)
+    landmarks = _with_rules_regained(landmarks, settled, scheme, scan, tracking)
+    if scheme.curves:
+        landmarks = with_semilandmarks(scheme, landmarks, scan.surface or (skin.surface if skin else None), count)
+    return PlacedFrame(landmarks, core.points, scan)
 
 
 def frame_skin(frame: FrameAnnotations, scan: Scan | None = None, tracking: Tracking = Tracking.WAIT) -> Skin | None:
@@ -79,7 +84,9 @@ def needs_skin(frame: FrameAnnotations, scheme: Scheme) -> bool:
 
 
 def _entry(frame: FrameAnnotations, point: Point) -> Correction | None:
-    return frame.corrections.get(point.key) or frame.uncorrected(point.key)
+    """Only a person overrules a semilandmark's place on its curve."""
+    entry = frame.corrections.get(point.key) or frame.uncorrected(point.key)
+    return None if entry and point.curve and entry.state not in BY_HAND else entry
 
 
 def _is_found_on_scan(frame: FrameAnnotations, point: Point) -> bool:

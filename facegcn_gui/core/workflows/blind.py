@@ -21,7 +21,7 @@ def audit_sample(
     """Draws points evenly from all of the scheme's on all frames that have landmarks."""
     known = {id for one in project.catalogue.sequences() for id in project.sets.provenances(one, landmark_set)}
     frames = [frame for frame in project.catalogue.frames() if frame.id in known]
-    points = scheme.points[len(ibug.JAW) :] if scheme.name == "ibug68" else scheme.points  # No skin marks the jaw line.
+    points = scheme.landmarks[len(ibug.JAW) if scheme.name == "ibug68" else 0 :]  # No skin marks the jaw line.
     drawn = rng.choice(len(frames) * len(points), min(count, len(frames) * len(points)), replace=False)
     return [(frames[number // len(points)], points[number % len(points)]) for number in drawn]
 
@@ -42,4 +42,4 @@ def second_pass_sample(project: Project, landmark_set: str, scheme: Scheme, coun
             work = one.frame.id in begun, len(placed_keys(one) & keys), len(one.accepted & keys)
             ranked.append((work, digest(name, sequence.label, one.frame.number), one.frame))
     chosen = sorted(sorted(ranked, key=lambda row: row[:2], reverse=True)[:count], key=lambda row: row[1])
-    return [(frame, point) for *_, frame in chosen for point in scheme.points if (frame.id, point.key) not in done]
+    return [(frame, point) for *_, frame in chosen for point in scheme.landmarks if (frame.id, point.key) not in done]

@@ -71,8 +71,10 @@ def compare_raters(
             or (with_accepted and point.key in frame.accepted and counterpart.key in yours)
         }
         pairs.append(_Pair(frame, others, points))
-    names = (landmark_set, other_set) if other is project else (project.path.name, other.path.name)
-    problem = f"{project.path}: {names[0]} and {names[1]} share no point that both placed by hand on the same scan"
+    names = (
+        (f"The set '{landmark_set}'", f"'{other_set}'") if other is project else (project.path.name, other.path.name)
+    )
+    problem = f"{project.path}: it shares no point with {names[1]} that both placed by hand on the same scan"
     found = _agreement(" against ".join(names), scheme, pairs, problem)
     by_either = {(place, index) for place, frame in ours.items() for index in _among(scheme, placed_keys(frame))}
     their_scheme = Scheme("", tuple(counterparts))

@@ -103,8 +103,6 @@ def draw_tile(
     elif pose is None:
         centre = placed.landmarks.points[index]
         centre = scheme.points[index].locate(face) if np.isnan(centre[0]) else centre
-        if np.isnan(centre[0]):
-            return "Not placed yet"
         turn = looking_from((head(centre) - BEHIND_FACE) * [1, 0.6, 1], np.array([0, 1, 0])) @ head.rotation
         pose = Similarity(turn, 1.0, -turn @ centre)
     rendering = render(placed.scan.surface.mesh, pose, Camera(TILE_PIXELS, span_mm))

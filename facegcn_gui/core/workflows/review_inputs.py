@@ -9,7 +9,7 @@ from ..landmarks import ibug
 from ..landmarks.evidence import Sign, shut_eyes, signs_in_time, signs_on_scans, signs_on_surfaces
 from ..landmarks.face_model import has_shape
 from ..landmarks.peers import NO_PEERS, Peers
-from ..landmarks.points import Findings, State
+from ..landmarks.points import Findings
 from ..landmarks.review import Review
 from ..landmarks.schemes import built_in_scheme
 from ..project.annotations import RATER_MM, SequenceAnnotations
@@ -51,7 +51,7 @@ def points_review(annotated: SequenceAnnotations, peers: Peers) -> tuple[Review,
     for row, frame in enumerate(frames):
         settled[row, [index_of[key] for key in frame.accepted & index_of.keys()]] = True
         for key in frame.corrections.keys() & index_of.keys():
-            (propagated if frame.corrections[key].state == State.PROPAGATED else placed)[row, index_of[key]] = True
+            (placed if frame.is_placed(key) else propagated)[row, index_of[key]] = True
         if not has_shape(faces[row]):
             faces[row], settled[row] = found.points[row], True
     signs = signs_on_scans(faces, found.expected_error_mm, found.disagreement_mm) | signs_in_time(annotated.track)

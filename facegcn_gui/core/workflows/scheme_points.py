@@ -1,5 +1,6 @@
 """A scheme's points on many frames, remembered while the project is open so that each scan is read only once."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -12,9 +13,10 @@ from ..landmarks.face_model import completed, has_shape, head_pose
 from ..landmarks.points import Landmarks
 from ..landmarks.schemes import Scheme
 from ..project.annotations import FrameAnnotations, annotations
-from ..project.placement import Scan, needs_scan, place_frame
+from ..project.placement import Scan, Tracking, needs_scan, needs_skin, place_frame
 from ..project.project import Project
 from ..project.records import Sequence
+from ..project.skins import is_tracked
 
 MIN_FRAMES_FOR_WORKERS = 4
 
@@ -44,10 +46,10 @@ class FramePlaces:
         return expected
 
     def in_head_frame(self) -> tuple[np.ndarray, np.ndarray]:
-        """Returns the points and their expected places. A point that has no expected place is measured from zero."""
+        """Returns the points and their expected places."""
         if self.pose is None:
             return self.landmarks.points * np.nan, self.landmarks.points * np.nan
-        return self.pose(self.landmarks.points), np.nan_to_num(self.pose(self.expected_mm))
+        return self.pose(self.landmarks.points), self.pose(self.expected_mm)
 
 
 def scheme_points(
@@ -63,18 +65,31 @@ def scheme_points(
         *_, frames, known[sequence.id] = project.memory[key]
         waiting += [pair for pair in enumerate(frames[:limit]) if pair[0] not in known[sequence.id]]
         job.check()
-    place, frames = partial(_places, scheme=scheme), [frame for _, frame in waiting]
-    is_slow = scheme.needs_surface and sum(needs_scan(one, scheme) for one in frames) >= MIN_FRAMES_FOR_WORKERS
-    placed = each_in_parallel(place, frames, job) if is_slow else ((frame, place(frame)) for frame in frames)
+    placed = _placed([frame for _, frame in waiting], scheme, job)
     for done, ((position, _), (frame, places)) in enumerate(zip(waiting, placed, strict=True)):
         known[frame.frame.sequence_id][position] = places
         job.report("Placing landmarks", done, len(waiting))
     return {id: [own[position] for position in sorted(own)][:limit] for id, own in known.items()}
 
 
+def _placed(frames: list[FrameAnnotations], scheme: Scheme, job: Job) -> Iterator[tuple[FrameAnnotations, FramePlaces]]:
+    place = partial(_places, scheme=scheme)
+    slow = sum(_reads_scan(one, scheme) or (needs_skin(one, scheme) and not is_tracked(one)) for one in frames)
+    if scheme.needs_surface and slow >= MIN_FRAMES_FOR_WORKERS:
+        return each_in_parallel(place, frames, job)
+    return ((frame, place(frame)) for frame in frames)
+
+
+def _reads_scan(frame: FrameAnnotations, scheme: Scheme) -> bool:
+    """A take's later frames are too many to read after every edit, and their tracked skin does nearly as well."""
+    is_later = frame.skin_source is not None and frame.skin_source.reference is not None
+    has_rules = any(point.rule for point in scheme.points)
+    return scheme.needs_surface and needs_scan(frame, scheme) and (has_rules or not is_later)
+
+
 def _places(frame: FrameAnnotations, scheme: Scheme) -> FramePlaces:
-    """A scheme of the 68 needs no scan here, although its propagated points then stay a little off the surface."""
-    placed = place_frame(frame, scheme, None if scheme.needs_surface else Scan(None, frame.mm_per_unit or 1.0))
+    scan = None if _reads_scan(frame, scheme) else Scan(None, frame.mm_per_unit or 1.0)
+    placed = place_frame(frame, scheme, scan, Tracking.WAIT if scheme.needs_surface else Tracking.NEVER)
     detection = placed.core * np.nan if frame.known.detection is None else frame.known.detection
     detection_mm = detection * placed.scan.mm_per_unit
     core_mm = placed.core if has_shape(placed.core) else detection_mm

@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from ..jobs.job import Job
+from ..landmarks.curves import BY_HAND
 from ..landmarks.points import State
 from ..landmarks.review import FLAGGED_MM, MAX_SCORE_MM, MIN_SCORE_MM, Doubt, Reason
 from ..landmarks.schemes import Scheme, built_in_scheme
@@ -16,7 +17,6 @@ from ..project.project import Project
 from .review_inputs import TRUST_IN_PEOPLE, peer_sequences
 from .scheme_points import FramePlaces, scheme_points
 
-BY_HAND = (State.CORRECTED, State.PROPAGATED, State.IMPORTED)
 NEIGHBOUR_MM = 12.0  # A detected point that is wrong takes along the automatic points within this distance.
 
 Fault = tuple[float, Reason, str]  # a score in millimetres, a reason, and the reason in words
@@ -28,7 +28,8 @@ def usual_shape(project: Project, landmark_set: str, scheme: Scheme, job: Job) -
     firsts = scheme_points(project, sequences, landmark_set, scheme, job, limit=1)
     sample = [(one.subject, first) for one in sequences for first in firsts[one.id] if first.pose]
     both = np.reshape([first.in_head_frame() for _, first in sample], (len(sample), 2, len(scheme.points), 3))
-    return UsualShape.of([subject for subject, _ in sample], both[:, 0], both[:, 1], np.isnan(scheme.average[:, 0]))
+    is_loose = np.array([point.is_free or point.curve is not None for point in scheme.points], bool)
+    return UsualShape.of([subject for subject, _ in sample], both[:, 0], both[:, 1], is_loose)
 
 
 @dataclass(frozen=True)
@@ -107,16 +108,20 @@ class SchemeReview:
         if state == State.MISSING:
             if self.frames[frame].is_placed(point.key):
                 return 0, Reason.MISSING, ""
-            if np.isnan(self.scheme.average[index, 0]):
+            if point.is_free:
                 return MIN_SCORE_MM, Reason.MISSING, "has yet to be placed by hand"
-            return FLAGGED_MM * self.usual.mostly_found[index], Reason.MISSING, "is missing, though most scans have it"
+            return (
+                FLAGGED_MM if self.usual.mostly_found[index] else 0,
+                Reason.MISSING,
+                "is missing, though most scans have it",
+            )
         limit_mm = self.usual.limits_mm[index] * (TRUST_IN_PEOPLE if state in BY_HAND else 1)
         score_mm = min(float(FLAGGED_MM * np.nan_to_num(apart_mm) / limit_mm), MAX_SCORE_MM)
-        if state not in BY_HAND and np.isfinite(self.scheme.average[index, 0]):
+        if state not in BY_HAND and not point.curve:
             beside = built_in_scheme("ibug68").points[point.nearest_ibug]
             is_near = np.linalg.norm(places.core_mm[point.nearest_ibug] - places.landmarks.points[index]) < NEIGHBOUR_MM
             if is_near and (doubt_mm := self.core_scores_mm[frame, point.nearest_ibug]) > score_mm:
-                return float(doubt_mm), Reason.UNSURE, f"the detector may have misplaced the {beside.title} beside it"
+                return float(doubt_mm), Reason.UNSURE, f"near a doubtful {beside.title}"
         return score_mm, Reason.SHAPE, f"{apart_mm:.0f} mm from its usual place"
 
     def _usual_places(self, places: FramePlaces) -> np.ndarray:

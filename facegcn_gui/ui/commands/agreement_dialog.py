@@ -70,7 +70,7 @@ class AgreementDialog(QDialog):
         layout.addLayout(middle, stretch=3)
         layout.addWidget(self.canvas, stretch=2)
         layout.addLayout(bottom)
-        self.resize(1080, 660)
+        self.resize(1130, 660)
 
         self.with_accepted.toggled.connect(self._fill)
         self.table.itemSelectionChanged.connect(self._plot)

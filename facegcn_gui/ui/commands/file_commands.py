@@ -61,7 +61,7 @@ class FileCommands:
             session.document.choose_set(report.landmark_set)
             self._announce_import(report)
 
-        if source := self._ask_for_landmarks("Import a landmark set", folder):
+        if source := self.ask_for_landmarks("Import a landmark set", folder):
             session.tasks.start(Task("Importing", lambda job: import_set(project, source, job=job), show))
 
     def import_corrections(self) -> None:
@@ -71,7 +71,7 @@ class FileCommands:
             session.document.edited(None)
             self._announce_import(report)
 
-        if source := self._ask_for_landmarks("Import corrections"):
+        if source := self.ask_for_landmarks("Import corrections"):
             work = partial(import_corrections, project, source, session.document.landmark_set)
             session.tasks.start(Task("Importing", work, done))
 
@@ -79,7 +79,7 @@ class FileCommands:
         """What was skipped is shown by itself, as the task's warnings."""
         self.announce(". ".join(str(report).splitlines()))
 
-    def _ask_for_landmarks(self, title: str, folder: bool = False) -> Source | None:
+    def ask_for_landmarks(self, title: str, folder: bool = False) -> Source | None:
         """A file that doesn't say which frame it is for goes to the one on screen."""
         patterns, shown = " ".join(f"*{suffix}" for suffix in SUFFIXES), self._session.playback.frame
         path = self.ask_for_folder(title) if folder else self.ask_to_open(title, f"Landmarks ({patterns})")
@@ -94,9 +94,11 @@ class FileCommands:
             write_scheme_file(self._project, document.scheme, path, document.landmark_set)
 
     def load_scheme(self) -> None:
-        if path := self.ask_to_open("Add the landmarks of a scheme", SCHEMES):
+        if path := self.ask_to_open("Open a scheme file", SCHEMES):
             document = self._session.document
-            document.apply(add_scheme_file(self._project, path, document.landmark_set, document.scheme))
+            edit, scheme = add_scheme_file(self._project, path, document.landmark_set)
+            document.apply(edit)
+            document.choose_scheme(scheme.name)
 
     def ask_to_open(self, title: str, kinds: str) -> Path | None:
         name, _ = QFileDialog.getOpenFileName(self._window, title, last_folder(OPENED_FROM), kinds)

@@ -1,26 +1,18 @@
-"""The commands that detect, add and edit landmarks."""
-
-from dataclasses import replace
+"""The commands that help the detector find a face."""
 
 import numpy as np
 from PIL import Image
 from PIL.ImageQt import toqpixmap
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QInputDialog, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QVBoxLayout, QWidget
 
 from ...core.detection.pose_search import contact_sheet
-from ...core.landmarks.schemes import anchor_point
-from ...core.landmarks.skin import estimated_skin
-from ...core.project import edits
-from ...core.project.placement import frame_skin
-from ...core.project.settings import CUSTOM
 from ...core.workflows.detect import detect_with_clicks
 from ..stage.pointer import Pointer, Tool
 from ..state.background import Task
 from ..state.session import Session
 from ..widgets import plain_label, styled
 
-PLACED_BY_HAND = "Placed by hand"  # a definition that names nobody, as people can be removed
 THREE_CLICKS = ("Click the middle of one eye.", "Click the middle of the other eye.", "Click the tip of the nose.")
 
 
@@ -58,20 +50,3 @@ class LandmarkCommands:
         )
         layout.addWidget(QLabel(pixmap=toqpixmap(Image.fromarray(sheet))))
         dialog.show()
-
-    def new_point(self) -> None:
-        session = self._session
-
-        def add(clicks_mm: np.ndarray) -> None:
-            project, scene = session.project, session.display.scene
-            assert project and scene and session.playback.sequence
-            skin = frame_skin(scene.request.annotations) or estimated_skin(scene.core)
-            point = anchor_point("", PLACED_BY_HAND, clicks_mm[0], skin)
-            name, accepted = QInputDialog.getText(self._window, "New landmark", "Name")
-            if accepted:
-                session.document.apply(edits.add_custom_points(project, [replace(point, name=name.strip())]))
-                session.document.choose_scheme(CUSTOM)
-                session.selection.select(session.document.scheme.index_of.get(name.strip()))
-
-        session.display.hold_still()
-        self._pointer.use(Tool(("Click where the new landmark belongs. It will appear on every scan.",), add))

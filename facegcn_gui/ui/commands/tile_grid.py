@@ -163,7 +163,8 @@ class _TileDelegate(QStyledItemDelegate):
         if drawn and isinstance(drawn.view, str):
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, drawn.view)
         elif drawn and drawn.image and isinstance(drawn.view, TilePicture):
-            grid.seen.add(row)
+            if grid.viewport().rect().contains(box.center()):
+                grid.seen.add(row)
             painter.drawImage(box, drawn.image)
             _draw_points(painter, box, drawn.view, sheet.index)
         if sheet.tiles[row].score_mm >= FLAGGED_MM and not is_checked:

@@ -3,7 +3,6 @@
 import sys
 from functools import partial
 
-from ...core.landmarks.face_model import has_shape
 from ...core.landmarks.schemes import Point
 from ..commands.check_commands import CheckCommands
 from ..commands.landmark_commands import LandmarkCommands
@@ -11,6 +10,7 @@ from ..commands.rater_commands import RaterCommands
 from ..commands.sequence_dialog import edit_sequence
 from ..state.editor import Reach
 from .action import ARROWS, Action, Menu, Parts
+from .schemes import scheme_groups
 
 NUDGE_MM, LARGE_NUDGE_MM = 0.25, 1.0
 DELETE_KEY = "Backspace" if sys.platform == "darwin" else "Del"  # A Mac's delete key is Qt's Backspace.
@@ -104,11 +104,8 @@ def edit_menu(parts: Parts) -> Menu:
 
 
 def landmarks_menu(parts: Parts) -> Menu:
-    session, files, is_open, has_surface = parts.session, parts.files, parts.is_open, parts.has_surface
+    session, is_open, has_surface = parts.session, parts.is_open, parts.has_surface
     marks = LandmarkCommands(parts.window, session, parts.stage.pointer)
-
-    def has_face() -> object:
-        return has_surface() and session.display.scene and has_shape(session.display.scene.core)
 
     def has_set_aside() -> object:
         frame, annotated = session.playback.frame, session.playback.annotated
@@ -131,11 +128,7 @@ def landmarks_menu(parts: Parts) -> Menu:
             Action("restore", "Restore the work that was set aside", "", parts.projects.restore_work, has_set_aside),
             Action("what_it_saw", "Show what the detector saw", "", marks.what_it_saw, has_surface),
         ],
-        [
-            Action("new_point", "New custom landmark…", "Ctrl+N", marks.new_point, has_face),
-            Action("save_scheme", "Save the scheme…", "", files.save_scheme, is_open),
-            Action("load_scheme", "Add landmarks from a scheme…", "", files.load_scheme, is_open),
-        ],
+        *scheme_groups(parts),
     ]
 
 

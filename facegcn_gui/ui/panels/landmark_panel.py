@@ -22,6 +22,7 @@ from ..state.session import Session
 from ..widgets import button_for, plain_label, row_of, styled
 from .landmark_table import LandmarkTable
 from .locator import Locator, sketched_face
+from .scheme_editor import SchemeEditor
 
 SET_ASIDE = (
     "This scan now shows another surface, so the work on the old one was set aside."
@@ -58,23 +59,28 @@ class LandmarkPanel(QWidget):
         layout = QVBoxLayout(self)
         for widget in (self.notice, self.restore, self._detect, self._relink, *self._no_face_buttons, self._set_row):
             layout.addWidget(widget)
-        layout.addLayout(row_of(QLabel("Scheme"), self.schemes, button_for(actions["new_point"], "New point…")))
-        layout.addWidget(self.search)
-        layout.addWidget(self.points, stretch=1)
-        layout.addWidget(self.origin)
-        layout.addLayout(selection)
-        layout.addLayout(
-            row_of(
-                button_for(actions["reset"], "Reset"),
-                button_for(actions["missing"], "Missing"),
-                button_for(actions["lock"], "Lock"),
-            )
-        )
         self._editor, self.reach = editor, styled(QComboBox(), toolTip="Which frames a correction is carried to")
         self.reach.addItems([choice.value for choice in Reach])
-        self.reach.textActivated.connect(lambda text: editor.choose_reach(Reach(text)))
-        layout.addLayout(row_of(QLabel("Corrections reach"), self.reach))
+        self._reach_row, self._correcting = QWidget(), QWidget()
+        self._reach_row.setLayout(row_of(QLabel("Corrections reach"), self.reach))
+        self.edit_scheme, self.scheme_editor = (
+            button_for(actions["edit_scheme"]),
+            SchemeEditor(session, editor, actions),
+        )
+        layout.addLayout(row_of(QLabel("Scheme"), self.schemes, self.edit_scheme))
+        layout.addWidget(self._correcting, stretch=1)
+        layout.addWidget(self.scheme_editor, stretch=1)
+        correcting = QVBoxLayout(self._correcting)
+        correcting.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.search, self.points, self.origin):
+            correcting.addWidget(widget, stretch=widget is self.points)
+        correcting.addLayout(selection)
+        correcting.addLayout(row_of(*(button_for(actions[id], id.title()) for id in ("reset", "missing", "lock"))))
+        correcting.addWidget(self._reach_row)
+        if "place" in actions:
+            correcting.addWidget(button_for(actions["place"]))
 
+        self.reach.textActivated.connect(lambda text: editor.choose_reach(Reach(text)))
         self.schemes.textActivated.connect(session.document.choose_scheme)
         self.search.textChanged.connect(self.points.search)
         self.search.returnPressed.connect(self.points.select_best)
@@ -86,9 +92,14 @@ class LandmarkPanel(QWidget):
     def _refresh(self) -> None:
         session, scene = self._session, self._session.display.scene
         self.reach.setCurrentText(self._editor.reach.value)
+        self._reach_row.setVisible(len(session.playback.frames) > 1)
+        self._correcting.setVisible(not self._session.document.edits_scheme)
+        self.scheme_editor.setVisible(self._session.document.edits_scheme)
+        is_own = session.document.has_own_scheme
+        self.edit_scheme.setText("Done" if self._session.document.edits_scheme else "Edit" if is_own else "New scheme…")
         self._show_notice(scene)
-        for choice in (self.schemes, self.sets):
-            choice.setEnabled(not session.options.blind)
+        for widget in (self.schemes, self.sets, self.search, self.points):
+            widget.setEnabled(not session.options.blind)
         if (
             scene is None
             or session.selection.index is None

@@ -25,7 +25,7 @@ class Column(IntEnum):
 HEADINGS = {
     Column.VISIBLE: ("", "Whether it is drawn on the scan", 3.5),
     Column.LOCKED: ("", "Whether it is locked on this frame", 3.5),
-    Column.NAME: ("Landmark", "", 22),
+    Column.NAME: ("Landmark", "", 31),
     Column.STATE: ("State", "A tick means that a person has accepted it", 13),
     Column.CONFIDENCE: ("Sure", "The estimated chance that it is within 2 mm of its true place", 6),
     **{column: (column.name.lower(), "In the scan's own units and axes", 9) for column in list(Column)[Column.X :]},
@@ -169,8 +169,7 @@ class LandmarkTable(QTableView):
 
     def _choose(self) -> None:
         if not self._is_following:
-            selection, rows = self._session.selection, self._selected()
-            selection.indices = tuple(dict.fromkeys([*(one for one in selection.indices if one in rows), *rows]))
+            self._session.selection.choose(self._selected())
 
     def _toggle(self, index: QModelIndex) -> None:
         if index.column() == Column.VISIBLE:

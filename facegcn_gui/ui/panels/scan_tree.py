@@ -68,7 +68,7 @@ class ScanTree(QTreeWidget):
         self._people: dict[str, QTreeWidgetItem] = {}
         self._counted: dict[int, tuple[object, ...]] = {}  # what each sequence's progress was worked out from
         self._progress: dict[int, Progress] = {}
-        self.setHeaderLabels(["Scans", ""])
+        self.setHeaderLabels(["Person", ""])
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)

@@ -34,7 +34,8 @@ class Document(Part):
         super().__init__(batch)
         self._tasks = tasks
         self._scheme_name: str | None = None  # None means the landmark set's own scheme.
-        self._is_own = False
+        self.has_own_scheme = False  # whether the scheme in use is one of the project's own
+        self.edits_scheme = False  # whether the scheme editor is open on it
         self.project: Project | None = None
         self.landmark_set = DETECTED
         self.scheme = built_in_scheme("ibug68")
@@ -62,10 +63,9 @@ class Document(Part):
             self.touch()
             self.cleared.emit()
 
-    @property
-    def has_own_scheme(self) -> bool:
-        """Whether the scheme in use is one of the project's own, which can be edited."""
-        return self._is_own
+    def edit_scheme(self, is_editing: bool) -> None:
+        self.edits_scheme = is_editing
+        self.reload()
 
     def choose_scheme(self, name: str | None) -> None:
         """Show a scheme, or by default the landmark set's own. The project will open with it next time."""
@@ -154,6 +154,7 @@ class Document(Part):
         with self._batch:
             if self.project:
                 self._read_scheme(self.project)
+            self.edits_scheme &= self.has_own_scheme and self.project is not None
             self._announce()
 
     def _read_labels(self) -> dict[int, str]:
@@ -162,9 +163,9 @@ class Document(Part):
     def _read_scheme(self, project: Project) -> None:
         """An undo may have renamed the chosen scheme or taken it away, and a redo may bring it back."""
         own, before = project.settings.schemes(), self.scheme
-        if self._scheme_name not in (*BUILT_IN, *own) and self._is_own and before.name not in own:
+        if self._scheme_name not in (*BUILT_IN, *own) and self.has_own_scheme and before.name not in own:
             self._scheme_name = next((name for name in own if own[name].points == before.points), self._scheme_name)
-        self._is_own = self._scheme_name in own
+        self.has_own_scheme = self._scheme_name in own
         if self._scheme_name and self._scheme_name in (*BUILT_IN, *own):
             scheme = project.settings.scheme(self._scheme_name)
         else:

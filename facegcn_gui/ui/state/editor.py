@@ -1,15 +1,17 @@
-"""Corrections of the selected point, on the frame that is on screen."""
+"""The user's edits: corrections of the selected points on the frame that is on screen, and changes to the scheme."""
 
 from dataclasses import replace
 from enum import Enum
 
 import numpy as np
+from PySide6.QtCore import Signal
 
 from ...core.errors import ProjectError
 from ...core.landmarks.points import EVERY_FRAME, Correction, State
-from ...core.landmarks.schemes import Point
+from ...core.landmarks.schemes import Point, Scheme
 from ...core.project import edits
-from ...core.project.history import joined
+from ...core.project.history import Edit, joined
+from ...core.project.scheme_edits import save_scheme
 from ..preferences import settings
 from .part import Field, Part
 from .session import Session
@@ -22,6 +24,9 @@ class Reach(Enum):
 
 
 class Editor(Part):
+    placed = Signal(object, object)  # The user has put a point at a place, in millimetres.
+    name_wanted = Signal(object)  # A point has been added to the scheme, and the user should name it or its curve.
+
     reach = Field(Reach.SEQUENCE)
     walks_through = Field(False)  # whether the next point is selected after each placement
 
@@ -76,6 +81,7 @@ class Editor(Part):
                     landmark_set=self._landmark_set,
                 )
             )
+            self.placed.emit(session.selection.point, place_mm)
             if advance and self.walks_through:
                 self.select_next(1)
 
@@ -153,6 +159,21 @@ class Editor(Part):
             for point, place in zip((first, second), places, strict=True)
         ]
         session.document.apply(joined(f"exchange {first.title} and {second.title}", parts, frame.frame.id))
+
+    def change_scheme(self, title: str, changed: Scheme) -> None:
+        """Store a new version of the project's own scheme that is in use."""
+        document = self._session.document
+        assert document.project
+        if changed.as_text() != document.scheme.as_text():
+            self.apply_to_scheme(save_scheme(document.project, title, changed, document.scheme))
+
+    def apply_to_scheme(self, edit: Edit) -> None:
+        """Make an edit of the scheme, and keep the same points selected."""
+        document, selection = self._session.document, self._session.selection
+        keys = [point.key for point in selection.points]
+        with self._session.batch:
+            document.apply(edit)
+            selection.choose([document.scheme.index_of_key[key] for key in keys if key in document.scheme.index_of_key])
 
     def select_next(self, step: int) -> None:
         session = self._session

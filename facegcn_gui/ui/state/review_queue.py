@@ -60,10 +60,16 @@ class ReviewQueue(QObject):
         self._soon.timeout.connect(self._work)
         session.document.touched.connect(self._touch)
         session.document.scheme_changed.connect(self._follow_scheme)
+        session.document.changed.connect(lambda: None if self._soon.isActive() else self._soon.start(0))
 
     @property
     def busy(self) -> bool:
-        return bool(self._stale or self._outdated) or self._worker.busy
+        return bool(self._waiting) or self._worker.busy
+
+    @property
+    def _waiting(self) -> set[int]:
+        """The sequences to review next. None are while the scheme is being edited, as each change undoes it all."""
+        return set() if self._session.document.edits_scheme else self._stale or self._outdated
 
     @property
     def current(self) -> Entry | None:
@@ -131,7 +137,7 @@ class ReviewQueue(QObject):
             self._soon.start(0 if urgent else WHILE_DETECTING_MS)
 
     def _work(self) -> None:
-        if (waiting := self._stale or self._outdated) and not self._worker.busy:
+        if (waiting := self._waiting) and not self._worker.busy:
             shown = self._session.playback.sequence and self._session.playback.sequence.id
             batch = sorted(waiting, key=lambda id: (id != shown, id))[:SEQUENCES_AT_ONCE]
             self._stale -= set(batch)

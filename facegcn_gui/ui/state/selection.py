@@ -42,6 +42,10 @@ class Selection(Part):
         kept = [one for one in self.indices if add and one != index]
         self.indices = () if index is None else (*kept, index)
 
+    def choose(self, indices: list[int]) -> None:
+        """Select exactly these. Those that were selected already keep their order, and the others come after them."""
+        self.indices = tuple(dict.fromkeys([*(one for one in self.indices if one in indices), *indices]))
+
     def clear(self) -> None:
         with self._batch:
             self.indices, self.dragged = (), None
