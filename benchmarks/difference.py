@@ -1,7 +1,7 @@
 """Measure a 2 cm³ swelling on one cheek, and no swelling, between two scans in different poses and meshes.
 
 Synthetic heads are scanned twice from the front. A real scan is compared with a copy that is meshed afresh, noised and
-turned, and which may also be cropped and holed. The true volume is that which the swelling's triangles sweep.
+turned, and which may also be cropped and holed. The true volume is that which the swelling's outer triangles sweep.
 
 python benchmarks/difference.py FOLDER
 """
@@ -16,13 +16,15 @@ from generators import cohort, scanner
 from scipy.spatial.transform import Rotation
 
 from facegcn_gui import api
+from facegcn_gui.core.geometry.alignment import looking_from
 from facegcn_gui.core.geometry.mesh import Mesh
-from facegcn_gui.core.geometry.normals import triangle_normals
+from facegcn_gui.core.geometry.render import Camera, rasterise
 from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.landmarks.face_model import completed, head_pose
 from facegcn_gui.core.project.project import Project
 
 VOLUME_MM3 = 2000.0
+CAMERA = Camera(pixels=700, span=140.0)
 CHEEKS = [2, 41, 48, 31], [14, 46, 54, 35]
 
 
@@ -34,8 +36,10 @@ def swollen(vertices, triangles, landmarks, rng):
     heights = np.exp(
         -(np.linalg.norm(vertices - vertices[distances.argmin()], axis=1) ** 2) / 2 / rng.uniform(9, 16) ** 2
     )
-    # For a move in one direction, this is the exact volume that the triangles sweep.
-    swept = abs(heights[triangles].mean(1) @ (triangle_normals(vertices[triangles]) @ outwards)) / 2
+    # The move is in one direction, so the skin sweeps the sum of its heights as seen from there.
+    seen = (vertices - vertices[distances.argmin()]) @ looking_from(outwards, head_pose(landmarks).rotation[1]).T
+    _, nearest, weights = rasterise(seen, triangles, CAMERA)
+    swept = (heights[triangles[nearest[nearest >= 0]]] * weights[nearest >= 0]).sum() * CAMERA.pitch**2
     return vertices + (VOLUME_MM3 / swept * heights)[:, None] * outwards
 
 
@@ -43,9 +47,8 @@ def synthetic_scans(seed, person):
     """Yields a head before, the same again, and the same with a swelling."""
     rng, model = np.random.default_rng([seed, person]), cohort.model()
     head = model["mean"] + np.tensordot(rng.normal(size=100), model["identity"], 1)
-    skin = model["triangles"][model["triangles"].max(1) < 11248]  # without the inside of the mouth
     albedo, light = cohort.paint_albedo(rng), np.array([0, 0, 1.0])
-    for shape in (head, head, swollen(head, skin, head[model["ibug68"]], rng)):
+    for shape in (head, head, swollen(head, model["triangles"], head[model["ibug68"]], rng)):
         turn = Rotation.from_euler("xyz", rng.normal(0, [6, 8, 4]), degrees=True)
         points = turn.apply(shape - [0, 0, 60]).astype("f4")
         looking = cohort.ModelScanner(points, albedo, np.array([70, 44, 26]), light, np.ones(3))

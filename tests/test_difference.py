@@ -51,7 +51,7 @@ def test_a_mound_has_its_volume_in_any_pose(before, volume_mm3):
 
 
 def test_a_hole_in_the_mound_is_bridged_and_a_crop_is_reported(before):
-    found = measure_difference(before, scanned(2, 2000, hole_mm=5, lowest_mm=-40))
+    found = measure_difference(before, scanned(2, 2000, hole_mm=10, lowest_mm=-40))
     assert found.volume_mm3 == pytest.approx(2000, rel=0.1)
     assert "chin" not in found.regions and "Most of the chin" in found.notes[0]
 

@@ -49,7 +49,7 @@ def misplaced_landmark(inputs: DiagnosisInput, suspect: SampledSequence) -> Iter
         if is_missing or (set(numbers).isdisjoint(suspect.numbers) and len(numbers) < MIN_SHARE * len(frames)):
             continue
         apart, allowed = float(np.median(outlier.apart_mm)), ALLOWED_MM[outlier.index]
-        by_person = wrong[0].core().states[outlier.index] != State.DETECTED
+        by_person = wrong[0].core().states[outlier.index] not in (State.DETECTED, State.STEADIED)
         excess = 0 if by_person else _excess_error_mm(wrong)
         if apart < allowed * (1 + excess / 2):
             continue

@@ -4,9 +4,8 @@ import numpy as np
 import scipy
 
 from ..geometry.alignment import Similarity, similarity_jacobian
-from .grid import grid, nearness
+from .grid import SMOOTHING_MM, grid, nearness, smoothed
 
-SMOOTHING_MM = 5.0
 CHANGE_SPREADS, MIN_CHANGE_MM = 3.0, 0.03  # Skin has changed where its smoothed gap is beyond both of these.
 MARGIN = 0.02  # A swelling fades out slowly, so skin with this much of a change nearby is left out too.
 MIN_UNCHANGED_SHARE = 0.3
@@ -51,7 +50,7 @@ class GapFit:
         areas = grid().to_vertices(areas_mm2)
         nearby_mm2, unchanged = near @ areas + 1e-9, np.ones(len(areas))
         for _ in range(ROUNDS):
-            smooth = abs(near @ grid().to_vertices(areas_mm2 * self.gaps_mm)) / nearby_mm2
+            smooth = abs(smoothed(self.gaps_mm, areas_mm2))
             limit = max(CHANGE_SPREADS * _spread(smooth, areas), MIN_CHANGE_MM)
             while True:
                 unchanged = near @ (areas * (smooth > limit)) <= MARGIN * nearby_mm2

@@ -15,9 +15,9 @@ from ..landmarks.template import template
 from ..registration.head_motion import steadied, steadiness
 from ..registration.regions import region_mask, vertex_areas
 from ..wording import listed
-from .aligning import SMOOTHING_MM, GapFit
+from .aligning import GapFit
 from .faces import Face
-from .grid import grid, nearness, with_holes_filled
+from .grid import grid, nearness, smoothed, with_holes_filled
 from .heights import heights_mm
 from .regions import FACE, UNCHANGED, alignment_region, alignment_title, region_title, regions
 from .section import Plane
@@ -145,9 +145,7 @@ class Difference:
     @cached_property
     def _smoothed_mm(self) -> np.ndarray:
         """The face's distances at the template's vertices, without their noise. They fade out towards the edge."""
-        areas, near = grid().areas_mm2(self.places), nearness(SMOOTHING_MM)
-        amounts = grid().to_vertices(areas * regions()[FACE] * np.nan_to_num(self.distances_mm))
-        return near @ amounts / (near @ grid().to_vertices(areas))
+        return smoothed(regions()[FACE] * np.nan_to_num(self.distances_mm), grid().areas_mm2(self.places))
 
     def _volumes_mm3(self) -> np.ndarray:
         """Each place's share of the prisms between the two surfaces. Simpson's rule is exact for those."""
@@ -169,7 +167,8 @@ def measure_difference(before: Face, after: Face, align_on: str = UNCHANGED) -> 
     pose = steadied(after.skin, before.skin).then(before.head_pose)
     gaps = ((grid().from_vertices(pose(after.skin.vertices)) - places) * normals).sum(1)
     for _ in range(MAX_ROUNDS):
-        gaps = _heights(after, pose, origins, normals, gaps)
+        # Where a scan has two layers, as behind a lid, a smooth guess keeps both searches on the same one.
+        gaps = _heights(after, pose, origins, normals, grid().from_vertices(smoothed(gaps, areas * shown)))
         if areas @ (region * np.isfinite(gaps)) < MIN_ALIGNED_MM2:
             raise FaceGCNError(f"{before.title} and {after.title} share too little skin to be aligned on '{align_on}'")
         fit = GapFit(places, normals, gaps)

@@ -9,6 +9,10 @@ import scipy
 from ..geometry.normals import triangle_normals
 from ..landmarks.template import template
 
+SMOOTHING_MM = 5.0
+BRIDGE_REACH_MM, BRIDGE_NOISE = 16.0, 0.05  # how far a change is taken to spread, and the share of it that is noise
+BRIDGE_NEIGHBOURS, MAX_BRIDGE_PLACES = 100, 500
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -53,16 +57,25 @@ def nearness(spread_mm: float) -> "scipy.sparse.csr_array":
     return scipy.sparse.csr_array((weights, (pairs["i"], pairs["j"])))
 
 
+def smoothed(values: np.ndarray, areas_mm2: np.ndarray) -> np.ndarray:
+    """The mean of the values (places,) round each of the template's vertices (vertices,). NaN is left out."""
+    near, areas_mm2 = nearness(SMOOTHING_MM), areas_mm2 * np.isfinite(values)
+    return near @ grid().to_vertices(areas_mm2 * np.nan_to_num(values)) / (near @ grid().to_vertices(areas_mm2) + 1e-9)
+
+
 def with_holes_filled(values: np.ndarray, areas_mm2: np.ndarray, max_mm2: float) -> np.ndarray:
-    """Bridges each small patch of NaN (places,) that has values all round it, as a stretched membrane would."""
-    links, on_rim = _links()
-    unknown = np.flatnonzero(np.isnan(values))
+    """Bridges each small patch of NaN (places,) that has values all round it, carrying on their slopes."""
+    (links, on_rim), places = _links(), grid().from_vertices(template().vertices)
+    unknown, known = np.flatnonzero(np.isnan(values)), np.flatnonzero(np.isfinite(values))
     patches = scipy.sparse.csgraph.connected_components(links[unknown][:, unknown])[1]
     is_hole = (np.bincount(patches, areas_mm2[unknown]) < max_mm2) & (np.bincount(patches, on_rim[unknown]) == 0)
-    if not len(holes := unknown[is_hole[patches]]):
-        return values
-    filled, laplacian = values.copy(), scipy.sparse.diags_array(links[holes].sum(1)) - links[holes][:, holes]
-    filled[holes] = scipy.sparse.linalg.spsolve(laplacian.tocsc(), links[holes] @ np.nan_to_num(values))
+    filled, tree = values.copy(), scipy.spatial.KDTree(places[known])
+    for hole in (unknown[patches == patch] for patch in np.flatnonzero(is_hole)):
+        around = known[np.unique(tree.query(places[hole], BRIDGE_NEIGHBOURS if len(hole) > 8 else 8)[1])]
+        around = around[:: len(around) // MAX_BRIDGE_PLACES + 1]
+        filled[hole] = scipy.interpolate.RBFInterpolator(
+            places[around], values[around], kernel="gaussian", epsilon=1 / BRIDGE_REACH_MM, smoothing=BRIDGE_NOISE
+        )(places[hole])
     return filled
 
 

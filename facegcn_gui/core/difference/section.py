@@ -17,10 +17,10 @@ class Plane:
     @property
     def title(self) -> str:
         if self.horizontal:
-            return f"Across the face at a height of {self.offset_mm:z.0f} mm"
+            return f"Across, at height {self.offset_mm:z.0f} mm"
         if not self.offset_mm:
             return "Profile along the midline"
-        return f"Profile {abs(self.offset_mm):.0f} mm to the subject's {'right' if self.offset_mm < 0 else 'left'}"
+        return f"Profile {abs(self.offset_mm):.0f} mm to the {'right' if self.offset_mm < 0 else 'left'}"
 
     def cut(self, mesh: Mesh) -> np.ndarray:
         """The line segments (segments, 2, 3) in which it meets a mesh that is in the head frame."""
