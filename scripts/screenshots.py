@@ -78,11 +78,11 @@ def follow_the_patient(reader):
     reader.save("tracking")
     reader.press("D", "V", "Ctrl+T")
     table = reader.window.findChild(StudyTable)
-    QTest.keyClicks(table.filter, f"{PATIENT} mouth")
+    QTest.keyClicks(table.filter, f"{PATIENT} happy mouth")
     reader.wait()
     table.view.selectAll()
     reader.save("measuring")
-    reader.window.docks.reset()
+    reader.window.docks.toggle("Study table")
     reader.go_to(f"{PATIENT}/visit1/Happy")
     reader.press("Ctrl+Shift+D")
     reader.save("comparing")
@@ -105,7 +105,7 @@ def main():
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the demo for the next run")
     kept = parser.parse_args().keep
     with tempfile.TemporaryDirectory() as home:  # Nobody's own layout shows.
-        os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home, XDG_CACHE_HOME=str(kept or home))
+        os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home, XDG_CACHE_HOME=str(kept or home), LOGNAME="you")
         reader = Reader()
         reader.session.opener.open_demo(Path(kept or home, "demo"))
         reader.wait()

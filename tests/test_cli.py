@@ -123,7 +123,7 @@ def test_the_headless_demo_writes_its_results(tmp_path):
     assert {method: match["decision"] for method, match in matches.items()} == dict.fromkeys(
         ("best", "facegcn", "pls"), "Demo01"
     )
-    assert len({(row["subject"], row["sequence"]) for row in read_rows(tmp_path / "landmarks.csv")}) == 16
+    assert len({(row["subject"], row["sequence"]) for row in read_rows(tmp_path / "landmarks.csv")}) == 17
     peaks = {
         (row["session"], row["measurement"]): float(row["peak"]) for row in read_rows(tmp_path / "measurements.csv")
     }

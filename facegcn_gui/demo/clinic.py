@@ -9,14 +9,13 @@ from ..core.measuring.resolving import Resolver
 from ..core.measuring.saved import add_measurements, saved_definitions
 from ..core.measuring.study import measure_study
 from ..core.measuring.tables import write_results
-from ..core.project import edits
 from ..core.project.project import Project
-from ..core.project.records import DETECTED, Sequence
+from ..core.project.records import DETECTED
 from ..core.project.scheme_edits import save_scheme
 from .cohort import PEOPLE, SyntheticSequence, Visit
 
 PATIENT, SCHEME = "Patient", "smile study"
-FRAMES = 12
+FRAMES = {"Happy": 12, "Angry": 3}
 # The left side is weak and swollen at first, and has mostly recovered by the second visit.
 VISITS = (Visit(PATIENT, "visit1", left_strength=0.2, swelling_mm=4), Visit(PATIENT, "visit2", 0.75, 0))
 DETECTED_POINTS = (19, 24, 48, 54, 51, 57)
@@ -34,27 +33,23 @@ MEASUREMENTS = (
 
 
 def patient_sequences(folder: Path) -> list[SyntheticSequence]:
-    return [SyntheticSequence(folder.resolve(), PEOPLE, "Happy", FRAMES, visit) for visit in VISITS]
+    return [SyntheticSequence(folder.resolve(), PEOPLE, *take, visit) for visit in VISITS for take in FRAMES.items()]
 
 
 def set_up_clinic(project: Project) -> None:
-    """Add the scheme and the measurements, and keep the patient out of the gallery. A second call changes nothing."""
+    """Add the scheme and the measurements. A second call changes nothing."""
     if SCHEME in project.settings.schemes():
         return
     history = project.history
     with history.together():
-        history.write(edits.set_for_matching(_visits(project), "enrolled", False).changes)
         history.write(save_scheme(project, "", _scheme()).changes)
         history.write(add_measurements(project, map(parse, MEASUREMENTS), Resolver(project)).changes)
 
 
 def write_patients_table(project: Project, path: Path, job: Job) -> None:
     measurements, _ = Resolver(project).resolve_all(saved_definitions(project))
-    write_results(measure_study(project, _visits(project), measurements, DETECTED, job), path)
-
-
-def _visits(project: Project) -> list[Sequence]:
-    return [one for one in project.catalogue.sequences() if one.subject == PATIENT]
+    smiles = [one for one in project.catalogue.sequences() if (one.subject, one.name) == (PATIENT, "Happy")]
+    write_results(measure_study(project, smiles, measurements, DETECTED, job), path)
 
 
 def _scheme() -> Scheme:

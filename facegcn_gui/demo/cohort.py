@@ -86,7 +86,7 @@ def perform(sequence: SyntheticSequence) -> tuple[list[np.ndarray], Texture]:
     peak = model.strengths(EXPRESSIONS[sequence.expression]) * rng.uniform(0.8, 1.1, len(model.actions))
     if visit := sequence.visit:
         peak[np.char.endswith(model.action_names, "Left")] *= visit.left_strength
-        neutral += visit.swelling_mm * _swelling()
+        neutral = model.mean + BETWEEN_PEOPLE * person + visit.swelling_mm * _swelling()  # Nothing else changes.
     pose, sway = rng.normal(0, [3, 4, 2], (2, 3))
     frames = []
     for time in np.linspace(0, 1, sequence.frame_count, endpoint=False):
