@@ -91,6 +91,7 @@ def test_a_scan_is_closer_to_a_mean_that_it_is_part_of(project):
     own, others = (api.difference(project, f"mean:subject={one}", "Demo02/Neutral") for one in ("Demo02", "Demo03"))
     assert own.before.title == "Mean of subject=Demo02"
     assert own.rms_mm < others.rms_mm / 2
+    assert "the volume is uncertain" in others.notes[-1]
 
 
 @pytest.mark.parametrize(

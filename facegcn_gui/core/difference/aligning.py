@@ -35,7 +35,7 @@ class GapFit:
         """Least squares, in which a gap that stays far beyond the usual counts for little."""
         weights = weights * self._known
         for _ in range(ROUNDS):
-            robust = weights / (1 + (self.gaps_mm / (outlier_spreads * _spread(self.gaps_mm, weights))) ** 2)
+            robust = weights / (1 + (self.gaps_mm / (outlier_spreads * quiet_spread(self.gaps_mm, weights))) ** 2)
             weighted = self._slopes.T * robust
             step = -np.linalg.lstsq(weighted @ self._slopes, weighted @ self.gaps_mm, rcond=1e-12)[0]
             self._move += step
@@ -51,7 +51,7 @@ class GapFit:
         nearby_mm2, unchanged = near @ areas + 1e-9, np.ones(len(areas))
         for _ in range(ROUNDS):
             smooth = abs(smoothed(self.gaps_mm, areas_mm2))
-            limit = max(CHANGE_SPREADS * _spread(smooth, areas), MIN_CHANGE_MM)
+            limit = max(CHANGE_SPREADS * quiet_spread(smooth, areas), MIN_CHANGE_MM)
             while True:
                 unchanged = near @ (areas * (smooth > limit)) <= MARGIN * nearby_mm2
                 if areas @ unchanged >= MIN_UNCHANGED_SHARE * areas.sum():
@@ -61,7 +61,7 @@ class GapFit:
         return grid().from_vertices(unchanged * 1.0)
 
 
-def _spread(values: np.ndarray, weights: np.ndarray) -> float:
+def quiet_spread(values: np.ndarray, weights: np.ndarray) -> float:
     """The standard deviation of the values that are only noise, even if those are fewer than half."""
     sizes = abs(values[weights > 0])
     order = sizes.argsort()

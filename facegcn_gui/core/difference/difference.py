@@ -15,7 +15,7 @@ from ..landmarks.template import template
 from ..registration.head_motion import steadied, steadiness
 from ..registration.regions import region_mask, vertex_areas
 from ..wording import listed
-from .aligning import GapFit
+from .aligning import GapFit, quiet_spread
 from .faces import Face
 from .grid import grid, nearness, smoothed, with_holes_filled
 from .heights import heights_mm
@@ -27,6 +27,8 @@ NORMAL_SMOOTHING_MM = 2.5
 MAX_HOLE_MM2 = 800.0  # A smaller hole is bridged, so that its share of a swelling is counted.
 MIN_ALIGNED_MM2 = 600.0
 MIN_COVERED_SHARE = 0.4  # A note names the regions of which less was compared.
+ERROR_PATCH_MM2 = 600.0  # A scanner's errors are taken to be alike over this much skin.
+MIN_NOTED_ERROR_MM3 = 500.0
 NEAR_MIDLINE_MM = 15.0
 MAP_LIMITS_MM = (1.0, 2.0, 3.0, 5.0, 10.0)
 
@@ -65,6 +67,13 @@ class Difference:
         return self.regions[FACE].volume_mm3
 
     @cached_property
+    def volume_error_mm3(self) -> float:
+        """Roughly the standard deviation of the volume, judged by the skin on which the faces agree best."""
+        areas = grid().areas_mm2(self.places) * regions()[FACE] * np.isfinite(self.distances_mm)
+        spread = quiet_spread(smoothed(self.distances_mm, areas), grid().to_vertices(areas))
+        return spread * math.sqrt(areas.sum() * ERROR_PATCH_MM2)
+
+    @cached_property
     def regions(self) -> dict[str, RegionFigures]:
         """The whole face's figures, and then those of each region that both faces show."""
         known, distances = np.isfinite(self.distances_mm), np.nan_to_num(self.distances_mm)
@@ -94,6 +103,10 @@ class Difference:
         if lacking := [name for name, shares in regions().items() if name not in compared and _is_in_face(shares)]:
             parts = listed([region_title(name) for name in lacking])
             notes.append(f"Most of the {parts} is missing from one or both, and only the rest is counted.")
+        if (error := self.volume_error_mm3) > MIN_NOTED_ERROR_MM3:
+            notes.append(
+                f"The faces differ a little all over, so the volume is uncertain by about {error / 1000:.1f} cm³."
+            )
         return notes
 
     @property
@@ -138,6 +151,7 @@ class Difference:
             "after": self.after.title,
             "aligned_on": self.aligned_on,
             **vars(self.regions[FACE]),
+            "volume_error_mm3": self.volume_error_mm3,
             "regions": {name: vars(figures) for name, figures in self.regions.items() if name != FACE},
             "notes": self.notes,
         }
