@@ -30,7 +30,7 @@ def test_an_evaluations_failure_leads_to_its_cause_and_the_mend_changes_the_rank
     match_controller.findChild(QDialog).accept()
     user.wait()
     page = match_controller.evaluation_page
-    assert (page.isVisible(), page.evaluation.rank1, page.failures.causes[0]) == (True, 2 / 3, "wrong-label")
+    assert (page.isVisible(), page.evaluation.rank1, page.failures.causes[0]) == (True, 2 / 3, "Wrong label")
 
     page.canvas.draw()
     for cell, failures in (((0, 0), 0), ((1, 2), 1)):

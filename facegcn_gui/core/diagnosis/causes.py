@@ -29,6 +29,10 @@ class Code(StrEnum):
     TURNED_HEAD = "turned-head"
     POOR_SCAN = "poor-scan"
 
+    @property
+    def heading(self) -> str:
+        return self.replace("-", " ").capitalize()
+
 
 # These make a match hard, but aren't faults in the data.
 CONDITIONS = {Code.EXTREME_EXPRESSION, Code.LOOK_ALIKE, Code.CROPPED_EDGE, Code.TURNED_HEAD, Code.POOR_SCAN}

@@ -122,11 +122,11 @@ class Difference:
         return self.before.mesh_in(self.before.head_pose), self.after.mesh_in(self.after_pose)
 
     @cached_property
-    def compared_skin(self) -> Mesh:
-        """The part of the second face that was compared, in the head frame."""
-        triangles = grid().triangles
-        places = self.places + np.nan_to_num(self.distances_mm)[:, None] * self.normals
-        return Mesh(places, triangles[np.isfinite(self.distances_mm)[triangles].all(1)])
+    def skins(self) -> tuple[Mesh, Mesh]:
+        """The part of each face that was compared, in the head frame."""
+        triangles = grid().triangles[np.isfinite(self.distances_mm)[grid().triangles].all(1)]
+        moves = np.nan_to_num(self.distances_mm)[:, None] * self.normals
+        return Mesh(self.places, triangles), Mesh(self.places + moves, triangles)
 
     def middle_of(self, region: str) -> np.ndarray:
         return np.average(self.places, 0, regions()[region] * grid().areas_mm2(self.places))
@@ -142,7 +142,7 @@ class Difference:
         limit = next((one for one in MAP_LIMITS_MM if one >= largest), MAP_LIMITS_MM[-1])
         ends = "further in", "further out"
         return ColourMap(
-            "Distance", "mm", pose(self.compared_skin.vertices), grid().triangles, self.distances_mm, limit, True, ends
+            "Distance", "mm", pose(self.skins[1].vertices), grid().triangles, self.distances_mm, limit, True, ends
         )
 
     def as_json(self) -> dict[str, object]:

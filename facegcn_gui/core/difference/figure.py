@@ -41,9 +41,7 @@ def write_figure(difference: Difference, plane: Plane, path: Path, limits: Limit
             axes.set_axis_off()
         faces[0].plot([-SCALE_BAR_MM / 2, SCALE_BAR_MM / 2], [-1.11 * half] * 2, color="black")
         faces[0].text(0, -1.08 * half, f"{SCALE_BAR_MM:g} mm", ha="center")
-        faces[2].add_collection(
-            LineCollection(list(plane.cut(difference.compared_skin)[..., :2]), color="black", lw=0.4)
-        )
+        faces[2].add_collection(LineCollection(list(plane.cut(difference.skins[1])[..., :2]), color="black", lw=0.4))
         shares = colour_map.shares(np.linspace(*limits, len(colour_map.colours)), limits)
         scale = ScalarMappable(cmap=ListedColormap(colour_map.colours[(shares * (len(shares) - 1)).astype(int)] / 255))
         scale.set_clim(*limits)
@@ -56,14 +54,14 @@ def write_figure(difference: Difference, plane: Plane, path: Path, limits: Limit
 
 
 def draw_section(figure: Figure | SubFigure, difference: Difference, plane: Plane) -> None:
-    """Draws both faces' outlines in the plane, as far as the compared skin reaches."""
+    """Draws the outlines of both faces' compared skin in the plane."""
     shown = plane.flattened(difference.places[np.isfinite(difference.distances_mm)])
     (left, bottom), (right, top) = shown.min(0) - SECTION_MARGIN_MM, shown.max(0) + SECTION_MARGIN_MM
     across, up = ("To the subject's left, mm", "Forwards, mm") if plane.horizontal else ("Forwards, mm", "Up, mm")
     with rc_context(STYLE):
         axes = figure.subplots()
-        for mesh, (label, colour) in zip(difference.meshes, COLOURS.items(), strict=True):
+        for mesh, (label, colour) in zip(difference.skins, COLOURS.items(), strict=True):
             axes.add_collection(LineCollection(list(plane.flattened(plane.cut(mesh))), color=colour, lw=1, label=label))
         axes.set(title=plane.title, xlabel=across, ylabel=up, xlim=(left, right), ylim=(bottom, top), aspect=1)
         axes.spines[["top", "right"]].set_visible(False)
-        axes.legend(loc="lower center" if plane.horizontal else "center left", frameon=False)
+        figure.legend(loc="outside lower center", ncols=2, frameon=False)

@@ -8,7 +8,7 @@ from ..io.tables import TABLE_SUFFIXES, write_table
 from .difference import Difference, RegionFigures
 from .regions import region_title
 
-TITLES = ("Region", "Volume, cm³", "Mean, mm", "RMS, mm", "Least, mm", "Most, mm", "Compared")
+TITLES = ("Region", "Volume, cm³", "Mean, mm", "RMS", "Least", "Most", "Compared")
 
 
 def shown_rows(difference: Difference) -> list[list[str]]:

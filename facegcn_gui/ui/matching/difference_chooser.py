@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from natsort import natsorted
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QWidget
 
@@ -10,6 +11,8 @@ from ...core.measuring.groups import group_names
 from ...core.project.records import Frame, Sequence
 from ..state.session import Session
 from ..widgets import plain_label, row_of, styled
+
+EARLIER = ("before", "pre", "base")  # Sessions that are named so come first, whatever the alphabet says.
 
 
 class Choice(NamedTuple):
@@ -60,7 +63,10 @@ class DifferenceChooser(QWidget):
         assert self._session.project
         others = [one for one in self._session.project.catalogue.sequences() if one.id != sequence.id]
         second = max(others, key=lambda one: (one.subject == sequence.subject, one.name == sequence.name), default=None)
-        self.choose(Choice(sequence.id, None), Choice((second or sequence).id, None))
+        pair = [sequence, second or sequence]
+        if pair[0].subject == pair[1].subject:
+            pair = natsorted(pair, key=lambda one: (not one.session.casefold().startswith(EARLIER), one.session))
+        self.choose(*(Choice(one.id, None) for one in pair))
 
     def choose(self, first: Choice, second: Choice) -> None:
         project = self._session.project

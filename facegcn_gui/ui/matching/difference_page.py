@@ -54,13 +54,15 @@ class DifferencePage(QWidget):
         buttons = row_of(self.summary, self.mode, *(button_for(actions[id], title) for id, title in titles.items()))
         for at in range(buttons.count()):
             buttons.setStretch(at, not at)
-        below = split([self.table, self.section], [480, 280], grows=1)
+        below = split([self.table, self.section], [520, 240], grows=1)
         layout = QVBoxLayout(self)
         layout.addWidget(self.chooser)
         layout.addWidget(split([self.faces, below], [370, 210], grows=0, vertical=True), stretch=1)
         layout.addLayout(buttons)
 
-        self.faces.views[2].slider.setEnabled(False)
+        unused = self.faces.views[2].slider  # It keeps its room, so that the three faces stay level.
+        (policy := unused.sizePolicy()).setRetainSizeWhenHidden(True)
+        styled(unused, sizePolicy=policy, visible=False)
         for side, view in enumerate(self.faces.views[:2]):
             view.slider.setTracking(False)
             view.slider.valueChanged.connect(partial(self.chooser.choose_position, side))

@@ -71,7 +71,7 @@ class EvidenceTable(QWidget):
             f"Red speaks for {first}, blue for {second}. In all, {first if margin > 0 else second} leads by"
             f" {abs(margin):.3f}."
         )
-        titles = ["Part", "Amount", ""]
+        titles = ["Part", "Lead", ""]
         if self._parts[0].values:
             titles += ["Measured", "Predicted neutral", first, second]
         styled(self.table, columnCount=len(titles), headerLabels=titles)
@@ -79,7 +79,7 @@ class EvidenceTable(QWidget):
         for part in self._parts:
             cells = [
                 part.title,
-                f"{part.amount:+.3f}",
+                f"{abs(part.amount):.3f} for {first if part.amount > 0 else second}",
                 "",
                 *(f"{one:.3f}" for one in part.values.values()),
             ]

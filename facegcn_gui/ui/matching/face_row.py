@@ -14,7 +14,7 @@ from ..widgets import row_of
 from .face_view import FaceView, Pane
 
 FLICKER_MS = 450
-FRONT = View(centre=np.array([0.0, -20.0, -25.0]), span_mm=200.0)
+FRONT = View(centre=np.array([0.0, -10.0, -25.0]), span_mm=200.0)
 
 
 class FaceRow(QWidget):

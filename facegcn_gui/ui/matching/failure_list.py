@@ -16,7 +16,8 @@ from ..widgets import plain_label, row_of, styled
 
 MAX_ROWS, MAX_DIAGNOSED = 500, 200
 ROW, CAUSE_COLUMN = Qt.ItemDataRole.UserRole, 4
-NO_CAUSE = "no fault in the data"
+NO_CAUSE = "No fault in the data"
+CAUSES = [*(code.heading for code in Code), NO_CAUSE]
 ANY = {"subject": "Any person", "rival": "Any rival", "expression": "Any expression", "cause": "Any cause"}
 
 
@@ -49,7 +50,7 @@ class FailureList(QWidget):
         self._session.tasks.drop(self._task)
         self._evaluation, self.causes = evaluation, {}
         for key, choice in self.filters.items():
-            values = [*Code, NO_CAUSE] if key == "cause" else sorted({getattr(case, key) for case in self._cases})
+            values = CAUSES if key == "cause" else sorted({getattr(case, key) for case in self._cases})
             choice.clear()
             choice.addItems([ANY[key], *values])
         self._list()
@@ -93,7 +94,7 @@ class FailureList(QWidget):
             margin = "" if case.margin is None else f"{case.margin:+.3f}"
             cells = [
                 self._evaluation.probe_name(case),
-                str(case.rank or "none"),
+                str(case.rank or "not scored"),
                 case.rival,
                 margin,
                 self.causes.get(row, ""),
@@ -123,7 +124,7 @@ class FailureList(QWidget):
                 raise
             except FaceGCNError:  # opening the case says why
                 continue
-            self._diagnosed.emit(evaluation, row, causes[0].code if causes else NO_CAUSE)
+            self._diagnosed.emit(evaluation, row, causes[0].code.heading if causes else NO_CAUSE)
 
     def _note_cause(self, evaluation: Evaluation, row: int, cause: str) -> None:
         if evaluation is not self._evaluation:

@@ -69,7 +69,7 @@ class MatchController(QTabWidget):
         if self.difference_page is None:
             self.difference_page = DifferencePage(self._session, self._stage.editor, self._actions)
             self.difference_page.changed.connect(self.changed)
-        self._raise(self.difference_page, "Difference")
+        self._raise(self.difference_page, "Two scans")
         self.difference_page.chooser.start_from(self._session.playback.sequence)
 
     def export_difference_figure(self) -> None:

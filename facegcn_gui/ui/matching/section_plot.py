@@ -55,7 +55,7 @@ class SectionPlot(QWidget):
         from ...core.reports.charts import recolour
 
         self.canvas.figure.clear()
-        self.cut = self.plane.cut(self._difference.compared_skin) if self._difference else np.empty((0, 2, 3))
+        self.cut = self.plane.cut(self._difference.skins[1]) if self._difference else np.empty((0, 2, 3))
         if self._difference:
             draw_section(self.canvas.figure, self._difference, self.plane)
         recolour(self.canvas.figure, self.palette().base().color().name(), self.palette().text().color().name())

@@ -86,7 +86,7 @@ class WhyPanel(QWidget):
         for rank, cause in enumerate(causes, 1):
             buttons = {"go": QPushButton("Go there"), **self._mend_button(cause.mend)}
             buttons["go"].clicked.connect(partial(lambda cause, *_: self._go_to(cause), cause))
-            layout.addWidget(_card(f"{rank}. {cause.code.replace('-', ' ').capitalize()}", cause.text, buttons))
+            layout.addWidget(_card(f"{rank}. {cause.code.heading}", cause.text, buttons))
             self.cards.append(buttons)
         if found and found.decided:
             self.deciding_card = self._mend_button(found.decided.mend)
