@@ -26,7 +26,6 @@ class FaceRow(QWidget):
         for view in self.views:
             view.viewport.view_changed.connect(partial(self._link, view))
             self._flicker.timeout.connect(view.flip)
-        actions["front"].triggered.connect(self.face_front)
         actions["escape"].triggered.connect(self.escape)
 
     def show_panes(self, panes: list[Pane]) -> None:
@@ -38,11 +37,6 @@ class FaceRow(QWidget):
             self._flicker.start()
         else:
             self._flicker.stop()
-
-    def face_front(self) -> None:
-        self._view = FRONT
-        for view in self.views:
-            view.follow(FRONT)
 
     def escape(self) -> None:
         for view in self.views:
