@@ -1,6 +1,8 @@
-"""Rebuild resources/signature.npz and impostors.json from generated people, each scanned several times.
+"""Rebuild resources/signature.npz and impostors.json, from generated people and the Kinect set's first five.
 
-python scripts/fit_signature.py ICT_MODEL.npz FOLDER
+    python scripts/fit_signature.py ICT_MODEL.npz LONDON KINECT.facegcn FOLDER
+
+KINECT.facegcn is a project of the meshed Kinect set. FOLDER keeps what is measured, so a second run is quick.
 """
 
 import argparse
@@ -9,119 +11,154 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from generated.heads import head_models, random_expression, template, turned
-from generated.lighting import photograph
-from generated.scanners import rescan
-from generated.skins import skin
+from repeat_scans import kinect_scans, scans_of_person
 from scipy.linalg import eigh
 
-from facegcn_gui.core.detection.close_ups import FACE_CAMERA
-from facegcn_gui.core.geometry.alignment import Similarity, fit_similarity
-from facegcn_gui.core.geometry.mesh import Mesh
-from facegcn_gui.core.geometry.render import Rendering, render
 from facegcn_gui.core.geometry.surface import Surface
 from facegcn_gui.core.jobs.job import Job
 from facegcn_gui.core.jobs.workers import all_in_parallel
 from facegcn_gui.core.landmarks import ibug
+from facegcn_gui.core.matching.features.heights import height_distances_mm, heights_mm
 from facegcn_gui.core.matching.features.regions import REGIONS
-from facegcn_gui.core.matching.features.signature import COMPONENTS, LENGTH, observed, project, signature, skin_regions
+from facegcn_gui.core.matching.features.signature import HEIGHTS, LENGTH, observed, project, skin_regions, stacked
 from facegcn_gui.core.matching.features.surface_distance import distances_mm, steady_depths
-from facegcn_gui.core.matching.methods.best import likeness
-from facegcn_gui.core.matching.methods.calibration import fit_impostors
-from facegcn_gui.core.registration.skin import register
+from facegcn_gui.core.matching.methods.best import pattern_parts
+from facegcn_gui.core.registration.skin import register, skin_model
 
-OUT = Path(__file__).parent.parent / "resources/signature.npz"
-PEOPLE, STRANGERS, TAKES = 400, 100, 4
-LANDMARK_NOISE_MM = np.select([np.isin(range(68), ibug.JAW), np.isin(range(68), ibug.BROWS)], [2.5, 1.5], 0.8)[:, None]
-FLOOR = {"shape": 0.12, "colour": 0.03}  # in mm and in log RGB: no direction is trusted beyond this
-SHARE = {"shape": 0.75, "colour": 0.25}  # not fitted: painted skin is far easier to tell apart than real skin
-
-
-def bumps(vertices, rng, count, reaches_mm, size_mm):
-    moves = np.zeros_like(vertices)
-    for centre in vertices[rng.choice(np.flatnonzero(vertices[:, 2] > -40), count)]:
-        nearness = np.exp(-((vertices - centre) ** 2).sum(1, keepdims=True) / (2 * rng.uniform(*reaches_mm) ** 2))
-        moves += nearness * rng.normal(0, size_mm, 3).astype("f4")
-    return moves
+RESOURCES = Path(__file__).parent.parent / "resources"
+PEOPLE, STRANGERS = 400, 70  # The last of the people are strangers to the fit, and calibrate it.
+FLOORS = (0.12, 0.03)  # in mm and in log RGB: no direction is trusted beyond this
+REAL_SHARES = (0.0, 0.4)  # the Kinect set's share of how shape and colour vary within one person
+# The weights of shape, colour and broad shape. They aren't fitted, as generated people flatter the first two.
+WEIGHTS = {"sharp": [0.55, 0.2, 0.45], "noisy": [0.15, 0.35, 0.7]}
+SHARP_GENUINE = 6.0  # what the true person is taken to score on real sharp scans, in standard units
 
 
-def write_person(ict_path, folder, seed):
-    """Bumps put each person outside the head model's range, as real people are."""
-    if (folder / f"{seed}.npz").exists():
-        return
-    rng, which = np.random.default_rng([seed, 2]), int(seed % 5 == 4)
-    model, (texture, corners, weights) = head_models(ict_path)[which], skin(ict_path, which, 10_000 + seed)
-    person = model.person(rng)
-    person += bumps(person, rng, 30, (4, 16), 0.9)
-    faces = []
-    for _ in range(TAKES):
-        today = person + 0.08 * (model.person(rng) - model.mean) + bumps(person, rng, 6, (12, 35), 0.5)
-        head = Mesh(today + model.movement(random_expression(model, rng)), model.triangles, texture=texture)
-        marks = np.einsum("pk,pkc->pc", weights, head.vertices[corners])
-        seat = fit_similarity(marks, template(ict_path), ibug.STEADINESS, rigid=True)
-        seat = seat.then(Similarity(turned(rng, [7, 7, 4]), 1, np.zeros(3)))
-        seen, marks = render(head, seat, FACE_CAMERA), seat(marks)
-        scan = rescan(Rendering(FACE_CAMERA, seen.depth, photograph(seen, marks, rng)), marks, rng)
-        marks += LANDMARK_NOISE_MM * rng.normal(size=marks.shape)
-        faces.append(observed(register(scan, marks)))
-    np.savez(folder / f"{seed}.npz", faces=faces)
-
-
-def discriminants(values, floor):
-    """(inputs, LENGTH): the directions in which people differ most against how much one person's scans do."""
-    people = values.mean(1)
-    within = np.cov((values - people[:, None]).reshape(-1, values.shape[2]).T) * TAKES / (TAKES - 1)
-    ratios, ways = eigh(np.cov(people.T), within + floor**2 * np.eye(len(within)))
-    ratios, ways = ratios[-LENGTH:], ways[:, -LENGTH:]
-    return ways * np.sqrt(ratios) / (ratios + 1)
-
-
-def fit(faces):
-    """From `observed` faces (people, takes, ...)."""
-    mean = np.nanmean(faces[:, :, :-1], (0, 1))
-    values, projection = np.nan_to_num(faces[:, :, :-1] - mean), np.zeros((*mean.shape, LENGTH), "f4")
-    for component, region in np.ndindex(len(COMPONENTS), len(REGIONS)):
-        inside = skin_regions() == region
-        own = values[:, :, component, inside].reshape(len(faces), TAKES, -1)
-        projection[component, inside] = discriminants(own, FLOOR[COMPONENTS[component]]).reshape(-1, 3, LENGTH)
-    model = {"mean": mean, "projection": projection}
-    first, second = (np.array([project(face, model) for face in faces[:, take]]) for take in (0, 1))
-    same, different = ((first * other).sum(-1) for other in (second, np.roll(second, 1, 0)))
-    separation = np.nanmean(same - different, 0) / (np.nanvar(same, 0) + np.nanvar(different, 0))
-    shares = np.array([[SHARE[name]] for name in COMPONENTS])
-    return model | {"weights": shares * separation / separation.sum(1, keepdims=True)}
-
-
-def impostors(ict_path):
-    """On faultless scans of plain heads without colour, as that is where strangers are most alike."""
-    ict, rng, signatures, depths = head_models(ict_path)[0], np.random.default_rng(3), [], []
-    for person in (ict.person(rng) for _ in range(STRANGERS)):
-        heads = [person + ict.movement(random_expression(ict, rng)) * (take > 0) for take in range(TAKES)]
-        faces = [(Surface(Mesh(head, ict.triangles)), head[ict.ibug68] + rng.normal(0, 0.5, (68, 3))) for head in heads]
-        signatures.append([signature(*face) for face in faces])
-        depths.append([steady_depths(*face) for face in faces])
-    signatures, depths = np.array(signatures), np.array(depths)
-    takes, own = range(1, TAKES), np.tile(range(STRANGERS), TAKES - 1)
-    scores = {
-        "best": [likeness(probe, signatures[:, 0]) for take in takes for probe in signatures[:, take]],
-        "surface": [-distances_mm(probe, depths[:, 0]).sum(1) for take in takes for probe in depths[:, take]],
-    }
+def measured(scans):
+    faces = [(register(mesh, points), steady_depths(Surface(mesh), points)) for mesh, points in scans]
     return {
-        name: fit_impostors(np.array(rows), own, distance=name == "surface").round(4).tolist()
-        for name, rows in scores.items()
+        "observed": np.array([observed(face) for face, _ in faces], "f2"),
+        "heights": np.array([heights_mm(face) for face, _ in faces]),
+        "noise": np.array([face.noise_mm for face, _ in faces]),
+        "depths": np.array([depths for _, depths in faces]),
     }
+
+
+def write_person(ict_path, photographs, folder, seed):
+    if not (folder / f"{seed}.npz").exists():
+        np.savez(folder / f"{seed}.npz", **measured(scans_of_person(ict_path, photographs, seed)))
+
+
+def loaded(paths):
+    """Each array (people, scans, ...) by name."""
+    people = [dict(np.load(path)) for path in paths]
+    return {name: np.array([one[name] for one in people], "f4") for name in people[0]}
+
+
+def with_mirror_images(faces):
+    """Doubles the people of some `observed` faces."""
+    places = skin_model().mean[: -ibug.COUNT, :2]
+    opposite = np.linalg.norm(places[:, None] * [-1, 1] - places, axis=2).argmin(1)
+    mirrored = faces[:, :, :, opposite]
+    mirrored[:, :, 0, :, 0] *= -1
+    return np.concatenate([faces, mirrored])
+
+
+def scatter_within(values):
+    offsets = (values - values.mean(1, keepdims=True)).reshape(-1, values.shape[2])
+    return (offsets.T @ offsets).astype(float) / (len(offsets) - len(values))
+
+
+def fit(generated, real):
+    """Finds the directions in which people differ most against how much one person's scans do."""
+    mean = np.nanmean(generated[:, :, :-1], (0, 1))
+    projection = np.zeros((*mean.shape, LENGTH), "f4")
+    for pattern, region in np.ndindex(2, len(REGIONS)):
+        inside = skin_regions() == region
+        made, captured = (
+            np.nan_to_num(faces[:, :, pattern, inside] - mean[pattern, inside]).reshape(*faces.shape[:2], -1)
+            for faces in (generated, real)
+        )
+        within = (1 - REAL_SHARES[pattern]) * scatter_within(made) + REAL_SHARES[pattern] * scatter_within(captured)
+        ratios, ways = eigh(np.cov(made.mean(1).T), within + FLOORS[pattern] ** 2 * np.eye(len(within)))
+        ratios, ways = ratios[-LENGTH:], ways[:, -LENGTH:]
+        projection[pattern, inside] = (ways * np.sqrt(ratios) / (ratios + 1)).reshape(-1, 3, LENGTH)
+    model = {"mean": mean, "projection": projection}
+    patterns = np.array([[project(face, model) for face in person] for person in generated[: len(generated) // 4]])
+    resting, moving = patterns[:, ::2], patterns[:, 1::2]
+    same, different = ((resting * other).sum(-1) for other in (moving, np.roll(moving, 1, 0)))
+    separation = np.nanmean(same - different, (0, 1)) / (np.nanvar(same, (0, 1)) + np.nanvar(different, (0, 1)))
+    return model | {"weights": separation / separation.sum(1, keepdims=True)}
+
+
+def pair_scores(people, model, gallery, probes):
+    """Returns the raw scores of genuine pairs and of strangers. Columns: best's three components, then surface's."""
+    signatures = np.array(
+        [
+            [stacked(project(person[0][at], model), person[1][at], person[2][at]) for at in (gallery, *probes)]
+            for person in zip(people["observed"], people["heights"], people["noise"], strict=True)
+        ]
+    )
+    genuine, strangers = [], []
+    for person, own in enumerate(signatures):
+        for at, probe in zip(probes, own[1:], strict=True):
+            distances = height_distances_mm(probe[HEIGHTS], signatures[:, 0, HEIGHTS])[0].sum(1)
+            surface = distances_mm(people["depths"][person, at], people["depths"][:, gallery]).sum(1)
+            patterns = pattern_parts(probe, signatures[:, 0])[0].sum(2)
+            rows = np.column_stack([patterns, -np.log(distances + 1e-9), -np.log(surface)])
+            genuine.append(rows[person])
+            strangers.append(np.delete(rows, person, 0)[np.delete(distances, person) > 0])
+    return np.array(genuine), np.concatenate(strangers)
+
+
+def calibration(kind, noise_mm, strangers, genuine=None, real_strangers=None):
+    """The figures of impostors.json for one kind of scan: for best, and for surface."""
+    # The upper tail of the scores is what decides a threshold, so it sets the spread where it is the wider.
+    means = strangers.mean(0)
+    spreads = np.maximum(strangers.std(0), (np.quantile(strangers, 0.998, 0) - means) / 2.88)
+    weights, correlations = np.array(WEIGHTS[kind]), np.corrcoef(strangers[:, :3].T)
+    best = surface = SHARP_GENUINE
+    if genuine is not None:
+        # Real people show how alike a depth camera makes everyone. Five are too few to set the spread alone.
+        means, spreads = real_strangers.mean(0), np.sqrt(spreads * real_strangers.std(0))
+        print("The true person's lead in each column:", ((np.median(genuine, 0) - means) / spreads).round(2))
+        *components, surface = (np.median(genuine, 0) - means) / spreads
+        best = weights @ components / np.sqrt(weights @ correlations @ weights)
+    figures = (
+        {"means": means[:3], "spreads": spreads[:3], "weights": weights, "correlations": correlations, "genuine": best},
+        {"mean": means[3], "spread": spreads[3], "genuine": surface},
+    )
+    return [
+        {name: np.round(np.float64(value), 3).tolist() for name, value in {"noise_mm": noise_mm, **own}.items()}
+        for own in figures
+    ]
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("ict", type=Path)
-    parser.add_argument("folder", type=Path)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    for name in ("ict", "photographs", "kinect", "folder"):
+        parser.add_argument(name, type=Path)
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
-    all_in_parallel(partial(write_person, args.ict, args.folder), list(range(PEOPLE)), Job())
-    faces = np.array([np.load(args.folder / f"{seed}.npz")["faces"] for seed in range(PEOPLE)])
-    np.savez_compressed(OUT, **{name: array.astype("f2") for name, array in fit(faces).items()})
-    OUT.with_name("impostors.json").write_text(json.dumps(impostors(args.ict)) + "\n")
+    missing = [seed for seed in range(PEOPLE) if not (args.folder / f"{seed}.npz").exists()]
+    all_in_parallel(partial(write_person, args.ict, args.photographs, args.folder), missing, Job())
+    if not any(args.folder.glob("P*.npz")):
+        for person, scans in kinect_scans(args.kinect).items():
+            np.savez(args.folder / f"{person}.npz", **measured(scans))
+    paths, real = [args.folder / f"{seed}.npz" for seed in range(PEOPLE)], loaded(sorted(args.folder.glob("P*.npz")))
+    fitted, others = loaded(paths[:-STRANGERS]), loaded(paths[-STRANGERS:])
+    model = fit(with_mirror_images(fitted["observed"]), with_mirror_images(real["observed"]))
+    np.savez_compressed(RESOURCES / "signature.npz", **{name: array.astype("f2") for name, array in model.items()})
+
+    sharp = np.concatenate([pair_scores(others, model, gallery, [gallery + 1])[1] for gallery in (0, 2)])
+    noisy = pair_scores(others, model, 4, [5])[1]
+    genuine, real_strangers = pair_scores(real, model, 0, range(1, real["noise"].shape[1]))
+    levels = {
+        "sharp": calibration("sharp", np.median(others["noise"][:, :4]), sharp),
+        "noisy": calibration("noisy", np.median(real["noise"]), noisy, genuine, real_strangers),
+    }
+    methods = {name: {kind: own[at] for kind, own in levels.items()} for at, name in enumerate(("best", "surface"))}
+    (RESOURCES / "impostors.json").write_text(json.dumps(methods) + "\n")
 
 
 if __name__ == "__main__":

@@ -41,6 +41,8 @@ def test_no_probe_comes_from_a_sequence_that_is_enrolled_or_trained_on(protocol,
     for split in PROTOCOLS[protocol](everything, Options(seed, 2), learns):
         trained, enrolled, probed = ({one.sequence for one in picks or ()} for picks in vars(split).values())
         assert probed and probed.isdisjoint(trained | enrolled)
+        if protocol == "open-set":
+            assert {everything[id].subject for id in trained} < {everything[id].subject for id in probed}
         if protocol in ("subject-split", "one-shot"):
             assert {everything[id].subject for id in trained}.isdisjoint(
                 everything[id].subject for id in enrolled | probed
@@ -209,7 +211,7 @@ def test_the_pls_paper_is_rerun_on_the_data_sets_own_points(crowd, project):
     assert (title, evaluation.record["landmark_set"], evaluation.record["method"]) == (
         "Table 3",
         "bnd",
-        "pls+paper-points",
+        "pls+paper-points+as-scanned",
     )
     assert evaluation.rank1 > 0.7
 

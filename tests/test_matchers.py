@@ -1,21 +1,23 @@
 """The contract that every matcher keeps, on features that are made up so that no scan is needed."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from shapes import head
 
 from facegcn_gui.core.errors import CancelledError, FaceGCNError
 from facegcn_gui.core.geometry.surface import Surface
+from facegcn_gui.core.landmarks.augmentation import average_nodes
 from facegcn_gui.core.landmarks.schemes import built_in_scheme
 from facegcn_gui.core.matching.features.describers import DESCRIBERS
-from facegcn_gui.core.matching.features.signature import unit_length
 from facegcn_gui.core.matching.methods import schedule
-from facegcn_gui.core.matching.methods.calibration import fit_impostors, threshold
+from facegcn_gui.core.matching.methods.calibration import standard_threshold
 from facegcn_gui.core.matching.methods.matcher import Sample, Training
 from facegcn_gui.core.matching.methods.registry import FAMILIES, method_named
 
 VARIANTS = ["facegcn+shape-only+no-augmentation+k100", "facegcn+texture-only+one-frame"]
-VARIANTS += ["pls+invariant+equal-weights", "pls+extended+per-expression"]
+VARIANTS += ["pls+invariant+equal-weights", "pls+extended+per-expression+as-scanned"]
 
 
 @pytest.fixture(autouse=True)
@@ -33,14 +35,14 @@ def people_for(method, count, sequences=4):
     elif method.name == "surface":
         spread = np.array([1, 0, 0])[:, None, None]
     elif method.name == "best":
-        spread = 1
+        spread = np.array([1, 1, 1.5, 0])[:, None, None]
 
     def sample(person, sequence):
         frames = [
             (usual + spread * (person + 0.1 * rng.normal(size=shape))).astype(usual.dtype) for _ in range(1 + sequence)
         ]
         return Sample(
-            [unit_length(one) for one in frames] if method.name == "best" else frames,
+            frames,
             np.arange(1.0 + sequence),
             str(sequence),
         )
@@ -85,20 +87,29 @@ def test_cancelled_training_resumes_to_the_same_weights_and_another_seed_gives_o
     assert (resumed["head.bias"] != method.matcher().fit(*people, Training(seed=4))["head.bias"]).any()
 
 
-@pytest.mark.parametrize(("people", "rate"), [(100, 0.01), (100, 0.1), (1000, 0.1)])
-def test_a_calibrated_threshold_lets_in_no_more_strangers_than_asked(people, rate):
+@pytest.mark.parametrize(("people", "offset"), [(1, 0), (5, 0), (30, 0), (300, 0), (30, 2)])
+def test_the_threshold_keeps_its_rate_in_any_gallery_and_where_everyone_is_alike(people, offset):
     rng = np.random.default_rng(0)
-    impostors = fit_impostors(rng.normal(size=(400, 100)), np.zeros(400, int))
-    assert rate / 10 < (rng.normal(size=(4000, people)).max(1) > threshold(impostors, people, rate)).mean() < 1.2 * rate
+    rows = np.sort(rng.normal(offset, 0.6, (2000, 1)) + rng.normal(0, 0.85, (2000, people)))
+    named = [row[-1] > standard_threshold(row[:-1], people, 0.05) for row in rows]
+    assert 0.015 < np.mean(named) < 0.08
 
 
-def test_best_calibrates_only_on_a_gallery_that_is_large_enough():
-    method = method_named("best")
-    people = people_for(method, 20)
-    assert [method.matcher().fit(*gallery(people[:count]), Training())["calibrated_on"] for count in (19, 20)] == [
-        0,
-        20,
-    ]
+def test_a_descriptor_that_is_missing_counts_for_nobody():
+    method = method_named("pls")
+    matcher, people = method.matcher(), people_for(method, 5)
+    model, probe = matcher.fit(*gallery(people), Training()), replace(people[0][0], hidden=np.arange(13) == 1)
+    assert matcher.rank(model, probe)[0] > matcher.rank(model, people[0][0])[0] - 0.3
+    assert matcher.explain(model, probe, 0, 1).splits["descriptor"][1].amount == pytest.approx(0, abs=1e-9)
+
+
+def test_face_gcn_learns_from_one_scan_each_to_know_a_moved_and_cropped_face():
+    method = method_named("facegcn+no-augmentation+k100")
+    matcher, stills = method.matcher(), [own[0] for own in people_for(method, 3, 1)]
+    model = matcher.fit(stills, np.arange(3), Training())
+    moved = [one.features() + np.float16([2, -2, 2, 0, 0, 0]) for one in stills]
+    left_side = (average_nodes()[:, 0] > 25)[:, None, None]
+    assert [matcher.rank(model, Sample(one, np.zeros(1), hidden=left_side)).argmax() for one in moved] == [0, 1, 2]
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,8 @@ from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.landmarks.augmentation import NODE_COUNT
 from facegcn_gui.core.landmarks.face_model import rigid_head_pose
 from facegcn_gui.core.matching.features.patches import own_patches, resampled_patches
+from facegcn_gui.core.matching.features.regions import REGIONS
+from facegcn_gui.core.matching.ignoring import ignoring
 from facegcn_gui.core.matching.methods.st_gcn import Block, GraphConvolution, normalised_adjacency
 from facegcn_gui.core.matching.trained_model import TrainedModel
 from facegcn_gui.core.matching.training import train
@@ -146,10 +148,20 @@ def test_a_stranger_is_unknown_and_is_enrolled_from_one_scan(project, tmp_path):
     probe = smile.recording.frames[1]
     match = api.identify(project, probe)
     assert (match.method, match.as_json()["decision"]) == ("best", None)
-    assert "synthetic faces" in match.calibration
+    assert (match.answer, "scores with 2 other people" in match.calibration) == ("unknown", True)
     assert api.identify(project, probe, false_accepts=0.9).threshold < match.threshold
     add_recordings(project, [neutral.recording], confirmed=True)
     assert api.identify(project, probe).decision == "Demo06"
+
+
+@pytest.mark.parametrize("method", ["best", "surface"])
+def test_a_probe_with_too_little_to_compare_is_too_poor_to_decide_on_and_not_unknown(project, method):
+    probe = project.catalogue.sequence("Demo02/Surprise")
+    project.history.apply(ignoring([probe], set(REGIONS) - {"chin"}))
+    match = api.identify(project, probe.label, method)
+    assert (match.decision, match.answer, match.as_json()["too_poor"]) == (None, "too poor to decide on", True)
+    assert "of the skin that is compared" in match.notes[0]
+    assert api.verify(project, "Demo02/Neutral", probe.label, method).too_poor
 
 
 @pytest.mark.parametrize("method", ["best", "surface"])

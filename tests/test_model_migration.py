@@ -10,8 +10,10 @@ from shapes import apart, head
 from facegcn_gui.core.geometry.surface import Surface
 from facegcn_gui.core.matching import trained_model
 from facegcn_gui.core.matching.features.describers import DESCRIBERS
+from facegcn_gui.core.matching.features.signature import unit_length
 from facegcn_gui.core.matching.methods.matcher import Sample
 from facegcn_gui.core.matching.methods.registry import method_named
+from facegcn_gui.core.matching.migration import migrated
 from facegcn_gui.core.matching.trained_model import TrainedModel
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -53,3 +55,13 @@ def test_a_format_1_model_that_release_0_2_saved_again_is_migrated_too(tmp_path)
     arrays = load_file(FIXTURES / "format-1-pls.safetensors")
     TrainedModel("pls", ["A", "B", "C"], 6, [], arrays).save(tmp_path / "model.safetensors")
     assert TrainedModel.load(tmp_path / "model.safetensors").arrays.keys() == {*arrays, "usual"}
+
+
+def test_an_earlier_best_model_gives_the_same_signatures_whether_or_not_it_had_adapted_to_its_gallery():
+    plain, rng = load_file(FIXTURES / "format-2-best.safetensors"), np.random.default_rng(0)
+    centre, whitening = 0.3 * plain["gallery"].mean(0), np.eye(32) + np.tril(rng.normal(0, 0.05, (2, 18, 32, 32)))
+    gallery = unit_length(np.einsum("gcrd,crde->gcre", plain["gallery"] - centre, whitening))
+    adapted = plain | {"gallery": gallery, "centre": centre, "whitening": whitening}
+    wanted, found = (migrated("best", one, 2)[1] for one in (plain, adapted))
+    np.testing.assert_allclose(found["gallery"], wanted["gallery"], atol=1e-4)
+    assert np.isfinite(wanted["gallery"][:, :2]).mean() > 0.8

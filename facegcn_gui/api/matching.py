@@ -124,7 +124,8 @@ def identify(
     Returns
     -------
     Identification
-        Its `decision` is a subject, or None for unknown. Its `candidates` each have a `subject` and a `score`.
+        Its `decision` is a subject, or None if nobody is named. `too_poor` is then true if the scans can't say
+        that the person is unknown. Its `candidates` each have a `subject` and a `score`.
 
     Examples
     --------
@@ -147,7 +148,7 @@ def verify(
     landmark_set: str | None = None,
     job: Job | None = None,
 ) -> Verification:
-    """Say whether two probes show one person. The result has `same`, `score` and `threshold`.
+    """Say whether two probes show one person. The result has `same`, `too_poor`, `score` and `threshold`.
 
     Parameters
     ----------

@@ -49,18 +49,15 @@ def _identify(options: Namespace) -> None:
     with Progress() as job:
         match = api.identify(options.project, options.probe, **_chosen(options, "false_accepts"), model=model, job=job)
     rows = [(rank, one.subject, f"{one.score:.3f}") for rank, one in enumerate(match.candidates[:MAX_CANDIDATES], 1)]
-    threshold = [] if match.threshold is None else [f"Unknown below {match.threshold:.3f}. {match.calibration}"]
-    headline = f"{match.probe}: {match.decision or 'unknown'} ({match.basis})"
+    threshold = [] if match.threshold is None else [f"Nobody is named below {match.threshold:.3f}. {match.calibration}"]
+    headline = f"{match.probe}: {match.answer} ({match.basis})"
     _show(options, match.as_json(), headline, table(("rank", "subject", "score"), rows), *threshold, *match.notes)
 
 
 def _verify(options: Namespace) -> None:
     with Progress() as job:
         found = api.verify(options.project, *options.probes, **_chosen(options, "false_accepts"), job=job)
-    headline = (
-        f"{'The same person' if found.same else 'Different people'}: {found.score:.3f} against a threshold of"
-        f" {found.threshold:.3f}"
-    )
+    headline = f"{found.answer.capitalize()}: {found.score:.3f} against a threshold of {found.threshold:.3f}"
     basis = f"{method_named(found.method).title} on {found.landmark_set} landmarks"
     _show(options, vars(found), f"{headline} ({basis})", found.calibration, *found.notes)
 

@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..matching.methods.best import likeness
-from ..matching.methods.calibration import DEFAULT_FALSE_ACCEPTS, shipped_impostors, threshold
+from ..matching.methods.best import likeness, same_person_likeness
 from ..matching.sampling import SampledSequence
 
 MAX_COMPARED = 120  # sequences, from which the project's usual likenesses are learnt
@@ -46,9 +45,7 @@ class Likenesses:
 
     @cached_property
     def levels(self) -> Levels:
-        shipped = threshold(
-            shipped_impostors("best"), int(np.clip(len(set(self._subjects)), 10, 100)), DEFAULT_FALSE_ACCEPTS
-        )
+        shipped = same_person_likeness(int(np.clip(len(set(self._subjects)), 10, 100)))
         rows = self._some_rows()
         subjects, signatures = self._subjects[rows], self._signatures[rows]
         if (np.unique(subjects, return_counts=True)[1] > 1).sum() < MIN_PEOPLE:

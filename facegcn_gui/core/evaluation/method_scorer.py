@@ -33,5 +33,8 @@ class MethodScorer:
         probes = {pick: everything[pick.sequence].taking(pick.frames) for pick in (*split.probes, *strong)}
         probes = {pick: sampled for pick, sampled in probes.items() if sampled.frames}
         samples = samples_for(self.project, self.method, list(probes.values()), self.job)
-        results = [Scored(row, model.threshold(self.false_accepts)) for row in scores(model, samples, self.job)]
+        results = []
+        for sample, row in zip(samples, scores(model, samples, self.job), strict=True):
+            found = model.threshold(sample, row, self.false_accepts)
+            results.append(Scored(row, found.score, found.is_too_poor(row.max())) if found else Scored(row))
         return model.subjects, dict(zip(probes, results, strict=True))

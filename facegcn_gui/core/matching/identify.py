@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +15,10 @@ from ..jobs.job import Job
 from ..project.adding import add_recordings
 from ..project.project import Project
 from ..project.records import DETECTED, Sequence
+from ..wording import counted
 from .gallery import SameScans, enrolled
-from .methods.calibration import DEFAULT_FALSE_ACCEPTS, MIN_PEOPLE, checked_rate
-from .methods.matcher import Sample, Training
+from .methods.calibration import DEFAULT_FALSE_ACCEPTS, Quality, Threshold, checked_rate
+from .methods.matcher import Sample
 from .methods.registry import DEFAULT_METHOD, Method, method_named
 from .pseudonyms import REAL_NAMES, DisplayNames
 from .sampling import SampledSequence, Sampling, prepared_samples
@@ -25,6 +26,8 @@ from .trained_model import TrainedModel
 from .training import fitted, samples_for, scores
 
 MAX_NAMED = 3
+MAX_COHORT = 30  # other people whose scores steady a verification's threshold
+TOO_POOR = "too poor to decide on"
 Probe = Sequence | str | Path  # SUBJECT/SEQUENCE, or the path of a scan or of a folder of frames
 
 
@@ -45,12 +48,19 @@ class Identification:
     data_set: str
     threshold: float | None = None  # None for a method that always names someone
     calibration: str = ""  # where the threshold comes from
+    too_poor: bool = False  # Nobody is named, but on these scans the true person wouldn't be either.
+    quality: Quality | None = None  # of the probe and the best candidate, for a method with a threshold
 
     @property
     def decision(self) -> str | None:
-        """The person who is named; None for unknown."""
+        """The person who is named; None for unknown, and for a scan that is too poor to decide on."""
         best = self.candidates[0]
         return best.subject if self.threshold is None or best.score >= self.threshold else None
+
+    @property
+    def answer(self) -> str:
+        """The decision in words."""
+        return self.decision or (TOO_POOR if self.too_poor else "unknown")
 
     @property
     def basis(self) -> str:
@@ -68,7 +78,7 @@ class Identification:
         return next((rank for rank, one in enumerate(self.candidates, 1) if one.subject == subject), None)
 
     def as_json(self) -> dict[str, object]:
-        return {"decision": self.decision, **vars(self), "candidates": [vars(one) for one in self.candidates]}
+        return {"decision": self.decision, **asdict(self)}
 
 
 @dataclass(frozen=True)
@@ -80,6 +90,12 @@ class Verification:
     landmark_set: str
     calibration: str
     notes: list[str]
+    too_poor: bool = False  # They aren't called the same, but on these scans one person's wouldn't be either.
+
+    @property
+    def answer(self) -> str:
+        """The decision in words."""
+        return "the same person" if self.same else TOO_POOR if self.too_poor else "different people"
 
 
 def identify(
@@ -128,7 +144,8 @@ def ranked(
     [row], method, notes = scores(model, [sample], job), method_named(model.method), []
     if not {*probe.fingerprints, *probe.fingerprints_by_date}.isdisjoint(model.scans):
         notes.append("The model was trained on this probe, so its score says little.")
-    return Identification(
+    found = model.threshold(sample, row, false_accepts)
+    match = Identification(
         probe.sequence.label,
         model.method,
         [Candidate(model.subjects[at], method.shown(row[at])) for at in np.argsort(-row, kind="stable").tolist()],
@@ -136,8 +153,16 @@ def ranked(
         landmark_set,
         notes,
         project.path.name,
-        model.threshold(false_accepts),
-        _calibration(model, false_accepts),
+    )
+    if found is None:
+        return match
+    return replace(
+        match,
+        threshold=found.score,
+        calibration=_calibration(len(row) - 1, false_accepts),
+        too_poor=found.is_too_poor(row.max()),
+        quality=found.quality,
+        notes=notes + _quality_notes(found, row.max()),
     )
 
 
@@ -151,7 +176,7 @@ def verify(
     landmark_set: str = DETECTED,
     job: Job | None = None,
 ) -> Verification:
-    """The project's other enrolled people calibrate the threshold, if there are enough of them."""
+    """The project's other enrolled people show what the second probe scores with strangers."""
     job, method, sampling = job or Job(), method_named(method), Sampling(landmark_set)
     checked_rate(false_accepts)
     if not method.family.says_unknown:
@@ -160,40 +185,40 @@ def verify(
         _probe(project, first, method, sampling, job) as (_, one, claimed),
         _probe(project, second, method, sampling, job) as (_, two, asked),
     ):
-        pair = {one.sequence.subject, two.sequence.subject}
-        others = [sequence for sequence in enrolled(project) if sequence.subject not in pair]
-        model = TrainedModel(method.spelling, [], 0, [], method.matcher().fit([], np.empty(0, int), Training()))
-        if method.name == "best" and len({sequence.subject for sequence in others}) >= MIN_PEOPLE:
-            model = fitted(
-                project,
-                method,
-                [one for one in prepared_samples(project, others, sampling, job) if one.frames],
-                None,
-                0,
-                job,
-            )
-        [score] = (
-            method.matcher().rank(method.matcher().enrol(model.arrays, [claimed], np.zeros(1, int)), asked).tolist()
-        )
-    threshold = model.threshold(false_accepts, people=1)
-    assert threshold is not None
-    notes = (
-        []
-        if set(one.fingerprints).isdisjoint(two.fingerprints)
-        else ["These two share a scan, so the score says nothing."]
+        cohort = _cohort(project, one, two, method, sampling, job)
+        arrays = method.matcher().enrol({}, [claimed, *cohort], np.arange(1 + len(cohort)))
+        row = method.matcher().rank(arrays, asked)
+        found = TrainedModel(method.spelling, [], 0, [], arrays).threshold(asked, row, false_accepts, claimed=0)
+    assert found
+    score, calibration = float(row[0]), _calibration(len(cohort), false_accepts)
+    notes = _quality_notes(found, score)
+    if not set(one.fingerprints).isdisjoint(two.fingerprints):
+        notes.insert(0, "These two share a scan, so the score says nothing.")
+    same, too_poor = score >= found.score, found.is_too_poor(score)
+    return Verification(same, score, found.score, method.spelling, landmark_set, calibration, notes, too_poor)
+
+
+def _cohort(
+    project: Project, one: SampledSequence, two: SampledSequence, method: Method, sampling: Sampling, job: Job
+) -> list[Sample]:
+    """The calmest frame of each of some enrolled people who aren't the pair's."""
+    pair = {one.sequence.subject, two.sequence.subject}
+    others = {sequence.subject: sequence for sequence in enrolled(project) if sequence.subject not in pair}
+    chosen = prepared_samples(project, list(others.values())[:MAX_COHORT], sampling, job)
+    return samples_for(project, method, [own.taking("neutral") for own in chosen if own.frames], job)
+
+
+def _calibration(others: int, false_accepts: float) -> str:
+    strangers = (
+        f", and for this probe's scores with {counted(others, 'other person', 'other people')}" if others else ""
     )
-    calibration = _calibration(model, false_accepts)
-    return Verification(score >= threshold, score, threshold, method.spelling, landmark_set, calibration, notes)
+    return f"The threshold aims at {100 * false_accepts:g}% false accepts. It allows for the scans' quality{strangers}."
 
 
-def _calibration(model: TrainedModel, false_accepts: float) -> str:
-    if "calibrated_on" not in model.arrays:
-        return ""
-    aim = f"The threshold aims at {100 * false_accepts:g}% false accepts"
-    if people := int(model.arrays["calibrated_on"]):
-        return f"{aim}, calibrated on {people} people of this project."
-    why = f"Calibrating takes {MIN_PEOPLE} enrolled people" if model.method == "best" else "It is never calibrated"
-    return f"{aim}. {why}, so this one comes from synthetic faces, and the real rate may differ."
+def _quality_notes(threshold: Threshold, score: float) -> list[str]:
+    if not threshold.is_too_poor(score):
+        return []
+    return [f"Even the true person would seldom reach the threshold, as {threshold.quality}."]
 
 
 def require_face(project: Project, sampled: SampledSequence) -> SampledSequence:

@@ -10,10 +10,9 @@ from ..landmarks.augmentation import average_nodes, node_names
 from ..landmarks.face_model import face_model
 from ..project.history import Change, Edit
 from ..project.records import Sequence
-from ..registration.relief import CAMERA
+from ..registration.relief import CAMERA, COLUMNS, ROWS
 from .features.describers import DESCRIBERS
 from .features.regions import REGIONS, region_of
-from .features.surface_distance import COLUMNS, ROWS
 
 
 def ignoring(sequences: Iterable[Sequence], parts: Iterable[str]) -> Edit:

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -12,11 +13,12 @@ from ..io.atomic import replacing
 from ..io.scans.formats import READERS
 from ..project.cache import as_bytes
 from ..project.database import SUFFIX
-from .methods.calibration import threshold
-from .methods.matcher import Model
+from .methods.calibration import Threshold, expected_genuine, standard_threshold
+from .methods.matcher import CalibratedMatcher, Model, Sample
 from .methods.registry import method_named
+from .migration import migrated
 
-MODEL_FORMAT = 3
+MODEL_FORMAT = 4
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,23 @@ class TrainedModel:
     scans: list[str]  # the fingerprints of the frames that it learnt from
     arrays: Model
 
-    def threshold(self, false_accepts: float, people: int | None = None) -> float | None:
-        """The lowest score at which a probe is named, or None if the method never answers "unknown"."""
-        if "impostors" not in self.arrays:
+    def threshold(
+        self, probe: Sample, scores: np.ndarray, false_accepts: float, claimed: int | None = None
+    ) -> Threshold | None:
+        """The threshold for a probe with these scores, or None if the method never answers "unknown".
+
+        It is for the best of all the people, or else for the one `claimed` person.
+        """
+        method = method_named(self.method)
+        if not method.family.says_unknown:
             return None
-        return threshold(self.arrays["impostors"], people or len(self.subjects), false_accepts)
+        matcher = cast(CalibratedMatcher, method.matcher())
+        person = int(scores.argmax()) if claimed is None else claimed
+        quality = matcher.quality(self.arrays, probe, person)
+        others = matcher.standardised(np.delete(scores, person), quality)
+        level = standard_threshold(others, len(scores) if claimed is None else 1, false_accepts)
+        is_within_reach = expected_genuine(method.name, quality) > level
+        return Threshold(matcher.unstandardised(level, quality), is_within_reach, quality)
 
     def save(self, path: str | Path) -> None:
         """Writes the model in the safetensors format, whatever the suffix of `path`."""
@@ -53,20 +67,9 @@ class TrainedModel:
                     raise FaceGCNError(f"{path}: written by a newer FaceGCN Studio; upgrade to use it")
                 model = cls(**fields, arrays={name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
             method_named(model.method)
-            return _migrated(model, format)
+            method, arrays = migrated(model.method, model.arrays, format)
+            return replace(model, method=method, arrays=arrays)
         except FileNotFoundError as error:
             raise FaceGCNError(f"{path}: no such model") from error
         except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
             raise FaceGCNError(f"{path}: not a model written by 'facegcn train'") from error
-
-
-def _migrated(model: TrainedModel, format: int) -> TrainedModel:
-    """Brings a model from an earlier release up to date, so that it gives the answers that it gave then."""
-    if format == 1 and model.method == "facegcn":  # it learnt from patches that weren't resampled
-        return replace(model, method="facegcn+own-vertices")
-    # Release 0.1.0 kept no values to stand in for unmeasurable descriptors, nor did 0.2.0 add any in saving it again.
-    if model.method == "pls" and "usual" not in model.arrays:
-        model = replace(model, arrays=model.arrays | {"usual": np.zeros(len(model.arrays["slope"]))})
-    if format < 3 and method_named(model.method).describers[0] in ("ratios", "chords"):
-        return replace(model, method=method_named(model.method, ["nostril-width"]).spelling)
-    return model

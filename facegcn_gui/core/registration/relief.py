@@ -11,6 +11,7 @@ from ..geometry.render import Camera, render
 
 CAMERA = Camera(pixels=156, span=234.0)
 SMOOTHING_MM = 1.5
+ROWS, COLUMNS = slice(18, 92), slice(30, 126)  # the upper face: from the forehead to below the nose
 MIN_COVERAGE = 0.8  # smoothing is lopsided at a rim, so the last pixel or so is dropped
 
 
@@ -44,3 +45,14 @@ def relief(mesh: Mesh, pose: Similarity) -> Relief:
     depth, *colour = np.array(blurred) / np.where(present > MIN_COVERAGE, present, np.nan)
     down, right = np.gradient(depth, CAMERA.pitch)
     return Relief(np.stack([depth, right, -down, *colour]))
+
+
+def noise_mm(depth: np.ndarray) -> float:
+    """How rough a relief's depth is from one place to the next, 3 mm away; NaN if there is hardly any surface.
+
+    Fourth differences cancel most of a face's own curves. Independent errors would give differences six times as
+    large, and the lower quartile of their sizes is 0.32 of that.
+    """
+    rough = abs(np.diff(np.diff(depth[::2, ::2].astype("f4"), 2, axis=0), 2, axis=1))
+    rough = rough[np.isfinite(rough)]
+    return float(np.quantile(rough, 0.25)) / (6 * 0.32) if len(rough) > 20 else np.nan

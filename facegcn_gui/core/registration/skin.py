@@ -1,4 +1,4 @@
-"""Lay a model face on a scan, so that the same skin can be compared between scans and its expression taken away."""
+"""Fit the template's model to a scan's front view, quickly enough for every frame that is matched."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -8,12 +8,16 @@ import scipy
 from scipy.linalg import cho_factor, cho_solve
 
 from ..geometry.alignment import UNMOVED, Similarity, similarity_jacobian
+from ..geometry.anchors import Anchors
 from ..geometry.mesh import Mesh
+from ..geometry.render import Camera, rasterise
 from ..landmarks import ibug
-from ..landmarks.face_model import head_pose
-from ..shipped import shipped_arrays
-from .relief import relief
+from ..landmarks.face_model import face_model, head_pose
+from ..landmarks.template import template, template_model
+from .relief import COLUMNS, ROWS, noise_mm, relief
 
+GRID = Camera(pixels=64, span=192.0)  # The skin's points lie 3 mm apart, as seen from the front.
+INSIDE_JAW, FOREHEAD_MM, FROM_OPENINGS_MM = 0.9, 27.0, 2.5  # They keep clear of hair, the neck, eyes and teeth.
 TOLERANCES_MM = (3.0, 1.5, 1.0, 1.0)  # in each round, a misfit this large counts half
 SURFACE_MM = 0.7  # the error assumed of each place on the surface
 LANDMARK_MM = np.where(np.isin(range(ibug.COUNT), ibug.JAW), 8.0, 2.0)
@@ -39,11 +43,30 @@ class Registration:
     colour: np.ndarray  # (points, 3) RGB
     normals: np.ndarray  # (points, 3)
     likeliest_mm: np.ndarray  # as `shape_mm`, with the model's guess in place of NaN
+    offsets_mm: np.ndarray  # as `shape_mm`, with the expression left in
+    noise_mm: float
 
 
 @cache
 def skin_model() -> SkinModel:
-    return SkinModel(**{name: array.astype("f4") for name, array in shipped_arrays("skin_model.npz").items()})
+    """The template's model at a grid of places on the face."""
+    model, triangles, inside = template_model(), template().triangles, _on_face()
+    _, hit, weights = rasterise(template().vertices.astype(float), triangles, GRID)
+    anchors = Anchors(triangles[hit[inside]], weights[inside])
+    mean, modes = (np.concatenate([anchors(one), one[-ibug.COUNT :]], dtype="f4") for one in (model.mean, model.modes))
+    return SkinModel(mean, modes[..., model.identity], modes[..., model.expression])
+
+
+def _on_face() -> np.ndarray:
+    """Which of the grid's places are compared. The mask is symmetric."""
+    marks = face_model().template[:, :2]
+    places = GRID.from_pixels(np.indices((GRID.pixels, GRID.pixels)).T)
+    outline = np.vstack([INSIDE_JAW * marks[ibug.JAW], marks[ibug.BROWS] + [0, FOREHEAD_MM]])
+    inside = scipy.spatial.Delaunay(outline).find_simplex(places) >= 0
+    for opening in (marks[ibug.RIGHT_EYE], marks[ibug.LEFT_EYE], marks[ibug.INNER_LIPS]):
+        radii = np.ptp(opening, axis=0) / 2 + FROM_OPENINGS_MM
+        inside &= (((places - opening.mean(0)) / radii) ** 2).sum(2) > 1
+    return inside & inside[:, ::-1]
 
 
 @cache
@@ -92,4 +115,6 @@ def register(mesh: Mesh, landmarks: np.ndarray) -> Registration:
     modelled = model.identity[skin] @ amounts[: model.identity.shape[2]]
     shape = (modelled + apart[:, None] * normals) * shown
     colour = seen.colour_at(placing(face[skin])) * shown
-    return Registration(shape, colour, normals * shown, np.where(np.isnan(shape), modelled, shape))
+    offsets = (face[skin] - model.mean[skin] + apart[:, None] * normals) * shown
+    likeliest = np.where(np.isnan(shape), modelled, shape)
+    return Registration(shape, colour, normals * shown, likeliest, offsets, noise_mm(seen.maps[0, ROWS, COLUMNS]))

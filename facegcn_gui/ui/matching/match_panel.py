@@ -134,9 +134,7 @@ class MatchPanel(QWidget):
 
         def show(found: Verification) -> None:
             self.show_result(None)
-            self.summary.setText(
-                f"{sequence.label} and {label} are {'the same person' if found.same else 'different people'}."
-            )
+            self.summary.setText(f"{sequence.label} and {label} are {found.answer}.")
             scores = f"{found.score:.3f} against a threshold of {found.threshold:.3f}"
             basis = f"{method_named(found.method).title} on {found.landmark_set} landmarks: {scores}."
             self.basis.setText(" ".join([basis, found.calibration, *found.notes]))
@@ -163,13 +161,13 @@ class MatchPanel(QWidget):
         self.basis.setText(HOW_TO)
         if result and project:
             self.summary.setText(
-                f"{result.probe} is {f'most like {result.decision}' if result.decision else 'unknown'}."
+                f"{result.probe} is {f'most like {result.decision}' if result.decision else result.answer}."
             )
             basis = f"{result.basis}. Score: {method_named(result.method).family.score_meaning}."
             self.basis.setText(
                 basis
                 if result.threshold is None
-                else f"{basis} Unknown below {result.threshold:.3f}. {result.calibration}"
+                else f"{basis} Nobody is named below {result.threshold:.3f}. {result.calibration}"
             )
             gallery = {one.subject: one for one in reversed(enrolled(project)) if one.label != result.probe}
             self._shown = [gallery.get(candidate.subject) for candidate in result.candidates[:MAX_CANDIDATES]]

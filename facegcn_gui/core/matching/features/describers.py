@@ -43,7 +43,7 @@ def appearance(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
 
 DESCRIBERS = {
     "appearance": Describer(appearance, 0.04, 16_384),
-    "signature": Describer(signature, 0.04, 8192),
+    "signature": Describer(signature, 0.04, 9216),
     "depths": Describer(steady_depths, 0.02, 45_000),
     "patches": Describer(resampled_patches, 0.12, PATCH_BYTES),
     "own-vertices": Describer(own_patches, 0.12, PATCH_BYTES),

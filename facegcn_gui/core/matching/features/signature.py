@@ -1,4 +1,4 @@
-"""A face's signature: for each region, a few numbers for its shape and a few for its colour pattern."""
+"""A face's signature: for each region, a few numbers each for its shape, its colour pattern and its heights."""
 
 from functools import cache
 
@@ -8,10 +8,13 @@ from ...geometry.surface import Surface
 from ...landmarks import ibug
 from ...registration.skin import Registration, register, skin_model
 from ...shipped import shipped_arrays
+from .heights import PLACES_PER_REGION, heights_mm
 from .regions import REGIONS, region_of
 
-COMPONENTS = ("shape", "colour")
-LENGTH = 32
+COMPONENTS = ("shape", "colour", "broad shape")
+# A signature's planes: the patterns of shape and of colour, the heights that give its broad shape, and its noise.
+PATTERNS, HEIGHTS, NOISE, PLANES = slice(2), 2, 3, 4
+LENGTH = PLACES_PER_REGION
 MIN_SHOWN = 0.55  # of a region, for it to count
 DARK = 12.0  # added to RGB before its logarithm, as shadows are mostly noise
 
@@ -26,15 +29,19 @@ def skin_regions() -> np.ndarray:
 def signature_model() -> dict[str, np.ndarray]:
     """The shipped projection from a registered face to its signature.
 
-    It has `mean` (components, points, 3), `projection` (components, points, 3, LENGTH) and `weights`
-    (components, regions).
+    It has `mean` (2, points, 3), `projection` (2, points, 3, LENGTH) and `weights` (2, regions), for the two patterns.
     """
     return {name: array.astype("f4") for name, array in shipped_arrays("signature.npz").items()}
 
 
 def signature(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
-    """A scan's signature (components, regions, LENGTH). Each vector has length 1, or is NaN if unseen."""
-    return project(observed(register(surface.mesh, points_mm)), signature_model())
+    """A scan's signature (PLANES, regions, LENGTH). A pattern's vectors have length 1. What is unseen is NaN."""
+    face = register(surface.mesh, points_mm)
+    return stacked(project(observed(face), signature_model()), heights_mm(face), face.noise_mm)
+
+
+def stacked(patterns: np.ndarray, heights: np.ndarray, noise_mm: float) -> np.ndarray:
+    return np.stack([*patterns, heights, np.full_like(heights, noise_mm)], dtype="f4")
 
 
 def observed(face: Registration) -> np.ndarray:

@@ -3,22 +3,25 @@
 from functools import cache
 
 import numpy as np
+import scipy
 
 from ...geometry.alignment import UNMOVED, Similarity, fit_similarity
 from ...geometry.compiled import compiled
 from ...geometry.surface import Surface
 from ...landmarks import ibug
 from ...landmarks.face_model import rigid_head_pose
-from ...registration.relief import CAMERA, relief
+from ...registration.relief import CAMERA, COLUMNS, ROWS, relief
 from ...registration.skin import skin_model
 from .regions import REGIONS, region_of
 
-ROWS, COLUMNS = slice(18, 92), slice(30, 126)  # of a relief: from the forehead to below the nose
-MAX_MOVEMENT_MM = 0.95  # the typical movement, across the surface, of skin that counts
+MAX_MOVEMENT_MM = 1.6  # the typical movement, across the surface, of skin that counts
 MAX_DISTANCE_MM = 2.5  # a greater distance counts as this, so that hair or a spike can't decide a match
 MAX_SLOPE = 2.0  # steeper skin is left out
 ROUNDS = 3
-MIN_OVERLAP = 0.3
+MIN_OVERLAP = 0.25
+SMOOTHING_MM = 5.0  # Gaps are averaged over this, which cancels noise and keeps what tells people apart.
+MIN_DISTANCE_MM = 0.1  # It is added to every distance, since being nearer than this says no more.
+OVERLAP_POWER = 0.3  # A small piece of a stranger fits better than the whole, so its distance is raised to match.
 
 
 def steady_depths(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
@@ -27,26 +30,63 @@ def steady_depths(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
 
 
 @cache
+def steady_skin() -> np.ndarray:
+    """Which of the skin model's points are on the upper face, and move little with an expression."""
+    model = skin_model()
+    pixels = CAMERA.to_pixels(model.mean[: -ibug.COUNT])
+    # Skin that slides leaves the surface nearly as it was, so movement in depth counts most.
+    movement = np.linalg.norm(model.expression[: -ibug.COUNT] * np.array([[0.4], [0.4], [1]]), axis=(1, 2))
+    inside = (pixels > [COLUMNS.start + 2, ROWS.start + 2]) & (pixels < [COLUMNS.stop - 3, ROWS.stop - 3])
+    return inside.all(1) & (movement < MAX_MOVEMENT_MM)
+
+
+def smoothing_weights(places: np.ndarray, sources: np.ndarray) -> "scipy.sparse.csr_array":
+    """A sparse matrix (places, sources) that averages values at the sources round each place."""
+    squares = scipy.spatial.distance.cdist(places, sources, "sqeuclidean") / SMOOTHING_MM**2
+    weights = np.exp(-squares / 2) * (squares < 6)
+    return scipy.sparse.csr_array((weights / weights.sum(1, keepdims=True)).astype("f4"))
+
+
+def mean_distances(gaps_mm: np.ndarray, regions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Sums up the gaps (..., places) between two faces, which are NaN where either lacks the skin.
+
+    Returns each region's part (..., regions) of the mean distance, and its share of the places that were compared.
+    Both are 0 for faces that overlap too little.
+    """
+    members, shared = np.eye(len(REGIONS))[regions], np.isfinite(gaps_mm)
+    overlap = shared.mean(-1, keepdims=True)
+    weights = shared * (overlap >= MIN_OVERLAP) / shared.sum(-1, keepdims=True).clip(1)
+    sizes = np.minimum(abs(np.nan_to_num(gaps_mm)), MAX_DISTANCE_MM) / overlap.clip(MIN_OVERLAP) ** OVERLAP_POWER
+    return (weights * (sizes + MIN_DISTANCE_MM)) @ members, weights @ members
+
+
+@cache
 def steady_places() -> tuple[np.ndarray, np.ndarray]:
     """The pixels (places, 2) of `steady_depths` that are compared, as column and row, and the region of each."""
-    model = skin_model()
-    places, moves = model.mean[: -ibug.COUNT], model.expression[: -ibug.COUNT]
-    pixels = np.rint(CAMERA.to_pixels(places)).astype(np.int64) - [COLUMNS.start, ROWS.start]
-    inside = ((pixels > 1) & (pixels < [COLUMNS.stop - COLUMNS.start - 2, ROWS.stop - ROWS.start - 2])).all(1)
-    # Skin that slides leaves the surface nearly as it was, so movement in depth counts most.
-    movement = np.linalg.norm(moves * np.array([[0.4], [0.4], [1]]), axis=(1, 2))
-    steady = inside & (movement < MAX_MOVEMENT_MM)
-    return pixels[steady], region_of(places[steady])
+    places = skin_model().mean[: -ibug.COUNT][steady_skin()]
+    return np.floor(CAMERA.to_pixels(places) + 0.25).astype(np.int64) - [COLUMNS.start, ROWS.start], region_of(places)
+
+
+@cache
+def _smoothing() -> "scipy.sparse.csr_array":
+    places = skin_model().mean[: -ibug.COUNT][steady_skin()]
+    return smoothing_weights(places, places)
 
 
 def distances_mm(probe: np.ndarray, gallery: np.ndarray) -> np.ndarray:
     """Each region's part (gallery, regions) of the mean distance from the probe's `steady_depths` to the gallery's."""
-    pixels, regions = steady_places()
-    points, usable = _steady_points(probe)
-    apart = np.array([_aligned_distances(points.copy(), maps.astype("f4"), CAMERA.pitch) for maps in gallery])
-    overlap = np.isfinite(apart).sum(1, keepdims=True)
-    parts = np.nan_to_num(np.minimum(abs(apart), MAX_DISTANCE_MM)) @ np.eye(len(REGIONS))[regions[usable]]
-    return np.where(overlap >= MIN_OVERLAP * len(pixels), parts / overlap.clip(1), MAX_DISTANCE_MM / len(REGIONS))
+    (points, usable), regions = _steady_points(probe), steady_places()[1]
+    gaps = np.full((len(regions), len(gallery)), np.nan)
+    gaps[usable] = np.transpose([_aligned_distances(points.copy(), one.astype("f4"), CAMERA.pitch) for one in gallery])
+    shared = np.isfinite(gaps)
+    sums = _smoothing() @ np.nan_to_num(gaps).clip(-2 * MAX_DISTANCE_MM, 2 * MAX_DISTANCE_MM)
+    parts, shares = mean_distances((sums / np.where(shared, _smoothing() @ shared, np.nan)).T, regions)
+    return np.where(shares.any(1, keepdims=True), parts, MAX_DISTANCE_MM / len(REGIONS))
+
+
+def overlap(first: np.ndarray, second: np.ndarray) -> float:
+    """The share of the steady skin that two `steady_depths` both show."""
+    return float((_steady_points(first)[1] & _steady_points(second)[1]).mean())
 
 
 def aligning(moving: np.ndarray, fixed: np.ndarray) -> Similarity:

@@ -11,6 +11,7 @@ from ...landmarks.augmentation import NODE_COUNT, average_nodes, graph_edges, no
 from ..features.patches import PATCH_POINTS
 from ..features.regions import REGIONS, region_of
 from .descent import descend, device
+from .graph_variation import node_scaling, random_gaps, random_moves, random_shading, skin_normals
 from .matcher import Evidence, Model, Part, Sample, Training, means_by_person, parts
 from .registry import Method
 from .schedule import BATCH, CLIP_FRAMES, step_count
@@ -19,6 +20,7 @@ from .st_gcn import HEAD_SCALE, FaceGCN, attribute
 SPREADS = torch.tensor([2.5, 2.5, 2.5, 200.0, 200.0, 200.0])  # mm and RGB; wide for colour, which light changes
 DETAIL = 0.05  # the weight of a patch's points against its mean, since their order is mostly chance
 LIGHT_JITTER, BALANCE_JITTER = 0.12, 0.04
+MADE_UP_SPREADS = np.array([2.5, 2.5, 2.5, 15, 15, 15])  # about as much as people differ
 SHAPE = torch.tensor([1.0, 1, 1, 0, 0, 0])
 ENROLLED_SHARPNESS = 20.0
 BIAS_PART = "the network's own bias"
@@ -35,18 +37,29 @@ class GraphMatcher:
         elif "texture-only" in variants:
             self._channels = 1 - SHAPE
         self._one_frame = "one-frame" in variants
+        self._is_varied = "as-scanned" not in variants
         self._loaded: tuple[Model, FaceGCN] | None = None
 
     def fit(self, samples: Sequence[Sample], people: np.ndarray, training: Training) -> Model:
-        firsts = (self._patches(sample, self._positions(sample)[:1])[0].mean(1) for sample in samples)
-        means = torch.stack(list(firsts))
+        means, products = [], torch.zeros(self._nodes, 3, 3)
+        for sample in samples:
+            [patches] = self._patches(sample, self._positions(sample)[:1])
+            means.append(patches.mean(1))
+            offsets = (patches - means[-1][:, None])[..., :3].nan_to_num()
+            products += offsets.mT @ offsets
+        stacked = torch.stack(means)
         # Were only some scans coloured, having colour at all would tell people apart.
-        coloured = means[..., 3].isfinite().any(1).all()
-        centre = torch.where(coloured | (SHAPE > 0), means.nanmean(0), torch.nan)[:, None]
+        coloured = stacked[..., 3].isfinite().any(1).all()
+        model = {"centre": torch.where(coloured | (SHAPE > 0), stacked.nanmean(0), torch.nan)[:, None].numpy()}
+        normals = skin_normals(products.numpy()) if self._is_varied else None
+        if normals is not None:
+            model["scaling"] = (SPREADS[0].item() * node_scaling(normals)).astype("f4")
+        frames = min(max(len(self._positions(sample)) for sample in samples), CLIP_FRAMES)
         torch.manual_seed(training.seed)
         network = self._new_network(int(people.max()) + 1)
-        descend(network, partial(self._batch, samples, people, centre), step_count(len(samples)), training)
-        return {"centre": centre.numpy(), **{name: one.cpu().numpy() for name, one in network.state_dict().items()}}
+        batches = partial(self._batch, samples, people, model, normals, frames)
+        descend(network, batches, step_count(len(samples), stills=frames == 1), training)
+        return model | {name: one.cpu().numpy() for name, one in network.state_dict().items()}
 
     def enrol(self, model: Model, samples: Sequence[Sample], people: np.ndarray) -> Model:
         """The head is replaced by one that finds the nearest person's mean in the network's last features."""
@@ -92,21 +105,26 @@ class GraphMatcher:
         if self._loaded is None or self._loaded[0] is not model:
             self._loaded = model, self._new_network(len(model["head.bias"])).eval()
             self._loaded[1].load_state_dict(
-                {name: torch.tensor(one) for name, one in model.items() if name != "centre"}
+                {name: torch.tensor(one) for name, one in model.items() if name not in ("centre", "scaling")}
             )
         return self._loaded[1]
 
     def _inputs(self, model: Model, sample: Sample) -> torch.Tensor:
         patches = self._patches(sample, self._positions(sample))
-        return _centred(patches, torch.tensor(model["centre"]), self._channels).to(device())
+        return _as_inputs(patches, _patch_means(patches), model, self._channels).to(device())
 
     def _batch(
-        self, samples: Sequence[Sample], people: np.ndarray, centre: torch.Tensor, rng: np.random.Generator
+        self,
+        samples: Sequence[Sample],
+        people: np.ndarray,
+        model: Model,
+        normals: np.ndarray | None,
+        frames: int,
+        rng: np.random.Generator,
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        """Makes one training batch of short clips with jittered lighting. Frames are read from disk as needed."""
+        """Makes one training batch of short clips, each varied afresh. Frames are read from disk as needed."""
         chance = 1 / np.bincount(people)[people]  # someone with more sequences mustn't win more often
         chosen = rng.choice(len(samples), BATCH, p=chance / chance.sum())
-        frames = 1 if self._one_frame else CLIP_FRAMES
         clips = torch.empty(BATCH, frames, self._nodes, self._points * 6)
         for clip, index in zip(clips, chosen, strict=True):
             positions = self._positions(samples[index])
@@ -114,26 +132,48 @@ class GraphMatcher:
             patches = self._patches(
                 samples[index], [positions[min(start + at, len(positions) - 1)] for at in range(frames)]
             )
-            gains = [1, 1, 1, *rng.normal(1, LIGHT_JITTER) * rng.normal(1, BALANCE_JITTER, 3)]
-            _centred(patches, centre, self._channels, torch.tensor(gains, dtype=torch.float32), clip)
+            means = _patch_means(patches).numpy()
+            varied = means.copy() if normals is None else _varied(means, model["centre"][:, 0], normals, rng)
+            varied[..., 3:] *= rng.normal(1, LIGHT_JITTER) * rng.normal(1, BALANCE_JITTER, 3)
+            if normals is not None:  # A node that the scan lacks is given a flat patch.
+                patches.nan_to_num_()
+            _as_inputs(patches, torch.from_numpy(means), model, self._channels, torch.from_numpy(varied), clip)
         return clips, torch.from_numpy(people[chosen])
 
 
-def _centred(
+def _varied(means: np.ndarray, centre: np.ndarray, normals: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The patches' means (frames, nodes, 6) as another scan might give them.
+
+    What this scan lacks is made up afresh each time, so that the network can't learn to know someone by their holes.
+    """
+    varied = np.where(np.isnan(means), centre + MADE_UP_SPREADS * rng.normal(size=centre.shape), means).astype("f4")
+    varied[..., :3] += random_moves(normals, rng)
+    varied[..., 3:] *= random_shading(len(normals), rng)[:, None]
+    varied[:, random_gaps(len(normals), rng)] = np.nan
+    return varied
+
+
+def _patch_means(patches: torch.Tensor) -> torch.Tensor:
+    return torch.full((patches.shape[2],), 1 / patches.shape[2]) @ patches
+
+
+def _as_inputs(
     patches: torch.Tensor,
-    centre: torch.Tensor,
+    means: torch.Tensor,
+    model: Model,
     channels: torch.Tensor,
-    gains: torch.Tensor | float = 1.0,
+    moved_means: torch.Tensor | None = None,
     out: torch.Tensor | None = None,
 ) -> torch.Tensor:
     """Turns patches (frames, nodes, points, 6) into inputs (frames, nodes, channels), less the gallery's average.
 
-    Missing values become 0, which stands for that average.
+    Each patch may be moved from its mean to another. Missing values become 0, which stands for that average.
     """
     points, scale = patches.shape[2], channels / SPREADS
-    flat = patches.flatten(2)
-    means = (torch.full((points,), 1 / points) @ patches) * gains
-    shift = ((1 - DETAIL) * means - centre[:, 0]) * scale
+    offsets = (means if moved_means is None else moved_means) - torch.tensor(model["centre"][:, 0])
+    if "scaling" in model:
+        offsets[..., :3] = (torch.tensor(model["scaling"]) @ offsets[..., :3, None])[..., 0]
+    shift = (offsets - DETAIL * means.nan_to_num()) * scale
     return torch.addcmul(
-        shift.repeat(1, 1, points), flat, (DETAIL * gains * scale).repeat(points), out=out
+        shift.repeat(1, 1, points), patches.flatten(2), (DETAIL * scale).repeat(points), out=out
     ).nan_to_num_()

@@ -11,6 +11,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from ...errors import FaceGCNError
+from .calibration import Quality
 
 Model = dict[str, np.ndarray]  # plain arrays, so that a stored model needs no pickle
 
@@ -85,6 +86,19 @@ class Matcher(Protocol):
         """Returns a score (people,) for each enrolled person. Higher is better."""
 
     def explain(self, model: Model, probe: Sample, first: int, second: int) -> Evidence: ...
+
+
+class CalibratedMatcher(Matcher, Protocol):
+    """A matcher that knows what strangers score, and so can answer "unknown"."""
+
+    def quality(self, model: Model, probe: Sample, person: int) -> Quality:
+        """How good the probe and one person's enrolled scans are for comparing."""
+
+    def standardised(self, scores: np.ndarray, quality: Quality) -> np.ndarray:
+        """Puts scores in the standard units of `calibration.py`."""
+
+    def unstandardised(self, level: float, quality: Quality) -> float:
+        """The inverse of `standardised`."""
 
 
 def parts(names: Iterable[str], amounts: Iterable[float]) -> list[Part]:

@@ -17,6 +17,7 @@ GRAPH_VARIANTS = {
     "k100": "100 points in each patch",
     "one-frame": "The middle frame of each sequence",
     "own-vertices": "The scan's own vertices, not resampled",
+    "as-scanned": "Train on the scans as they are, without varied copies",
 }
 MORE_DESCRIPTORS = {
     "t-profiles": "Add the curvature down the midline and across the eyes",
@@ -32,6 +33,7 @@ REGRESSION_VARIANTS = {
     "extended": "Add all three",
     "equal-weights": "Don't learn how to weigh the descriptors",
     "per-expression": "A model for each expression",
+    "as-scanned": "Train on the scans as they are, without generated people",
 }
 EXCLUSIVE = [{"shape-only", "texture-only"}, {"chords", "paper-points"}, {"nostril-width", "paper-points"}]
 NEUTRAL_DISTANCE = "minus the distance between predicted neutral faces; 0 is best"
@@ -50,7 +52,12 @@ class Family:
 
 FAMILIES = {
     "best": Family(
-        "Best", "likeness of shape and colour, up to 1", "best.Best", "signature", learns=False, says_unknown=True
+        "Best",
+        "likeness of shape and colour; strangers get about 0, and over 0.4 is rare for them",
+        "best.Best",
+        "signature",
+        learns=False,
+        says_unknown=True,
     ),
     "surface": Family(
         "Surface",

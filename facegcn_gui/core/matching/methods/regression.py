@@ -7,6 +7,7 @@ import numpy as np
 from ...landmarks.face_model import face_model
 from ..features.describers import DESCRIBERS
 from ..features.regions import REGIONS, region_of
+from .generated_people import FULL_TRAINING_SET, SCANS_EACH, generated_descriptors
 from .matcher import Evidence, Model, Part, Sample, Training, means_by_person, parts
 from .registry import Method
 from .regressors import fit_regressor, predict
@@ -27,12 +28,22 @@ class Regression:
     def fit(self, samples: Sequence[Sample], people: np.ndarray, training: Training) -> Model:
         model = {"usual": np.ma.masked_invalid(np.concatenate([one.features() for one in samples])).mean(0).filled(0)}
         measured, owner, calm = self._rows(model, samples, people)
+        names = np.repeat([one.expression for one in samples], [len(one.frames) for one in samples])
+        lacking = FULL_TRAINING_SET - (np.bincount(owner) > 1).sum()
+        if lacking > 0 and "as-scanned" not in self._method.variants:
+            more = generated_descriptors(self._method.describers, model["usual"], lacking, training.seed)
+            measured = np.vstack([measured, np.concatenate(more)[:, self._used]])
+            owner = np.append(owner, owner.max() + 1 + np.arange(lacking).repeat(SCANS_EACH))
+            calm = np.append(calm, np.tile(np.arange(SCANS_EACH) == 0, lacking))
+        model["covariance"] = np.cov(measured.T) + np.diag(MIN_SPREAD * measured.var(0) + 1e-12)
         neutral = means_by_person(measured[calm], owner[calm])[owner]
         extra_spread = self._extra_spread(measured, owner)
         model |= fit_regressor(self._method.name, measured, neutral, owner, extra_spread, training.seed)
         if "per-expression" in self._method.variants:
-            names = np.repeat([one.expression for one in samples], [len(one.frames) for one in samples])
-            model |= self._by_expression(measured, neutral, owner, np.where(calm, "", names), training)
+            own = slice(len(names))  # Generated people's expressions have no names.
+            model |= self._by_expression(
+                measured[own], neutral[own], owner[own], np.where(calm[own], "", names), training
+            )
         predicted = _predicted(model, measured)
         if "equal-weights" in self._method.variants:
             whitening = np.diag(1 / np.hypot(predicted.std(0), extra_spread))
@@ -50,12 +61,13 @@ class Regression:
 
     def rank(self, model: Model, probe: Sample) -> np.ndarray:
         predicted = _predicted(model, self._measured(model, probe)).mean(0)
-        return -np.linalg.norm((model["gallery"] - predicted) @ model["whitening"], axis=1)
+        return -np.linalg.norm((model["gallery"] - predicted) @ self._whitening(model, probe), axis=1)
 
     def explain(self, model: Model, probe: Sample, first: int, second: int) -> Evidence:
         measured, gallery = self._measured(model, probe), model["gallery"][[first, second]]
         predicted = _predicted(model, measured).mean(0)
-        squares = (gallery - predicted) * ((gallery - predicted) @ model["whitening"] @ model["whitening"].T)
+        whitening = self._whitening(model, probe)
+        squares = (gallery - predicted) * ((gallery - predicted) @ whitening @ whitening.T)
         # A difference of distances is the difference of their squares over their sum.
         lead = (squares[1] - squares[0]) / (np.sqrt(squares.sum(1)).sum() + 1e-12)
         values = np.column_stack([measured.mean(0), predicted, *gallery]).tolist()
@@ -74,6 +86,12 @@ class Regression:
             np.add.at(by_region, regions[list(part.landmarks)], part.amount / len(part.landmarks))
         return Evidence({"descriptor": by_descriptor, "region": parts(REGIONS, by_region)})
 
+    def _whitening(self, model: Model, probe: Sample) -> np.ndarray:
+        """The weights of the distance, without the descriptors that none of the probe's frames has."""
+        whitening, missing = model["whitening"], ~np.isfinite(probe.features()[:, self._used]).any(0)
+        unknown = np.linalg.qr(whitening[missing].T)[0]
+        return whitening - whitening @ unknown @ unknown.T
+
     def _extra_spread(self, measured: np.ndarray, owner: np.ndarray) -> np.ndarray:
         """How much to widen each descriptor's spread, which is more when there are few people.
 
@@ -83,9 +101,15 @@ class Regression:
         return shares * abs(measured).mean(0) * 2 / len(set(owner)) + 1e-9
 
     def _measured(self, model: Model, sample: Sample) -> np.ndarray:
-        """A sample's descriptors (frames, descriptors), with the training mean for any that couldn't be measured."""
-        features = sample.features()
-        return np.where(np.isfinite(features), features, model["usual"])[:, self._used]
+        """A sample's descriptors (frames, descriptors). One that couldn't be measured is predicted from the others."""
+        offsets = (sample.features() - model["usual"])[:, self._used]
+        missing = ~np.isfinite(offsets)
+        offsets[missing] = 0
+        for row in np.flatnonzero(missing.any(1)) if "covariance" in model else ():
+            known, covariance = ~missing[row], model["covariance"]
+            pulls = np.linalg.solve(covariance[np.ix_(known, known)], offsets[row, known])
+            offsets[row, ~known] = covariance[np.ix_(~known, known)] @ pulls
+        return model["usual"][self._used] + offsets
 
     def _rows(self, model: Model, samples: Sequence[Sample], people: np.ndarray) -> tuple[np.ndarray, ...]:
         """Returns every frame's descriptors, its person, and whether it is one of that person's neutral frames."""
