@@ -9,7 +9,7 @@ import trimesh
 
 from facegcn_gui import api
 from facegcn_gui.core.diagnosis.explain import explain
-from facegcn_gui.core.diagnosis.rerun import Case, case_in
+from facegcn_gui.core.diagnosis.rerun import Case
 from facegcn_gui.core.io.layouts.grouping import find_scans
 from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.matching.ignoring import ignoring
@@ -216,7 +216,7 @@ def test_a_failure_of_imported_scores_is_checked_and_put_to_the_other_matchers(p
     people = [2 if label == "Demo02/Surprise" else int(label[5]) - 1 for label in labels]
     np.savez(tmp_path / "own.npz", embeddings=np.eye(3)[people] + np.eye(3)[0] / 9, names=labels)
     evaluation = api.evaluate(project, embeddings=tmp_path / "own.npz")
-    found = explain(project, case_in(evaluation, project.catalogue.sequence("Demo02/Surprise")))
+    found = api.explain(project, "Demo02/Surprise", evaluation=evaluation)
     assert (found.rerun.pair, found.evidence, found.causes) == (("Demo03", "Demo02"), None, [])
     assert "Best: Demo02 ranks first." in found.lines()
     assert "Imported scores, against 3 people" in api.report(project, found, tmp_path / "case.html").read_text()

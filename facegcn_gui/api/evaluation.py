@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..core.diagnosis import explain as explaining
-from ..core.diagnosis.explain import Case, Explanation
+from ..core.diagnosis.explain import Explanation
+from ..core.diagnosis.rerun import Case, case_in
 from ..core.errors import FaceGCNError
 from ..core.evaluation import comparing
 from ..core.evaluation import evaluate as evaluating
@@ -187,10 +188,11 @@ def explain(
     sequence: str,
     method: str = DEFAULT_METHOD,
     *,
+    evaluation: Evaluation | None = None,
     landmark_set: str | None = None,
     job: Job | None = None,
 ) -> Explanation:
-    """Identify a sequence, split the margin into `evidence`, and rank the likely `causes` of a failure.
+    """Identify a sequence, say what `decided` the match, and rank the likely `causes` of a failure.
 
     Parameters
     ----------
@@ -200,12 +202,16 @@ def explain(
         SUBJECT/SEQUENCE or SUBJECT/SESSION/SEQUENCE.
     method
         `best`, `surface`, `facegcn`, `pls`, `mlr`, `mlp` or `baseline`, with any variants after plus signs.
+    evaluation
+        Explain the sequence's match in this evaluation, with its own matcher or imported scores, and its gallery.
     landmark_set
         The name of an imported set to use in place of the detected landmarks.
     job
         Follows the work, receives its warnings, and can cancel it.
     """
     with opened(project) as own:
+        if evaluation:
+            return explaining.explain(own, case_in(evaluation, own.catalogue.sequence(sequence)), job)
         probe = FrameSelection(own.catalogue.sequence(sequence).id)
         return explaining.explain(
             own, Case(method_named(method), probe, sampling=Sampling(landmark_set or DETECTED)), job

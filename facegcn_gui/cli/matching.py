@@ -64,8 +64,11 @@ def _verify(options: Namespace) -> None:
 
 def _explain(options: Namespace) -> None:
     _check_outputs(options)
+    if options.evaluation is not None and (options.method or options.set):
+        raise FaceGCNError("--evaluation has its own method and landmarks, so give neither --method nor --set")
+    evaluation = None if options.evaluation is None else api.evaluations(options.project, [options.evaluation])[0]
     with Progress() as job:
-        found = api.explain(options.project, options.sequence, **_chosen(options), job=job)
+        found = api.explain(options.project, options.sequence, **_chosen(options), evaluation=evaluation, job=job)
     _show(options, found.as_json(), *found.lines())
     _report(options, found)
 

@@ -52,6 +52,7 @@ def add_matching_commands(command: AddCommand) -> None:
     reporting = ("--report", "--pseudonyms", "--no-faces")
     explain = matching("explain", "say why a match went as it did, likeliest cause first", *reporting)
     explain.add_argument("sequence", metavar="SUBJECT/SEQUENCE")
+    explain.add_argument("--evaluation", type=int, metavar="NUMBER", help="explain its match in that kept evaluation")
 
     outputs = ("--plots", "--export-scores")
     evaluate = matching(

@@ -11,7 +11,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QInputDialog, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
 
-from ...core.diagnosis.explain import Case
+from ...core.diagnosis.rerun import Case
 from ...core.errors import NoFaceError, ScanError
 from ...core.matching.gallery import enrolled
 from ...core.matching.identify import Identification, Verification, identify, verify
