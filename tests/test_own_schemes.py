@@ -87,6 +87,14 @@ def test_corrections_follow_a_renaming_and_reach_no_namesake(project):
     assert found(project).states[0] == "corrected"
 
 
+def test_a_point_beyond_the_template_waits_to_be_placed_by_hand(project):
+    [collar] = store(project, Scheme("ours", (Point("collar", "", at=((60, -170, -60),)),))).points
+    correct(project, collar, np.array([1.0, 2, 3]))
+    assert found(project).points.tolist() == [[1, 2, 3]]
+    waiting = {entry.sequence.subject: entry.reason for entry in api.review(project, scheme="ours")}
+    assert waiting == dict.fromkeys(("Demo01", "Demo03"), "has yet to be placed by hand")
+
+
 def test_semilandmarks_are_evenly_spaced_and_bend_to_a_correction(project, tmp_path):
     line = store(project, OURS).outlines[0]
     correct(project, IBUG[54], found(project).points[7])

@@ -76,7 +76,8 @@ def list_tiles(reviewer: Reviewer, index: int | None, frames_of: Sequence | None
         sequence, frames = annotated.sequence, annotated.frames
         oddness = scores.max(1, initial=0) if index is None else scores[:, index]
         for at in range(len(frames)) if frames_of or not frames else [int(oddness.argmax())]:
-            caption = sequence.label if len(frames) == 1 else f"{sequence.label}, frame {frames[at].frame.number}"
+            number = f"frame {frames[at].frame.number}"
+            caption = sequence.label if len(frames) == 1 else number if frames_of else f"{sequence.label}, {number}"
             tiles.append(Tile(sequence, frames[at], caption, float(oddness[at])))
     return sorted(tiles, key=lambda tile: -tile.score_mm)
 

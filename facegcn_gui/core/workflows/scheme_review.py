@@ -11,12 +11,13 @@ from ..landmarks.curves import BY_HAND
 from ..landmarks.points import State
 from ..landmarks.review import FLAGGED_MM, MAX_SCORE_MM, MIN_SCORE_MM, Doubt, Reason
 from ..landmarks.schemes import Scheme, built_in_scheme
-from ..landmarks.shape_outliers import UsualShape, shape_distance_mm, swapped_pairs
+from ..landmarks.shape_outliers import MIN_LIMIT_MM, UsualShape, shape_distance_mm, swapped_pairs
 from ..project.annotations import FrameAnnotations
 from ..project.project import Project
 from .review_inputs import TRUST_IN_PEOPLE, peer_sequences
 from .scheme_points import FramePlaces, scheme_points
 
+LIMIT_IN_MOTION_MM = 15.0  # After a take's first frame, tracked skin rightly moves in ways that the 68 don't show.
 NEIGHBOUR_MM = 12.0  # A detected point that is wrong takes along the automatic points within this distance.
 
 Fault = tuple[float, Reason, str]  # a score in millimetres, a reason, and the reason in words
@@ -115,7 +116,9 @@ class SchemeReview:
                 Reason.MISSING,
                 "is missing, though most scans have it",
             )
-        limit_mm = self.usual.limits_mm[index] * (TRUST_IN_PEOPLE if state in BY_HAND else 1)
+        limit_mm = max(self.usual.limits_mm[index], MIN_LIMIT_MM * TRUST_IN_PEOPLE if state in BY_HAND else 0)
+        if frame and not self.frames[frame].is_placed(point.key):
+            limit_mm = max(limit_mm, LIMIT_IN_MOTION_MM)
         score_mm = min(float(FLAGGED_MM * np.nan_to_num(apart_mm) / limit_mm), MAX_SCORE_MM)
         if state not in BY_HAND and not point.curve:
             beside = built_in_scheme("ibug68").points[point.nearest_ibug]
