@@ -46,7 +46,7 @@ def test_the_tree_follows_people_and_shows_failures_and_progress(user, qtbot):
     assert user.session.playback.sequence.label == "Demo02/Happy"
     user.press("Ctrl+Return")
     assert user.session.playback.sequence.label == STILL
-    qtbot.waitUntil(lambda: (person.child(0).text(1), tree.headerItem().text(1)) == ("checked", "1 of 9 checked"))
+    qtbot.waitUntil(lambda: (person.child(0).text(1), tree.headerItem().text(0)) == ("checked", "1 of 9 checked"))
     user.press("PgUp", "PgUp", "Shift+PgDown")
     assert user.session.playback.sequence.label == STILL
 

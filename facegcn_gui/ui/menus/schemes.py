@@ -33,7 +33,7 @@ def scheme_groups(parts: Parts) -> Menu:
             Action(
                 "edit_scheme",
                 "Edit the scheme",
-                "Ctrl+Shift+L",
+                "Ctrl+Shift+N",
                 schemes.toggle_editing,
                 is_free,
                 lambda: document.edits_scheme,

@@ -88,6 +88,8 @@ class LandmarkPanel(QWidget):
         session.display.changed.connect(self._refresh)
         session.document.changed.connect(self._list_sets)
         session.tasks.progressed.connect(self._list_sets)
+        self._list_sets()
+        self._refresh()
 
     def _refresh(self) -> None:
         session, scene = self._session, self._session.display.scene

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QModelIndex, QPoint, Qt
-from PySide6.QtGui import QAction, QGuiApplication, QIcon
+from PySide6.QtGui import QAction, QGuiApplication, QIcon, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 
 from ...core.workflows.scene import Scene
@@ -25,8 +25,8 @@ class Column(IntEnum):
 HEADINGS = {
     Column.VISIBLE: ("", "Whether it is drawn on the scan", 3.5),
     Column.LOCKED: ("", "Whether it is locked on this frame", 3.5),
-    Column.NAME: ("Landmark", "", 31),
-    Column.STATE: ("State", "A tick means that a person has accepted it", 13),
+    Column.NAME: ("Landmark", "", 34),
+    Column.STATE: ("State", "A tick means that a person has accepted it", 14),
     Column.CONFIDENCE: ("Sure", "The estimated chance that it is within 2 mm of its true place", 6),
     **{column: (column.name.lower(), "In the scan's own units and axes", 9) for column in list(Column)[Column.X :]},
 }
@@ -133,6 +133,14 @@ class LandmarkTable(QTableView):
         self.clicked.connect(self._toggle)
         self.customContextMenuRequested.connect(self._show_menu)
         session.display.changed.connect(self._follow)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The names take the spare width. In a narrow panel they push the coordinates just out of view."""
+        super().resizeEvent(event)
+        spare = self.viewport().width() - sum(self.columnWidth(one) for one in range(Column.X) if one != Column.NAME)
+        beside_places = spare - sum(map(self.columnWidth, range(Column.X, len(Column))))
+        wanted = round(HEADINGS[Column.NAME][2] * self.fontMetrics().averageCharWidth())
+        self.setColumnWidth(Column.NAME, beside_places if beside_places >= wanted else min(spare, wanted + wanted // 4))
 
     def search(self, text: str) -> None:
         """Shows only the landmarks whose names or definition hold every word of `text`."""

@@ -39,7 +39,7 @@ class ReviewPanel(QWidget):
         super().__init__()
         self._queue, self._listed = queue, list[Entry]()
         self.filter, self.summary = QComboBox(), plain_label()
-        self.entries = styled(QListWidget(), uniformItemSizes=True, spacing=3, alternatingRowColors=True)
+        self.entries = styled(QListWidget(), wordWrap=True, spacing=3, alternatingRowColors=True)
         self.entries.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.filter.addItems(list(FILTERS))
         layout = QVBoxLayout(self)
@@ -64,10 +64,11 @@ class ReviewPanel(QWidget):
         queue = self._queue
         flags = sum(entry.is_flag for entry in queue.entries)
         others = len(queue.entries) - flags
-        counts = f"{flags} probably wrong (in bold), {others} more" if flags else f"None is probably wrong; {others}"
+        counts = [f"{flags:,} probably wrong (in bold)"] if flags else []
+        counts += [f"{others:,} worth a look"] if others else []
         self.summary.setText(
-            f"{counts} worth a look. Worst first."
-            if queue.entries
+            f"{' and '.join(counts)}, worst first."
+            if counts
             else "Nothing to review. Entries appear here as frames are detected."
         )
         self.exchange.setVisible(bool(queue.current and queue.current.swapped_with))

@@ -68,7 +68,7 @@ class ScanTree(QTreeWidget):
         self._people: dict[str, QTreeWidgetItem] = {}
         self._counted: dict[int, tuple[object, ...]] = {}  # what each sequence's progress was worked out from
         self._progress: dict[int, Progress] = {}
-        self.setHeaderLabels(["Person", ""])
+        self.setHeaderLabels(["", ""])
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
@@ -127,7 +127,7 @@ class ScanTree(QTreeWidget):
             if not set(own := person.data(0, SEQUENCES)).isdisjoint(changed):
                 _show(person, sum((self._progress.get(id, Progress()) for id in own), Progress()))
         checked = sum(one.checked for one in self._progress.values())
-        self.headerItem().setText(1, f"{checked:,} of {len(self.items):,} checked")
+        self.headerItem().setText(0, f"{checked:,} of {len(self.items):,} checked")
 
     def _rebuild(self, sequences: list[Sequence]) -> None:
         expanded = {subject for subject, person in self._people.items() if person.isExpanded()}
