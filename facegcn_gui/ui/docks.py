@@ -1,11 +1,25 @@
 """The workspace, whose panels can be moved, stacked, floated and closed."""
 
-from PySide6.QtCore import QByteArray, Qt, Signal
+from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QFrame, QMainWindow, QScrollArea, QTabWidget, QWidget
 
 LEFT, RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 WIDTHS = {LEFT: 230, RIGHT: 360}
+
+
+class _Scrolled(QScrollArea):
+    """A panel that is too tall scrolls, so that it can't push the window off a small screen."""
+
+    def __init__(self, panel: QWidget) -> None:
+        super().__init__(widgetResizable=True)
+        self._panel = panel
+        self.setWidget(panel)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def sizeHint(self) -> QSize:
+        return self._panel.sizeHint()
 
 
 class Docks(QMainWindow):
@@ -27,7 +41,7 @@ class Docks(QMainWindow):
     def add(self, panel: QWidget, title: str, area: Qt.DockWidgetArea) -> None:
         dock = self._docks[title] = QDockWidget(title, self)
         dock.setObjectName(title)
-        dock.setWidget(panel)
+        dock.setWidget(_Scrolled(panel))
         dock.visibilityChanged.connect(lambda visible: self._note_visibility(title, visible))
         self._homes[dock] = area
         if not self.restoreDockWidget(dock):
@@ -110,7 +124,7 @@ class Docks(QMainWindow):
         dock.raise_()
 
     def _dock_of(self, panel: QWidget) -> QDockWidget:
-        return next(dock for dock in self._homes if dock.widget() is panel)
+        return next(dock for dock in self._homes if dock.isAncestorOf(panel))
 
     def _note_visibility(self, title: str, visible: bool) -> None:
         if visible != self.is_on_view(title):

@@ -36,6 +36,7 @@ AROUND = np.array([(0, 0, 0), (2, 0, 0), (-2, 0, 0), (0, 2, 0), (0, -2, 0)])  # 
 # Where each distance's letter goes: on which of its lines, and how far along.
 LETTER_PLACES = {"C": (-1, 0.5), "D": (-1, 0.5), "E": (0, 2.2), "F": (0, 0.25), "G": (0, 1.3), "B": (0, 1.25)}
 PATCH, TRAIL, CASING, WIRE, GRID = "#2f7fe0", "#00f0ff", "#101010", "#d8ffff", "#50ffffff"
+FULL_MARKERS_MM = 0.42  # a pixel. On a face that is drawn smaller the markers shrink, so that they don't cover it.
 GRID_LINES = 21
 MAX_LABEL = 6  # letters; a scheme with longer names is labelled by number
 MAX_TRAIL_SEGMENTS = 600  # of all the trails together
@@ -89,12 +90,13 @@ def draw_landmarks(canvas: Canvas, scene: Scene, look: Look, selected: Selected,
     """Draws the markers, the selection, and a legend if there is more than one kind of marker."""
     painter, states = canvas.painter, scene.landmarks.states
     visible = visible_landmarks(canvas.depths, canvas.project(places), scene, look, selected)
+    shrinking = float(np.clip(np.sqrt(FULL_MARKERS_MM / canvas.view.mm_per_pixel), 0.7, 1))
     for layer in dict.fromkeys(LAYER_OF.values()):
         style = look.style(layer)
         with canvas.faded(style.opacity):
             for index, pixel in visible.items():
                 if LAYER_OF[states[index]] is layer:
-                    draw_marker(painter, states[index], pixel[0], pixel[1], style.size)
+                    draw_marker(painter, states[index], pixel[0], pixel[1], shrinking * style.size)
     if Layer.LABELS in look.layers:
         with canvas.faded(look.style(Layer.LABELS).opacity):
             _draw_labels(painter, scene, visible, look.style(Layer.LABELS).size)
