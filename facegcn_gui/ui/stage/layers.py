@@ -37,6 +37,7 @@ AROUND = np.array([(0, 0, 0), (2, 0, 0), (-2, 0, 0), (0, 2, 0), (0, -2, 0)])  # 
 LETTER_PLACES = {"C": (-1, 0.5), "D": (-1, 0.5), "E": (0, 2.2), "F": (0, 0.25), "G": (0, 1.3), "B": (0, 1.25)}
 PATCH, TRAIL, CASING, WIRE, GRID = "#2f7fe0", "#00f0ff", "#101010", "#d8ffff", "#50ffffff"
 FULL_MARKERS_MM = 0.42  # a pixel. On a face that is drawn smaller the markers shrink, so that they don't cover it.
+OUTLINE = "#d2ffffff"
 GRID_LINES = 21
 MAX_LABEL = 6  # letters; a scheme with longer names is labelled by number
 MAX_TRAIL_SEGMENTS = 600  # of all the trails together
@@ -87,8 +88,11 @@ def draw_layers(canvas: Canvas, scene: Scene, look: Look, selected: Selected = N
 
 
 def draw_landmarks(canvas: Canvas, scene: Scene, look: Look, selected: Selected, places: np.ndarray) -> None:
-    """Draws the markers, the selection, and a legend if there is more than one kind of marker."""
+    """Draws the scheme's curves, the markers, the selection, and a legend if there is more than one kind of marker."""
     painter, states = canvas.painter, scene.landmarks.states
+    if look.layers & {Layer.DETECTED, Layer.CORRECTED}:
+        for outline in scene.request.scheme.outlines:
+            canvas.lines(np.stack([places[outline[:-1]], places[outline[1:]]], 1), OUTLINE, 1.2)
     visible = visible_landmarks(canvas.depths, canvas.project(places), scene, look, selected)
     shrinking = float(np.clip(np.sqrt(FULL_MARKERS_MM / canvas.view.mm_per_pixel), 0.7, 1))
     for layer in dict.fromkeys(LAYER_OF.values()):
