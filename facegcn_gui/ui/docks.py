@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QDockWidget, QFrame, QMainWindow, QScrollArea, QTa
 
 LEFT, RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 WIDTHS = {LEFT: 230, RIGHT: 360}
+LEFT_HEIGHTS = [300, 380]
 
 
 class _Scrolled(QScrollArea):
@@ -117,6 +118,8 @@ class Docks(QMainWindow):
     def _give_sizes(self) -> None:
         sides = {dock: WIDTHS[home] for dock, home in self._homes.items() if home in WIDTHS}
         self.resizeDocks(list(sides), list(sides.values()), Qt.Orientation.Horizontal)
+        stacked = [dock for dock, home in self._homes.items() if home == LEFT]
+        self.resizeDocks(stacked, LEFT_HEIGHTS, Qt.Orientation.Vertical)
 
     def _raise(self, dock: QDockWidget) -> None:
         self._set_aside.discard(dock)

@@ -94,10 +94,6 @@ class LayerPanel(QWidget):
         self._options.changed.connect(self._refresh)
         self._options.map_shown.connect(self._show_limits)
 
-    def sizeHint(self) -> QSize:
-        """Room for every layer and the controls."""
-        return QSize(200, self.list.sizeHintForRow(0) * (len(LAYERS) + 5))
-
     @property
     def _layer(self) -> Layer:
         return self._layer_of(self.list.currentItem())

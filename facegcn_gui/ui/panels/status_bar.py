@@ -34,7 +34,7 @@ class StatusBar(QStatusBar):
         self.setMinimumHeight(self.cancel.sizeHint().height() + 6)
         self.addWidget(self.hint, stretch=1)
         for label in (self.hint, self.stage, self.tracking, self.facts):
-            label.setWordWrap(False)
+            styled(label, wordWrap=False, indent=6)
         for widget in (self.stage, self.progress, self.cancel, self.tracking, self.facts, self.location):
             self.addPermanentWidget(widget)
         session.display.changed.connect(self.refresh)

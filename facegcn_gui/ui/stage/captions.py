@@ -6,11 +6,11 @@ import numpy as np
 from PIL import Image
 from PIL.ImageQt import toqimage
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPen
 
 from ...core.colour_scale import STEPS, ColourMap, Limits
 from ...core.landmarks.points import State
-from .canvas import PANEL, Canvas, draw_label
+from .canvas import Canvas, draw_label
 from .markers import draw_marker
 
 MARGIN = 8
@@ -90,15 +90,6 @@ def draw_heading(canvas: Canvas, text: str, panel: QColor | None = None) -> None
     painter.drawRoundedRect(box.adjusted(-MARGIN, -3, MARGIN, 3), 4, 4)
     painter.setPen(canvas.ink)
     painter.drawText(box, CENTRED, text)
-
-
-def draw_scale(painter: QPainter, area: QRectF, low: str, high: str, colours: np.ndarray) -> None:
-    """`colours` (pixels, 3) run from `low` to `high`."""
-    width = painter.fontMetrics().horizontalAdvance(low + high) + 12 + len(colours)
-    start = draw_label(painter, low, area.width() - width - MARGIN, MARGIN, panel=PANEL)
-    ramp = QRectF(start.right(), start.top(), len(colours), start.height())
-    painter.drawImage(ramp, toqimage(Image.fromarray(colours[None])))
-    draw_label(painter, high, ramp.right(), MARGIN)
 
 
 def _round_numbers(near: float) -> list[float]:

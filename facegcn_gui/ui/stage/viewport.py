@@ -127,15 +127,6 @@ class Viewport(VtkWidget):
             self._options.map_shown.emit()
         self.overlay.update()
 
-    def show_ghost(self, mesh: Drawable | None) -> None:
-        self.show_picture(replace(self.picture, ghost=mesh))
-
-    def show_mesh(self, mesh: Drawable | None, coloured: bool) -> None:
-        self.show_picture(replace(self.picture, mesh=mesh, coloured=coloured))
-
-    def hidden_by_mm(self, projected: np.ndarray) -> np.ndarray:
-        return self.depths.hidden_by_mm(projected)
-
     def paint_picture(self, painter: QPainter) -> Canvas:
         """Paints what lies over the meshes, and returns the canvas for anything more."""
         quick = min(TINT_PIXELS_IN_MOTION / max(min(self.view.size), 1), 1)
