@@ -11,6 +11,7 @@ from facegcn_gui.core.exchange.video import _opencv, write_video
 from facegcn_gui.core.jobs.job import Job
 from facegcn_gui.ui.commands.export_view import FIGURE, VIDEO
 from facegcn_gui.ui.stage.markers import PINK
+from facegcn_gui.ui.stage.viewport import visible_viewports
 
 
 def video_frames(path):
@@ -75,3 +76,15 @@ def test_a_video_keeps_time_across_frames_that_are_missing(tmp_path):
     written, fps = video_frames(write_video(tmp_path / "gap.mp4", frames, 29.97, Job(on_warning=said.append)))
     assert ([frame.mean() > 128 for frame in written], fps) == ([False, False, False, True], pytest.approx(29.97))
     assert said == ["1.ply: the file is empty; it is left out"]
+
+
+def test_a_figure_and_the_cameras_keys_take_the_comparison_when_that_is_on_view(user, tmp_path):
+    hidden = user.window.stage.viewport.view
+    user.press("Y", "Shift+F")
+    views = [one.view for one in visible_viewports(user.window)]
+    assert len(views) == 3
+    assert all(abs(view.rotation[2] @ hidden.rotation[2]) < 0.7 for view in views)
+    np.testing.assert_array_equal(user.window.stage.viewport.view.rotation, hidden.rotation)
+    figure = user.export(FIGURE, tmp_path / "three.png", pixels=(900, 400), background="Transparent")
+    is_drawn = np.asarray(Image.open(figure))[200, :, 3] > 0
+    assert [bool(pane[150] and not pane.all()) for pane in is_drawn.reshape(3, 300)] == [True] * 3

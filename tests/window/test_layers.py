@@ -59,7 +59,7 @@ def test_a_colour_map_follows_the_limits_that_are_typed(user):
     user.session.playback.seek(6)
     user.press("2", "D")
     panel, (x, y) = user.window.layer_panel, (user.pixel_of(54) + np.array([12, -12])).astype(int)
-    panel.opacity.setValue(100)
+    panel.map_opacity.setValue(100)
     for limit, is_yellow in (("0.5", True), ("900", False)):
         panel.high.selectAll()
         QTest.keyClicks(panel.high, limit)

@@ -7,19 +7,23 @@ from ...core.workflows.layers import Layer
 from ..panels.layer_panel import LAYERS
 from ..preferences import THEMES, set_theme, theme
 from ..state.navigation import Navigation
-from .action import ARROWS, Action, Menu, Parts
+from .action import ARROWS, Action, Condition, Menu, Parts
 
 PANEL_KEYS = {"Scans": "", "Layers": "Ctrl+L", "Landmarks": "", "Review": "", "Measure": "", "Match": "", "Why": ""}
 CLOSE_UP_TIP = "The skin round the selected landmark, enlarged, from the front and in profile"
+UNWRAPPED_TIP = "Lay the skin flat. If the tracking is right, its texture stays put as you scrub"
 PROFILE_TIP = "Show a profile beside the main view. Points can be placed in either"
 
 
 def view_menu(parts: Parts) -> Menu:
     session, options, stage, is_open = parts.session, parts.session.options, parts.stage, parts.is_open
 
-    def switch(layer: Layer, key: str, tip: str) -> Action:
+    def shows_scan() -> object:
+        return is_open() and parts.match_controller.currentIndex() == 0
+
+    def switch(layer: Layer, key: str, tip: str, enabled: Condition = is_open) -> Action:
         toggle = partial(session.options.toggle, layer)
-        return Action(layer.name, layer.value, key, toggle, is_open, lambda: layer in session.options.layers, tip)
+        return Action(layer.name, layer.value, key, toggle, enabled, lambda: layer in session.options.layers, tip)
 
     def choose_rigid() -> None:
         session.document.apply(set_rigid_points(session.selection.points))
@@ -28,13 +32,17 @@ def view_menu(parts: Parts) -> Menu:
         [switch(layer, *details) for layer, details in LAYERS.items()],
         [
             Action(
-                "profile", "Profile beside", "P", options.toggle_profile, is_open, lambda: options.profile, PROFILE_TIP
+                "profile",
+                "Profile beside",
+                "P",
+                options.toggle_profile,
+                shows_scan,
+                lambda: options.profile,
+                PROFILE_TIP,
             ),
             switch(Layer.CLOSE_UP, "C", CLOSE_UP_TIP),
-            switch(Layer.STILL_HEAD, "H", "Cancel head motion"),
-            switch(
-                Layer.UNWRAPPED, "U", "Lay the skin flat. If the tracking is right, its texture stays put as you scrub"
-            ),
+            switch(Layer.STILL_HEAD, "H", "Cancel head motion", shows_scan),
+            switch(Layer.UNWRAPPED, "U", UNWRAPPED_TIP, shows_scan),
             Action("rigid", "Judge head motion by the selected landmarks", "", choose_rigid, is_open),
         ],
         [

@@ -44,7 +44,8 @@ LAYERS = {
     Layer.SHAPE_ASYMMETRY: ("B", "How far the face stands out beyond the other side's mirror image"),
     Layer.MOVEMENT_ASYMMETRY: ("Shift+B", "How much further the skin has moved than on the other side"),
 }
-WITHOUT_SIZE = MAP_LAYERS | {Layer.TEXTURE, Layer.PATCHES}
+WITHOUT_OPACITY = MAP_LAYERS | {Layer.TEXTURE}  # Whatever map is on view has controls of its own.
+WITHOUT_SIZE = WITHOUT_OPACITY | {Layer.PATCHES}
 MAX_LIMIT = 1e6
 
 
@@ -64,6 +65,7 @@ class LayerPanel(QWidget):
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         header.setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.opacity, self.size_factor = _percent_slider(10, 100), _percent_slider(40, 300)
+        self.map_opacity = _percent_slider(10, 100)
         self.patch_points = styled(QSpinBox(), minimum=1, maximum=2000, suffix=" vertices", keyboardTracking=False)
         self.only_selected = QCheckBox("Selected only")
         self.low, self.high = (styled(QDoubleSpinBox(), keyboardTracking=False, minimumWidth=50) for _ in range(2))
@@ -76,6 +78,7 @@ class LayerPanel(QWidget):
         self._form.addRow("", self.only_selected)
         self._form.addRow(self._limits_title)
         self._form.addRow(self._limits)
+        self._form.addRow("Opacity", self.map_opacity)
         layout = styled(QVBoxLayout(self), spacing=4)
         layout.setContentsMargins(4, 0, 4, 4)
         layout.addWidget(self.list, stretch=1)
@@ -90,6 +93,7 @@ class LayerPanel(QWidget):
         for box in (self.low, self.high):
             box.valueChanged.connect(self._set_limits)
         self.patch_points.valueChanged.connect(lambda count: setattr(self._options, "patch_points", count))
+        self.map_opacity.valueChanged.connect(lambda percent: setattr(self._options, "map_opacity", percent / 100))
         self.only_selected.toggled.connect(lambda only: setattr(self._options, "only_selected_patch", only))
         self._options.changed.connect(self._refresh)
         self._options.map_shown.connect(self._show_limits)
@@ -120,9 +124,9 @@ class LayerPanel(QWidget):
     def _show_controls(self) -> None:
         options, layer = self._options, self._layer
         style = options.look.style(layer)
-        opacity = options.map_opacity if layer in MAP_LAYERS else style.opacity
         for control, value in (
-            (self.opacity, round(100 * opacity)),
+            (self.opacity, round(100 * style.opacity)),
+            (self.map_opacity, round(100 * options.map_opacity)),
             (self.size_factor, round(100 * style.size)),
             (self.patch_points, options.patch_points),
         ):
@@ -130,7 +134,7 @@ class LayerPanel(QWidget):
                 control.setValue(value)
         with QSignalBlocker(self.only_selected):
             self.only_selected.setChecked(options.only_selected_patch)
-        self.opacity.setEnabled(layer is not Layer.TEXTURE)
+        self._form.setRowVisible(self.opacity, layer not in WITHOUT_OPACITY)
         self._form.setRowVisible(self.size_factor, layer not in WITHOUT_SIZE)
         for widget in (self.patch_points, self.only_selected):
             self._form.setRowVisible(widget, layer is Layer.PATCHES)
@@ -138,11 +142,13 @@ class LayerPanel(QWidget):
 
     def _show_limits(self) -> None:
         colour_map = self._colour_map
-        for row in (self._limits_title, self._limits):
+        for row in (self._limits_title, self._limits, self.map_opacity):
             self._form.setRowVisible(row, colour_map is not None)
         if colour_map is None:
             return
-        self._limits_title.setText(f"Colour limits ({colour_map.unit})" if colour_map.unit else "Colour limits")
+        self._limits_title.setText(
+            f"Colour map: limits in {colour_map.unit}" if colour_map.unit else "Colour map: limits"
+        )
         low, high = self._options.look.limits_of(colour_map)
         step, decimals = _step_for(colour_map.limit)
         for box, value, least, most in (
@@ -154,11 +160,7 @@ class LayerPanel(QWidget):
                     styled(box, decimals=decimals, singleStep=step, minimum=least, maximum=most, value=value)
 
     def _set_style(self) -> None:
-        opacity = self.opacity.value() / 100
-        if self._layer in MAP_LAYERS:
-            self._options.map_opacity = opacity
-        else:
-            self._options.set_style(self._layer, Style(opacity, self.size_factor.value() / 100))
+        self._options.set_style(self._layer, Style(self.opacity.value() / 100, self.size_factor.value() / 100))
 
     def _set_limits(self) -> None:
         if colour_map := self._colour_map:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -13,6 +13,7 @@ from .view import DepthMap, View
 
 HIDDEN_MM, CHORD_HIDDEN_MM = 5.0, 25.0  # behind the surface; straight lines pass under it on purpose
 PANEL = QColor(16, 18, 22, 205)
+CAPTION_GAP = 4
 ARROW_HEAD_PIXELS, ARROW_HEAD_DEGREES = 5.0, 25
 
 
@@ -26,6 +27,7 @@ class Canvas:
     on_paper: bool = False  # whether the background is white or transparent, so that captions need dark ink
     has_legends: bool = True
     pose: Similarity = UNMOVED  # from the places that are drawn to the view's space
+    stacked: list[float] = field(default_factory=list)  # the heights of the captions at the bottom left
 
     @property
     def view(self) -> View:
@@ -43,6 +45,11 @@ class Canvas:
     def panel(self) -> QColor:
         """The colour behind captions."""
         return QColor(255, 255, 255, 215) if self.on_paper else PANEL
+
+    def room_at_bottom(self, height: float) -> float:
+        """The top of a place for a caption at the bottom left, above those that are there already."""
+        self.stacked.append(height + CAPTION_GAP)
+        return self.area.height() - CAPTION_GAP - sum(self.stacked)
 
     def moved(self, pose: Similarity) -> "Canvas":
         """A canvas for places that `pose` brings into this one's space."""

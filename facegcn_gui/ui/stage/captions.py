@@ -17,23 +17,25 @@ MARGIN = 8
 VALUES_TOP = 40  # Prompts and a figure's captions go above the values.
 BAR_WIDTH, BAR_HEIGHT, TICK = 232, 12, 4
 MAX_TICKS = 6
-SCALE_BAR_PIXELS = 130  # at most
+SCALE_BAR_PIXELS, SCALE_BAR_HEIGHT = 130, 30  # at most
 CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 
 
 def draw_values(canvas: Canvas, rows: list[tuple[str, str]]) -> None:
-    """Lists texts at the top left, each after a stripe of its colour."""
+    """Lists texts, each after a stripe of its colour: beside the face, or under it in a narrow view."""
     painter, metrics = canvas.painter, canvas.painter.fontMetrics()
-    width, line = max((metrics.horizontalAdvance(text) for text, _ in rows), default=0), metrics.height()
-    painter.fillRect(QRectF(MARGIN, VALUES_TOP, width + 14, line * len(rows)), canvas.panel)
+    width, line = max(metrics.horizontalAdvance(text) for text, _ in rows), metrics.height()
+    is_narrow = canvas.area.width() < canvas.area.height()
+    top = canvas.room_at_bottom(line * len(rows)) if is_narrow else VALUES_TOP
+    painter.fillRect(QRectF(MARGIN, top, width + 14, line * len(rows)), canvas.panel)
     for row, (text, colour) in enumerate(rows):
-        painter.fillRect(QRectF(MARGIN, VALUES_TOP + row * line, 4, line), QColor(colour))
-        draw_label(painter, text, MARGIN + 5, VALUES_TOP + row * line, canvas.ink, QColor("transparent"))
+        painter.fillRect(QRectF(MARGIN, top + row * line, 4, line), QColor(colour))
+        draw_label(painter, text, MARGIN + 5, top + row * line, canvas.ink, QColor("transparent"))
 
 
 def draw_legend(canvas: Canvas, states: list[State]) -> None:
     painter = canvas.painter
-    x, y = float(MARGIN), canvas.area.height() - MARGIN - painter.fontMetrics().height()
+    x, y = float(MARGIN), canvas.room_at_bottom(painter.fontMetrics().height())
     for state in states:
         box = draw_label(painter, f"     {state} ", x, y, canvas.ink, canvas.panel)
         draw_marker(painter, state, x + 10, box.center().y())
@@ -41,13 +43,13 @@ def draw_legend(canvas: Canvas, states: list[State]) -> None:
 
 
 def draw_colour_bar(canvas: Canvas, colour_map: ColourMap, limits: Limits) -> None:
-    """Draws the title, the colours with their ticks, and the words for the two ends, above the legend."""
+    """Draws the title, the colours with their ticks, and the words for the two ends."""
     painter, metrics, pad = canvas.painter, canvas.painter.fontMetrics(), 14
     line, width = metrics.height(), min(BAR_WIDTH, canvas.area.width() - 2 * MARGIN)
     title = f"{colour_map.title} ({colour_map.unit})" if colour_map.unit else colour_map.title
     title_height = metrics.boundingRect(0, 0, int(width) - 8, 0, CENTRED, title).height() + 6
     height = title_height + BAR_HEIGHT + TICK + line * (1 + any(colour_map.ends)) + 3
-    box = QRectF(MARGIN, canvas.area.height() - MARGIN - line - 4 - height, width, height)
+    box = QRectF(MARGIN, canvas.room_at_bottom(height), width, height)
     ramp = QRectF(box.left() + pad, box.top() + title_height, width - 2 * pad, BAR_HEIGHT)
     painter.fillRect(box, canvas.panel)
     steps = np.rint(colour_map.shares(np.linspace(*limits, STEPS), limits) * (STEPS - 1)).astype(int)

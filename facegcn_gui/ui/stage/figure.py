@@ -13,13 +13,14 @@ from ...core.geometry.mesh import Mesh
 from ...core.geometry.render import render
 from ..state.view_options import Look
 from .canvas import Canvas
-from .captions import draw_heading, draw_scale_bar
+from .captions import SCALE_BAR_HEIGHT, draw_heading, draw_scale_bar
 from .drawable import CLAY, GHOST, OWN_COLOURS, Material, lighting
 from .picture import Picture
 from .view import DepthMap, View
 from .viewport import BACKGROUND
 
 TILE = 1024  # Meshes are drawn in squares of at most this many pixels, which bounds the memory that it takes.
+MIN_VIEW_PIXELS = 420  # A smaller view is drawn as if it were this large, or its text would crowd the figure.
 MAX_PIXELS_TO_SMOOTH = 1_500_000  # Smaller figures are drawn at twice the size, so that outlines aren't jagged.
 
 
@@ -53,7 +54,7 @@ def draw_figure(panes: list[Pane], look: Look, options: FigureOptions) -> Image.
     figure = blank_figure(options)
     width, height = options.size[0] // len(panes), options.size[1]
     for number, pane in enumerate(panes):
-        zoom = min(width, height) / max(min(pane.view.size), 1)
+        zoom = min(width, height) / max(min(pane.view.size), MIN_VIEW_PIXELS)
         view = replace(pane.view, size=(round(width / zoom), round(height / zoom)))
         surfaces, depth_mm = _draw_meshes(pane.picture, view, zoom * (1 + (width * height < MAX_PIXELS_TO_SMOOTH)))
         with QPainter(figure) as painter:
@@ -64,6 +65,8 @@ def draw_figure(panes: list[Pane], look: Look, options: FigureOptions) -> Image.
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             rows, columns = depth_mm.shape
             painter.drawImage(QRectF(canvas.area), QImage(surfaces.data, columns, rows, QImage.Format.Format_RGBA8888))
+            if options.scale_bar and pane.picture.unit and view.size[0] < view.size[1]:
+                canvas.room_at_bottom(SCALE_BAR_HEIGHT)  # In a narrow view the other captions must go above it.
             pane.picture.paint(canvas, look)
             if options.captions and pane.picture.caption:
                 draw_heading(canvas, pane.picture.caption)

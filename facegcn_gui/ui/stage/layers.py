@@ -83,7 +83,7 @@ def draw_layers(canvas: Canvas, scene: Scene, look: Look, selected: Selected = N
     rows += [(_described(measure, scene), PINK) for measure in scene.contours]
     if len(scene.rings):
         rows.append((in_true_units(f"Rings every {RING_RADII_MM[0]:g} mm", scene), "white"))
-    if canvas.has_legends:
+    if rows and canvas.has_legends:
         draw_values(canvas, rows)
 
 

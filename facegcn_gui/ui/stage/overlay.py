@@ -25,7 +25,7 @@ class Overlay(PictureOverlay):
         super().__init__(viewport)
         self._session, self.viewport, self._has_close_ups = session, viewport, has_close_ups
         self.clicks: list[np.ndarray] = []  # surface points that a tool has collected
-        self.prompt = ""
+        self.display, self.prompt = session.display, ""
         self.amend: Callable[[Picture], Picture] = lambda picture: picture  # for views that add to the scene's picture
         viewport.cover_with(self)
         session.display.changed.connect(self.refresh)

@@ -12,6 +12,8 @@ from .captions import draw_colour_bar
 from .drawable import Drawable
 from .tints import draw_colour_map
 
+FULL_TEXT_WIDTH = 400  # pixels; a narrower view has smaller text
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -30,6 +32,9 @@ class Picture:
     def paint(self, canvas: Canvas, look: Look) -> None:
         """Paints everything but the meshes."""
         canvas = replace(canvas, has_legends=self.has_legends)
+        font = canvas.painter.font()
+        font.setPointSizeF(font.pointSizeF() * max(min(canvas.area.width() / FULL_TEXT_WIDTH, 1), 0.8))
+        canvas.painter.setFont(font)
         canvas.painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         if self.colour_map:
             with canvas.faded(look.map_opacity):

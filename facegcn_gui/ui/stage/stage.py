@@ -20,7 +20,7 @@ from .picture import Picture
 from .pointer import Pointer
 from .scene_picture import UP, face_pose, following_head, profile_rotation, turned
 from .view import View
-from .viewport import Viewport
+from .viewport import Viewport, visible_viewports
 
 FACE_SPAN_MM = 250.0
 KEY_TURN_PIXELS = 40  # as far as a drag of this length
@@ -55,25 +55,22 @@ class Stage(QWidget):
         for viewport in filter(None, (self.viewport, self.profile)):
             viewport.close()
 
+    @property
+    def _on_view(self) -> Overlay:
+        """The first view that can be seen. On a comparison's tab it is one of its faces, which the others follow."""
+        overlays = (one.overlay for one in visible_viewports(self.window()))
+        return next((one for one in overlays if isinstance(one, Overlay)), self.overlay)
+
     def face_front(self, yaw_degrees: float = 0, pitch_degrees: float = 0) -> None:
-        """Frame the face, or the whole scan while no face is known."""
-        scene, turn = self._session.display.scene, turned(yaw_degrees, pitch_degrees)
-        if scene is None or scene.surface is None:
-            return
-        if scene.unwrapped:
-            self.viewport.look(View(span_mm=0.8 * FLAT_SIDE))
-        elif pose := face_pose(scene):
-            self.viewport.look(View(turn @ pose.rotation, pose.inverse()(PIVOT), FACE_SPAN_MM / pose.scale))
-        elif mesh := self._session.display.drawable:
-            self.viewport.look(View(turn, mesh.centre, 1.6 * mesh.radius or 1.0))
-            self._awaits_face = True
+        self._frame(self._on_view, turned(yaw_degrees, pitch_degrees))
 
     def turn(self, right: int, up: int) -> None:
-        self.viewport.steer(self.viewport.view.orbited(KEY_TURN_PIXELS * np.array([right, -up])))
+        viewport = self._on_view.viewport
+        viewport.steer(viewport.view.orbited(KEY_TURN_PIXELS * np.array([right, -up])))
 
     def zoom(self, factor: float) -> None:
-        view = self.viewport.view
-        self.viewport.steer(view.zoomed(factor, np.array(view.size) / 2))
+        viewport = self._on_view.viewport
+        viewport.steer(viewport.view.zoomed(factor, np.array(viewport.view.size) / 2))
 
     def visit(self, frame: Frame, point: Point | None, *, select: bool = True) -> None:
         """Go to a frame, select the point and turn the camera to it."""
@@ -82,6 +79,19 @@ class Stage(QWidget):
             session.document.choose_scheme("ibug68")
         session.playback.show_frame(frame.id)
         session.selection.select(session.document.scheme.index_of_key.get(point.key) if point and select else None)
+
+    def _frame(self, overlay: Overlay, turn: np.ndarray) -> None:
+        """Frame the face, or the whole scan while no face is known."""
+        scene, mesh = overlay.display.scene, overlay.display.drawable
+        if scene is None or mesh is None:
+            return
+        if scene.unwrapped:
+            overlay.viewport.look(View(span_mm=0.8 * FLAT_SIDE))
+        elif pose := face_pose(scene):
+            overlay.viewport.look(View(turn @ pose.rotation, pose.inverse()(PIVOT), FACE_SPAN_MM / pose.scale))
+        else:
+            overlay.viewport.look(View(turn, mesh.centre, 1.6 * mesh.radius or 1.0))
+            self._awaits_face = overlay is self.overlay
 
     def _show_scene(self) -> None:
         scene, previous = self._session.display.scene, self._previous
@@ -106,7 +116,7 @@ class Stage(QWidget):
             self._awaits_face and has_shape(scene.core) and not self._session.selection.point
         ):
             self._framed = subject
-            self.face_front()
+            self._frame(self.overlay, turned(0))
         elif scene.unwrapped:
             self._visit_target = None
         elif (
