@@ -3,10 +3,11 @@ import os
 import numpy as np
 import pytest
 from planted import spoil
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtTest import QTest
 from wandering import contents, wander
 
+from facegcn_gui.core.project.skins import is_tracked
 from facegcn_gui.core.workflows.layers import Layer
 from facegcn_gui.ui.commands.action_finder import ActionFinder
 from facegcn_gui.ui.icons import ICONS
@@ -153,3 +154,21 @@ def test_the_last_edit_is_not_sought_on_a_person_who_has_been_removed(user):
     user.window.commands["remove_subject"].trigger()
     user.wait()
     assert not user.window.commands["last_edit"].isEnabled()
+
+
+def test_the_window_fits_a_laptops_screen(user):
+    assert user.window.minimumSizeHint().boundedTo(QSize(1280, 640)) == user.window.minimumSizeHint()
+
+
+def test_skin_that_is_being_tracked_when_its_person_is_removed_is_not_kept(new_user, project_path):
+    user = new_user()
+    user.open(project_path)
+    sequence = user.session.project.catalogue.sequence("Demo02/Surprise")
+    user.session.playback.show(sequence)
+    frames = user.session.playback.frames
+    user.session.options.toggle(Layer.WIREFRAME)
+    user.qtbot.waitUntil(lambda: user.session.tracking.busy, timeout=60_000)
+    user.session.options.toggle(Layer.WIREFRAME)
+    user.window.commands["remove_subject"].trigger()
+    user.qtbot.waitUntil(lambda: not user.session.tracking.busy, timeout=60_000)
+    assert not any(map(is_tracked, frames))

@@ -1,5 +1,6 @@
 """Tracks the skin in the background: the frame on screen, its sequence, and then the rest of the project."""
 
+import shutil
 from itertools import islice
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -38,6 +39,7 @@ class TrackingQueue(QObject):
         for signal in (display.scene_shown, tasks.changed):
             signal.connect(self._wake)
         document.closed.connect(self._forget)
+        document.cleared.connect(self._start_over)
 
     @property
     def busy(self) -> bool:
@@ -57,7 +59,12 @@ class TrackingQueue(QObject):
     def _forget(self) -> None:
         self._rest.stop()
         self._job.cancel()
-        self._job, self._tried, self._visited = Job(), set(), set()
+        self._job = Job()
+        self._start_over()
+
+    def _start_over(self) -> None:
+        """Removing a person empties the whole cache."""
+        self._tried, self._visited, self._left = set(), set(), (None, 0)
 
     def _wake(self) -> None:
         self._rest.start()
@@ -96,6 +103,11 @@ class TrackingQueue(QObject):
                 self._visited.add(sequence.id)
                 trim(cache_folder(project.path))
         track_frames(batch, job, in_workers=True)
+        job.check()
+        if any(project.catalogue.frame(one.frame.id) is None for one in batch):
+            # Their person may have been removed meanwhile, and nothing of them may stay in the cache.
+            shutil.rmtree(cache_folder(project.path), ignore_errors=True)
+            self._start_over()
         return bool(batch)
 
     def _take(self, were_any: bool) -> None:
