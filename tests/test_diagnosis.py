@@ -111,9 +111,20 @@ def test_a_cropped_edge_explains_a_failure_but_is_no_fault(project, tmp_path):
         return replace(mesh, triangles=mesh.triangles[(mesh.vertices[:, 1] > points[57, 1] - 3)[mesh.triangles].all(1)])
 
     probe = rescanned(project, tmp_path, cropped, "Demo02/Neutral")
-    [cause] = unsure(project, probe).causes
+    cause = unsure(project, probe).causes[0]
     assert (cause.code, cause.is_data_fault, "chin" in cause.text) == ("cropped-edge", False, True)
     assert api.explain(project, probe).causes == []
+
+
+def test_a_poor_scan(project, tmp_path):
+    def noisy(mesh, _):
+        coarse = mesh.coarsened(3.0)
+        return replace(
+            coarse, vertices=coarse.vertices + np.random.default_rng(0).normal(0, 0.8, coarse.vertices.shape)
+        )
+
+    causes = unsure(project, rescanned(project, tmp_path, noisy, "Demo02/Neutral")).causes
+    assert [(cause.code, "a depth camera's noise" in cause.text) for cause in causes] == [("poor-scan", True)]
 
 
 def test_a_turned_head(project, tmp_path):
@@ -249,6 +260,9 @@ def test_the_demos_planted_failure_fails_is_diagnosed_and_is_mended(project, tmp
     probe = f"Demo02/{take.expression}"
     assert api.identify(project, probe, "pls").decision != "Demo02"
     found = api.explain(project, probe, "pls")
-    assert "the ratio" in found.decided.text
+    assert re.match(r"The choice of Demo0. rests on the ratio .*, Demo02 ranks first\.", found.decided.text)
     assert [(one.method, one.rank) for one in found.opinions] == [("best", 1), ("surface", 1), ("facegcn", None)]
+    project.history.apply(found.decided.mend.edit())
+    assert api.identify(project, probe, "pls").decision == "Demo02"
+    project.history.undo()
     assert mended(project, probe, "misplaced-landmark", "pls").text.endswith("Moved back, Demo02 ranks first.")

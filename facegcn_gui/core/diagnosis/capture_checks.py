@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..matching.features.regions import REGIONS
+from ..matching.methods.best import pair_noise_mm
+from ..matching.methods.calibration import at_noise
 from ..matching.sampling import SampledSequence
 from ..wording import listed
 from .causes import Cause, Code, in_frames
@@ -14,6 +16,7 @@ from .skin_coverage import area_mm2, main_regions, scanner_direction
 
 MIN_CROP_MM2 = 800.0
 MIN_TURN_DEGREES = 20.0
+MIN_NOISE_SHARE = 0.5  # of a depth camera's
 MAX_SCANS_COMPARED = 4
 
 
@@ -61,3 +64,20 @@ def turned_head(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Ca
             f" {inputs.name(inputs.subject)} was enrolled, so the scanner saw the far side poorly."
         )
         yield Cause(Code.TURNED_HEAD, text, suspect.sequence, degrees / MIN_TURN_DEGREES, tuple(suspect.numbers))
+
+
+def poor_scan(inputs: DiagnosisInput, suspect: SampledSequence) -> Iterator[Cause]:
+    """Find a noisy probe, or scans on which the matcher itself says that it can't decide."""
+    match = inputs.run.match
+    if inputs.run.is_right or suspect is not inputs.probe:
+        return
+    [signatures] = inputs.measured([suspect], "signature")
+    noisiest = at_noise("best", "noise_mm", 1.0)  # The shipped figures end at a depth camera's.
+    times = float(np.median(pair_noise_mm(signatures, signatures)) / noisiest)
+    name = inputs.name(suspect.sequence)
+    if match.too_poor:
+        text = f"{name} is too poor to decide on: {match.quality}. Even the true person would seldom be named."
+        yield Cause(Code.POOR_SCAN, text, suspect.sequence, 2.5, tuple(suspect.numbers))
+    elif times > MIN_NOISE_SHARE:
+        text = f"{name} has {times:.1f} times a depth camera's noise, which blurs its landmarks and its finer shape."
+        yield Cause(Code.POOR_SCAN, text, suspect.sequence, times / MIN_NOISE_SHARE, tuple(suspect.numbers))

@@ -19,6 +19,7 @@ CHECKS = (
     identity_checks.look_alike,
     capture_checks.cropped_edge,
     capture_checks.turned_head,
+    capture_checks.poor_scan,
 )
 # A fault of the first kind makes its sequence seem to have these too.
 SIDE_EFFECTS = {

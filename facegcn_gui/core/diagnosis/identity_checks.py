@@ -11,7 +11,7 @@ from ..project import edits
 from .causes import Cause, Code, Mend, unenrolling
 from .diagnosis_input import MAX_PEERS, DiagnosisInput
 
-MIRROR_GAIN = 1 / 3  # of a clear gap in likeness
+MIRROR_GAIN = 0.2  # of a clear gap in likeness
 ALIKE = 0.85  # of the likeness that makes two scans one person
 
 

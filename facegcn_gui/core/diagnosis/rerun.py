@@ -8,7 +8,7 @@ from ..evaluation.protocols import Split
 from ..evaluation.result import IMPORTED, Evaluation, HardCase
 from ..jobs.job import Job
 from ..matching.gallery import SameScans
-from ..matching.identify import Candidate, Identification, ranked, require_face
+from ..matching.identify import TOO_POOR, Candidate, Identification, ranked, require_face
 from ..matching.methods.calibration import DEFAULT_FALSE_ACCEPTS
 from ..matching.methods.matcher import Evidence
 from ..matching.methods.registry import Method, method_named
@@ -108,7 +108,10 @@ class Rerun:
             return f"{subject} isn't in the gallery"
         if self.rank > 1:
             return f"{subject} ranks {self.rank} of {len(self.match.candidates)}, behind {name(self.pair[0])}"
-        return f"{subject} ranks first{'' if self.match.decision else ', but below the threshold'}"
+        if self.match.decision:
+            return f"{subject} ranks first"
+        reason = f"the scans are {TOO_POOR}" if self.match.too_poor else "below the threshold"
+        return f"{subject} ranks first, but {reason}"
 
 
 def case_of(evaluation: Evaluation, row: HardCase) -> Case:
