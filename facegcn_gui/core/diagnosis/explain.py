@@ -7,7 +7,7 @@ from ..matching.methods.matcher import Evidence
 from ..matching.pseudonyms import REAL_NAMES, DisplayNames
 from ..matching.sampling import by_id, prepared_samples
 from ..project.project import Project
-from .causes import Cause
+from .causes import Cause, Code
 from .deciding import Decision, what_decided
 from .diagnose import diagnose
 from .diagnosis_input import DiagnosisInput
@@ -102,7 +102,9 @@ def with_causes(
         helps = after is not None and after.puts_right(run)
         if after and cause.mend:
             cause = replace(cause, text=f"{cause.text} {cause.mend.done}, {after.standing(names, since=run)}.")
-        if helps and cause.strength >= found[0].strength / 2:
+        # Against a twin any small change may turn the match, so there only a fault's mend says much.
+        is_telling = cause.is_data_fault or all(one.code != Code.LOOK_ALIKE for one in found)
+        if helps and is_telling and cause.strength >= found[0].strength / 2:
             mending.append(cause)
         elif helps or not cause.needs_proof:
             others.append(cause)
