@@ -22,6 +22,7 @@ from .evaluation import (
 from .matching import estimate_training, export_descriptors, export_patches, gallery, identify, train, verify
 from .measuring import align, export_mean_face, measure, share_measurements
 from .schemes import add_scheme, export_scheme, schemes
+from .skin import export_meshes, place, skins, steady, unplace
 from .study import detect, relink, remove_subject, restore, scans
 
 __all__ = [
@@ -47,6 +48,7 @@ __all__ = [
     "export_descriptors",
     "export_difference",
     "export_mean_face",
+    "export_meshes",
     "export_patches",
     "export_scheme",
     "export_scores",
@@ -57,6 +59,7 @@ __all__ = [
     "landmarks",
     "measure",
     "open_window",
+    "place",
     "plot_difference",
     "plot_evaluations",
     "read_scan",
@@ -70,6 +73,9 @@ __all__ = [
     "scans",
     "schemes",
     "share_measurements",
+    "skins",
+    "steady",
     "train",
+    "unplace",
     "verify",
 ]

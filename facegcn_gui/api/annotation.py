@@ -112,7 +112,7 @@ def export_animation(
     project
         The `.facegcn` file, or an open `Project`.
     out
-        The .gif file to write.
+        The .gif or .mp4 file to write.
     sequence
         SUBJECT/SEQUENCE or SUBJECT/SESSION/SEQUENCE.
     landmark_set

@@ -17,7 +17,7 @@ from ..core.wording import counted
 from ..core.workflows.overview import overview
 from ..demo.run import default_folder
 from ..doctor_checks import has_display
-from . import checking, difference, matching, measuring
+from . import checking, difference, matching, measuring, skin
 from .printing import table, warn
 from .progress import Progress
 
@@ -80,6 +80,8 @@ def _export(options: Namespace) -> None:
             written = api.export_patches(project, options.out, **common)
         elif options.descriptors:
             written = api.export_descriptors(project, options.out, **common)
+        elif options.meshes:
+            written = api.export_meshes(project, options.out, format=options.format, **common)
         elif options.animation:
             written = api.export_animation(project, options.out, options.animation, **common)
         else:
@@ -142,6 +144,7 @@ COMMANDS: dict[str, Callable[[Namespace], int | None]] = {
     "restore": _restore,
     "remove": _remove,
     "doctor": _doctor,
+    **skin.COMMANDS,
     **checking.COMMANDS,
     **measuring.COMMANDS,
     **difference.COMMANDS,

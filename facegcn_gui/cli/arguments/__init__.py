@@ -9,6 +9,7 @@ from .command import AddCommand
 from .difference import add_difference_command
 from .matching import add_matching_commands
 from .measuring import add_measuring_commands
+from .skin import add_skin_commands
 from .study import add_study_commands
 
 
@@ -22,6 +23,7 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--version", action="version", version=f"FaceGCN Studio {version('facegcn-gui')}")
     command = AddCommand(top.add_subparsers(dest="command", metavar="COMMAND", required=True))
     add_study_commands(command)
+    add_skin_commands(command)
     add_checking_commands(command)
     add_measuring_commands(command)
     add_difference_command(command)

@@ -35,7 +35,7 @@ def add_study_commands(command: AddCommand) -> None:
         "--format",
         default="",
         metavar="F",
-        help="wide (a row for each specimen) or slicer-table for .csv; morphologika for .txt",
+        help="wide (a row for each specimen) or slicer-table for .csv; morphologika for .txt; obj for --meshes",
     )
     export.add_argument("--scheme", help=f"{SCHEME_HELP}; by default ibug68, or an imported set's own")
     export.add_argument("--augmented", action="store_true", help="add Face-GCN's augmented points")
@@ -44,7 +44,8 @@ def add_study_commands(command: AddCommand) -> None:
     instead = export.add_mutually_exclusive_group()
     instead.add_argument("--patches", action="store_true", help="write Face-GCN's tensors and graph instead (.npz)")
     instead.add_argument("--descriptors", action="store_true", help="write the PLS ratios instead (.csv)")
-    instead.add_argument("--animation", metavar="SUBJECT/SEQUENCE", help="write an animation instead (.gif)")
+    instead.add_argument("--animation", metavar="SUBJECT/SEQUENCE", help="write an animation instead (.gif or .mp4)")
+    instead.add_argument("--meshes", action="store_true", help="write the template on every frame instead, to a folder")
 
     taking = command("import", "take landmarks from a file or a folder of files", on_project=True)
     taking.add_argument("file", metavar="FILE", help=f"{FORMATS_HELP}, .lm3")

@@ -45,6 +45,6 @@ def mixture_for(surface: Surface, place: np.ndarray) -> tuple[np.ndarray, np.nda
     distances = np.linalg.norm(offsets, axis=1)
     near = np.flatnonzero(distances < 3 * distance + 4)
     near = near[distances[near].argsort()][:: len(near) // MAX_MIXED + 1]
-    ridge = np.diag(0.05 + distances[near] ** 2 / 300)
+    ridge = np.diag((distances[near] / distance) ** 2 / 20)
     weights = np.linalg.solve(offsets[near] @ offsets[near].T + ridge, np.ones(len(near)))
     return near, weights / weights.sum()

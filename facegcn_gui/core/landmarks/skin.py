@@ -24,9 +24,13 @@ class Skin:
     error_mm: np.ndarray  # (vertices,) how far each is expected to have slipped from its own piece of skin
     landmarks: np.ndarray  # (68, 3) where the skin has carried the 68
 
+    @property
+    def triangles(self) -> np.ndarray:
+        return template().triangles
+
     @cached_property
     def surface(self) -> Surface:
-        return Surface(Mesh(self.vertices, template().triangles))
+        return Surface(Mesh(self.vertices, self.triangles))
 
     @cached_property
     def points(self) -> np.ndarray:

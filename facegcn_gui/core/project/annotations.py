@@ -47,7 +47,7 @@ class SequenceAnnotations:
             self.numbers_set_aside = {one.number for one in project.catalogue.frames(sequence, set_aside=True)}
             corrections = project.sets.corrections(sequence, landmark_set) if manual_edits else {}
             estimates = project.sets.estimates(sequence, landmark_set) if manual_edits else {}
-        self._rigid = project.settings.rigid_points()
+        self._rigid, self._has_estimates = project.settings.rigid_points(), bool(estimates)
         self._numbers = np.array([one.frame.number for one in self.frames])
         self._mm_per_unit = np.array([one.mm_per_unit or 1 for one in self.frames])
 
@@ -56,17 +56,24 @@ class SequenceAnnotations:
         for kind, rows in enumerate((corrections, estimates)):
             for (frame_id, key), correction in rows.items():
                 by_point[key][kind][positions[frame_id]] = correction
-        self._add_skin_sources(cache_folder(project.path), corrections)
+        self._reference = self._add_skin_sources(cache_folder(project.path), corrections)
         points = project.settings.known_points() | {one.key: one for one in self.scheme.points} if by_point else {}
         for key, (own, estimated) in by_point.items():
+            # A point that is in no scheme of the project's can't be carried, but a scheme file may ask for it.
             if key in points:
                 self._spread(points[key], own, estimated)
             else:
-                for position, correction in own.items():
-                    self.frames[position].corrections[key] = correction
+                for position, correction in (estimated | own).items():
+                    if correction.state != State.DETECTED:
+                        self.frames[position].corrections[key] = correction
 
-    def _add_skin_sources(self, cache: Path, corrections: dict[tuple[int, str], Correction]) -> None:
-        """The first frame that lacks no more points than most is the reference, from which the others are tracked."""
+    @property
+    def reference(self) -> FrameAnnotations | None:
+        """The frame that the others are tracked from; None if no frame has a face."""
+        return None if self._reference is None else self.frames[self._reference]
+
+    def _add_skin_sources(self, cache: Path, corrections: dict[tuple[int, str], Correction]) -> int | None:
+        """Returns the position of the reference frame: the first that lacks no more points than most."""
         faces = dict(self._detections)
         for position, one in enumerate(self.frames if corrections else ()):
             if position not in faces:  # People may have placed enough of the 68 where no face was found.
@@ -82,6 +89,7 @@ class SequenceAnnotations:
             source = SkinSource(cache, scan, faces[position], reference if position in gaps else None)
             self.frames[position] = replace(one, skin_source=source)
             reference = reference or self.frames[position].alone()
+        return first
 
     @cached_property
     def _detections(self) -> dict[int, np.ndarray]:
@@ -98,7 +106,11 @@ class SequenceAnnotations:
         faces = {}
         for place, frame in enumerate(self.frames):
             found = frame.uncorrected_core()
-            if frame.stored and frame.known.detection is not None and not has_shape(found.points):
+            if (
+                (frame.stored or self._has_estimates)
+                and frame.known.detection is not None
+                and not has_shape(found.points)
+            ):
                 found = Findings.of_points(frame.known.detection)
             if has_shape(found.points):
                 errors = np.nan_to_num(found.expected_error_mm, nan=RATER_MM)
@@ -158,17 +170,32 @@ class SequenceAnnotations:
 
     def _spread(self, point: Point, own: dict[int, Correction], estimates: dict[int, Correction]) -> None:
         """Gives frames a point's corrections and what follows from them. Where a person made none, estimates serve."""
-        is_carried = any(np.isfinite(one.place[0]) and one.reach[0] < one.reach[1] for one in own.values())
-        keys = own if is_carried else estimates
-        for position, (correction, carried) in self._carried(point, keys).items():
-            if position not in keys and position not in own:
-                self.frames[position].corrections[point.key] = correction
-                self.frames[position].carried[point.key] = carried
-        for position, correction in (keys | own).items():
+        imported = np.array([_imported(one, point) for one in self.frames])
+        is_imported = np.isfinite(imported[:, 0])
+        if is_imported.any():  # Estimates then only say that the import is to be followed to the other frames.
+            keys = {
+                at: replace(one, place=imported[at]) for at, one in estimates.items() if one.state == State.PROPAGATED
+            }
+        else:
+            is_carried = any(np.isfinite(one.place[0]) and one.reach[0] < one.reach[1] for one in own.values())
+            keys = {} if is_carried else {at: one for at, one in estimates.items() if one.state != State.PROPAGATED}
+        carried = {} if is_imported.all() else self._carried(point, keys | own, np.full(imported.shape, np.nan))
+        carried = {at: one for at, one in carried.items() if not is_imported[at]}
+        if is_imported.any():  # An imported path is kept and only shifted, so it doesn't ride on the skin.
+            shifted = self._carried(point, own, imported).items()
+            carried |= {at: (one, Carried(point, [], np.empty(0))) for at, (one, _) in shifted if is_imported[at]}
+        placed = ({} if is_imported.any() else keys) | own
+        for position in carried.keys() - placed.keys():
+            frame = self.frames[position]
+            frame.corrections[point.key], frame.carried[point.key] = carried[position]
+        for position, correction in placed.items():
             if correction.state != State.DETECTED:
                 self.frames[position].corrections[point.key] = correction
 
-    def _carried(self, point: Point, corrections: dict[int, Correction]) -> dict[int, tuple[Correction, Carried]]:
+    def _carried(
+        self, point: Point, corrections: dict[int, Correction], path: np.ndarray
+    ) -> dict[int, tuple[Correction, Carried]]:
+        """`path` (frames, 3) is where the point lies before correction, and NaN where the detections say that."""
         reaching = {place: one for place, one in corrections.items() if one.reach[0] < one.reach[1]}
         keys = {place: one for place, one in reaching.items() if np.isfinite(one.place[0]) and place in self.findings}
         if not keys or len(self.tracked) < 2:
@@ -177,8 +204,11 @@ class SequenceAnnotations:
         numbers, scales = self._numbers[self.tracked, None], self._mm_per_unit[self.tracked, None]
         places = np.array([one.place * self._mm_per_unit[place] for place, one in keys.items()])
         in_track = Keyframes(np.searchsorted(self.tracked, list(keys)), places, (first <= numbers) & (numbers <= last))
-        keyframes = [Keyframe(self.frames[at].alone(), place) for at, place in zip(keys, places, strict=True)]
-        places, errors, shares = propagate(self.track, point, in_track, self._imported(point) * scales)
+        keyframes = [
+            Keyframe(self.frames[at].alone(), place, np.nan_to_num(one.expected_error_mm))
+            for (at, one), place in zip(keys.items(), places, strict=True)
+        ]
+        places, errors, shares = propagate(self.track, point, in_track, path[self.tracked] * scales)
         nearest = np.array([*keys.values()])[abs(numbers - self._numbers[list(keys)]).argmin(1)]
         rows = zip(self.tracked.tolist(), places / scales, nearest, errors.tolist(), shares, strict=True)
         return {
@@ -187,10 +217,10 @@ class SequenceAnnotations:
             if np.isfinite(error)
         }
 
-    def _imported(self, point: Point) -> np.ndarray:
-        """(tracked frames, 3): where an import has the point. That is followed exactly; detections are steadied."""
-        entries = (self.frames[place].uncorrected(point.key) for place in self.tracked)
-        return np.array([one.place if one and one.state == State.IMPORTED else [np.nan] * 3 for one in entries])
+
+def _imported(frame: FrameAnnotations, point: Point) -> np.ndarray:
+    entry = frame.uncorrected(point.key)
+    return entry.place if entry and entry.state == State.IMPORTED else np.full(3, np.nan)
 
 
 def _following(key: Correction, place: np.ndarray, error_mm: float, share: float) -> Correction:

@@ -42,6 +42,7 @@ def carried_on_skin(estimate: Correction, carried: Carried, skin: Skin, tracking
     variance = (weights @ errors) ** 2 + MIN_ERROR_MM**2
     otherwise = (BETWEEN_LANDMARKS_MM if carried.point.ibug is None else WITHOUT_SKIN_MM) ** 2
     trust = otherwise**2 / (otherwise**2 + variance**2) * np.clip(estimate.carried_share / 0.8, 0, 1)
+    variance += (weights @ [keyframe.error_mm for keyframe in keyframes]) ** 2
     error = np.sqrt(trust * variance + (1 - trust) * max(otherwise, estimate.expected_error_mm**2))
     return replace(estimate, place=estimate.place + trust * (place - estimate.place), expected_error_mm=error)
 

@@ -36,6 +36,7 @@ class Keyframe:
 
     frame: "FrameAnnotations"
     place_mm: np.ndarray
+    error_mm: float  # 0 for a person's
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,15 @@ class FrameAnnotations:
     def is_placed(self, key: str) -> bool:
         """Whether a person has corrected the point on this very frame."""
         return key in self.corrections and self.corrections[key].state == State.CORRECTED
+
+    def is_imported(self, key: str) -> bool:
+        entry = self.uncorrected(key)
+        return entry is not None and entry.state == State.IMPORTED and bool(np.isfinite(entry.place[0]))
+
+    def placed_core(self) -> np.ndarray:
+        """(68, 3), with NaN for those that no person has placed on this very frame."""
+        placed = {key: one for key, one in self.corrections.items() if self.is_placed(key)}
+        return replace(self, stored=None, corrections=placed).core_points()
 
     def uncorrected(self, key: str) -> Correction | None:
         """The point as the set holds it; None if it isn't one of the set's."""

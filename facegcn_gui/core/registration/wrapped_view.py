@@ -35,9 +35,10 @@ def wrapped_view(mesh: Mesh, pose: Similarity) -> WrappedView:
     if view.colour is None:
         return WrappedView(view.depth, [])
     seen = np.isfinite(view.depth).astype("f4")
+    # A change of light adds to the logarithm, and so leaves its detail alone.
     brightness = np.log(np.asarray(Image.fromarray(view.colour).convert("L"), "f4") + DARK) * seen
-    halved = (np.asarray(Image.fromarray(image).reduce(2)) for image in (brightness, seen))
-    return WrappedView(view.depth, [_markings(brightness, seen), _markings(*halved)])
+    small, small_seen = (np.array(Image.fromarray(image).reduce(2)) for image in (brightness, seen))
+    return WrappedView(view.depth, [local_contrast(brightness, seen), local_contrast(small, small_seen)])
 
 
 @compiled
@@ -51,6 +52,13 @@ def wrapped(points: np.ndarray) -> np.ndarray:
             scale = RADIUS_MM * np.sqrt(2 / (radius * (radius + z)))
             places[index, 0], places[index, 1], places[index, 2] = scale * x, scale * y, radius
     return places
+
+
+def unwrapped(places: np.ndarray) -> np.ndarray:
+    """The opposite of `wrapped`."""
+    flat, radius = places[:, :2] / RADIUS_MM, places[:, 2:]
+    squares = (flat**2).sum(1, keepdims=True)
+    return radius * np.hstack([flat * np.sqrt(1 - squares / 4), 1 - squares / 2]) + [0, 0, CENTRE_Z_MM]
 
 
 def outwards(points: np.ndarray) -> np.ndarray:
@@ -78,13 +86,13 @@ def _with_fitting_texture(mesh: Mesh, places: np.ndarray) -> Mesh:
     )
 
 
-def _markings(brightness: np.ndarray, seen: np.ndarray) -> np.ndarray:
-    """`brightness` is a logarithm, so that a change of light adds to it. It is zero where nothing is `seen`."""
+def local_contrast(image: np.ndarray, seen: np.ndarray, least: float = MIN_CONTRAST) -> np.ndarray:
+    """The fine detail of an image, which is zero where nothing is `seen`, scaled to be about 1 everywhere."""
     tiny, cover = np.float32(1e-4), _blurred(seen, DETAIL_PIXELS)
     wide_cover = _blurred(seen, LIGHT_PIXELS) + tiny
-    detail = _blurred(brightness, DETAIL_PIXELS) / (cover + tiny) - _blurred(brightness, LIGHT_PIXELS) / wide_cover
+    detail = _blurred(image, DETAIL_PIXELS) / (cover + tiny) - _blurred(image, LIGHT_PIXELS) / wide_cover
     detail *= cover > 0.95
-    return detail / np.sqrt(_blurred(detail**2, CONTRAST_PIXELS) / wide_cover + np.float32(MIN_CONTRAST**2))
+    return detail / np.sqrt(_blurred(detail**2, CONTRAST_PIXELS) / wide_cover + np.float32(least**2))
 
 
 @compiled

@@ -39,6 +39,7 @@ ELSEWHERE = [
     ("evaluation_plots", "Evaluation plots", "The plots on view, as SVG, PDF or PNG.", "Run an evaluation first."),
     ("evaluation_scores", "Evaluation scores", "Every score of the evaluation on view.", "Run an evaluation first."),
     ("export_aligned", "Aligned coordinates", "Landmarks in the head frame, or Procrustes-aligned.", ""),
+    ("export_meshes", "Registered meshes", "The template on every frame, all with the same triangles.", ""),
     ("export_mean_face", "Mean face", "The mean of a group's faces at rest, as a mesh.", ""),
     ("evaluation_report", "Evaluation report", "The evaluation on view, as a web page.", "Run an evaluation first."),
     (

@@ -5,6 +5,7 @@ from .difference import difference_menu
 from .editing import edit_menu, landmarks_menu, review_menu
 from .file import file_menu
 from .help import help_menu
+from .learning import learning_menu
 from .match import match_menu
 from .measure import measure_menu
 from .viewing import go_menu, view_menu, window_menu
@@ -22,7 +23,7 @@ def menus(parts: Parts) -> dict[str, Menu]:
     return {
         "&File": file_menu(parts),
         "&Edit": edit_menu(parts),
-        "&Landmarks": landmarks_menu(parts),
+        "&Landmarks": landmarks_menu(parts) + learning_menu(parts),
         "&View": view_menu(parts),
         "&Go": go_menu(parts),
         "&Review": review_menu(parts),
