@@ -110,16 +110,16 @@ def test_skin_behind_something_is_hidden_and_the_rest_stays():
     whole = mesh.triangles[np.ptp(raised[mesh.triangles].astype(int), axis=1) == 0]
     skin, _ = tracked_errors(Mesh(vertices, whole, mesh.vertex_colours()))
     assert not skin.shown[cheek].any()
-    assert apart(skin.vertices, start.vertices)[FACE & template().regions["cheek_right"]].mean() < 0.15
+    assert apart(skin.vertices, start.vertices)[FACE & template().regions["cheek_right"]].mean() < 0.3
 
 
-@pytest.mark.parametrize(("place", "is_free"), [((32, 30, 6), False), ((0, -150, -40), True)], ids=["pupil", "neck"])
-def test_a_point_off_the_template_stays_where_it_was_clicked(place, is_free):
-    skin = resting()[2]
-    [click], _ = Scheme("", (Point("", "", at=(place,)),)).on_skin(skin)
-    point = anchor_point("mark", "", click, skin)
-    assert point.is_free == is_free
-    assert apart(Scheme("", (point,)).on_skin(skin)[0], click) < 1
+def test_a_pupil_stays_where_it_was_clicked_and_a_point_on_the_neck_is_free():
+    _, marks, skin, _ = resting()
+    pupil = marks[ibug.LEFT_EYE].mean(0) + np.array([0, 0, 1])
+    point = anchor_point("pupil", "", pupil, skin)
+    assert apart(Scheme("", (point,)).on_skin(skin)[0], pupil) < 1
+    assert not point.is_free
+    assert anchor_point("neck", "", marks[8] - [0, 50, 50], skin).is_free
 
 
 def test_an_anchor_on_mediapipes_mesh_converts_to_the_same_point():

@@ -70,7 +70,9 @@ def learn_scheme(project: Project, scheme: Scheme, landmark_set: str, job: Job) 
     lessons = {}
     for done, index in enumerate(sorted(examples)):
         job.report("Learning", done, len(examples))
-        lessons[scheme.names[index]] = learn(index, scheme.points[index], examples[index], required=landmark_set != DETECTED)
+        lessons[scheme.names[index]] = learn(
+            index, scheme.points[index], examples[index], required=landmark_set != DETECTED
+        )
     return lessons
 
 
