@@ -18,6 +18,7 @@ from facegcn_gui.core.evaluation.result import percent
 from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.project.project import Project
 
+METHODS = ("best", "surface", "facegcn", "pls", "baseline")
 DEVELOPMENT = ("P01", "P02", "P03", "P04", "P05")
 
 
@@ -28,13 +29,31 @@ def without_infrared(scans, folder):
     return folder
 
 
+def print_figures(project, methods, is_reported):
+    """Everyone's neutral scan is enrolled, and the other scans of the people who are reported on are the probes."""
+
+    def reported(evaluation):
+        return [one for one in evaluation.attempts if is_reported(one.subject)]
+
+    header("Method", "Probes", "Rank-1", "Equal error rate", "Named rightly", "Too poor", "Strangers named")
+    for method in methods:
+        evaluation = api.evaluate(project, method, train=["neutral"])
+        found, rates = summary(attempts := reported(evaluation), evaluation.false_accepts), ["", "", ""]
+        if found.accepted_rightly is not None:
+            strangers = reported(api.evaluate(project, method, "open-set", repeats=evaluation.people))
+            too_poor = sum(one.too_poor for one in attempts) / len(attempts)
+            named = summary(strangers, evaluation.false_accepts).strangers_accepted
+            rates = map(percent, (found.accepted_rightly, too_poor, named))
+        row(f"`{method}`", str(found.probes), percent(found.rank1), percent(found.eer), *rates)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     kinds = parser.add_mutually_exclusive_group()
     kinds.add_argument("--bare", action="store_true", help="without the infrared, in detecting too")
     kinds.add_argument("--develop", action="store_true", help="use P01 to P05 alone")
-    parser.add_argument("--methods", nargs="+", default=["best", "surface", "facegcn", "pls", "baseline"])
+    parser.add_argument("--methods", nargs="+", default=METHODS)
     options = parser.parse_args()
     name = "develop" if options.develop else "bare" if options.bare else "infrared"
     path, scans = options.folder / f"{name}.facegcn", options.folder / "scans"
@@ -43,25 +62,11 @@ def main():
     if not path.exists():
         api.detect(without_infrared(scans, options.folder / "bare") if options.bare else scans, path)
 
-    def chosen(evaluation):
-        return [one for one in evaluation.attempts if (one.subject in DEVELOPMENT) == options.develop]
-
-    header(
-        "Method", "Probes", "Rank-1", "Equal error rate", "Named rightly", "Too poor to decide on", "Strangers named"
-    )
     with Project(path) as project:
         if options.develop:  # Nothing is to be learnt from the others.
             for subject in {one.subject for one in project.catalogue.sequences()} - {*DEVELOPMENT}:
                 api.remove_subject(project, subject)
-        for method in options.methods:
-            evaluation = api.evaluate(project, method, train=["neutral"])
-            found, rates = summary(attempts := chosen(evaluation), evaluation.false_accepts), ["", "", ""]
-            if found.accepted_rightly is not None:
-                strangers = chosen(api.evaluate(project, method, "open-set", repeats=evaluation.people))
-                too_poor = sum(one.too_poor for one in attempts) / len(attempts)
-                named = summary(strangers, evaluation.false_accepts).strangers_accepted
-                rates = map(percent, (found.accepted_rightly, too_poor, named))
-            row(f"`{method}`", str(found.probes), percent(found.rank1), percent(found.eer), *rates)
+        print_figures(project, options.methods, lambda subject: (subject in DEVELOPMENT) == options.develop)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Print each matcher's figures on 101 synthetic people, with 6 expressions of 8 frames.
 
-python benchmarks/matching.py COHORT.py FOLDER
+python benchmarks/matching.py FOLDER
 """
 
 import time
@@ -12,10 +12,11 @@ from common import arguments, header, row
 from facegcn_gui import api
 from facegcn_gui.core.evaluation.result import percent
 
-GRAPH = ("", "+shape-only", "+texture-only", "+no-augmentation", "+k100", "+one-frame")
+GRAPH = ("", "+shape-only", "+texture-only", "+no-augmentation", "+k100", "+one-frame", "+as-scanned")
 REGRESSIONS = ("", "+invariant", "+chords", "+equal-weights", "+per-expression", "+t-profiles", "+extended")
 STANDARD = [
     *((method, "cross-emotion", None) for method in ("baseline", "best", "surface")),
+    *((method, "open-set", None) for method in ("best", "surface")),
     ("baseline", "subject-split", None),
     *((f"pls{variant}", "subject-split", None) for variant in REGRESSIONS),
     *((method, "subject-split", None) for method in ("mlr", "mlp")),
@@ -29,13 +30,15 @@ def main():
     parser = arguments(__doc__)
     parser.add_argument("folder", type=Path, help="for 13 GB of scans; use one for each seed")
     parser.add_argument("--people", type=int, default=101)
-    parser.add_argument("--only", default="", help="the rows whose method starts so")
+    parser.add_argument("--frames", type=int, default=8)
+    parser.add_argument("--only", nargs="+", default=[], metavar="METHOD", help="only these methods' rows")
+    parser.add_argument("--no-noisy", action="store_true", help="leave out the second, noisy cohort")
     options = parser.parse_args()
     cohorts = {
-        Cohort(options.cohort, options.folder / "standard", options.seed, options.people): STANDARD,
+        Cohort(options.folder / "standard", options.seed, options.people, options.frames): STANDARD,
         Cohort(
-            options.cohort, options.folder / "noisy", options.seed + 1, options.people, noise=0.5, coloured=False
-        ): NOISY,
+            options.folder / "noisy", options.seed + 1, options.people, options.frames, noise=0.5, coloured=False
+        ): [] if options.no_noisy else NOISY,
     }
     header(
         "Method",
@@ -51,7 +54,7 @@ def main():
         "Notes",
     )
     for cohort, rows in cohorts.items():
-        if not (chosen := [one for one in rows if one[0].startswith(options.only)]):
+        if not (chosen := [one for one in rows if one[0] in (options.only or one[:1])]):
             continue
         with cohort.project() as project:
             for method, protocol, landmark_set in chosen:

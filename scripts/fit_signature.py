@@ -31,6 +31,9 @@ FLOORS = (0.12, 0.03)  # in mm and in log RGB: no direction is trusted beyond th
 REAL_SHARES = (0.0, 0.4)  # the Kinect set's share of how shape and colour vary within one person
 # The weights of shape, colour and broad shape. They aren't fitted, as generated people flatter the first two.
 WEIGHTS = {"sharp": [0.55, 0.2, 0.45], "noisy": [0.15, 0.35, 0.7]}
+# The degrees of freedom of strangers' scores, for best and for surface. They were set by the rates of generated
+# strangers in galleries of 5 to 55. Noise hides look-alikes, so it thins the tail.
+FREEDOM = {"sharp": (14, 40), "noisy": (60, 60)}
 SHARP_GENUINE = 6.0  # what the true person is taken to score on real sharp scans, in standard units
 
 
@@ -129,8 +132,8 @@ def calibration(kind, noise_mm, strangers, genuine=None, real_strangers=None):
         {"mean": means[3], "spread": spreads[3], "genuine": surface},
     )
     return [
-        {name: np.round(np.float64(value), 3).tolist() for name, value in {"noise_mm": noise_mm, **own}.items()}
-        for own in figures
+        {name: np.round(np.float64(value), 3).tolist() for name, value in (own | common).items()}
+        for own, common in zip(figures, ({"noise_mm": noise_mm, "freedom": one} for one in FREEDOM[kind]), strict=True)
     ]
 
 

@@ -91,7 +91,7 @@ def test_cancelled_training_resumes_to_the_same_weights_and_another_seed_gives_o
 def test_the_threshold_keeps_its_rate_in_any_gallery_and_where_everyone_is_alike(people, offset):
     rng = np.random.default_rng(0)
     rows = np.sort(rng.normal(offset, 0.6, (2000, 1)) + rng.normal(0, 0.85, (2000, people)))
-    named = [row[-1] > standard_threshold(row[:-1], people, 0.05) for row in rows]
+    named = [row[-1] > standard_threshold(row[:-1], people, 0.05, 60) for row in rows]
     assert 0.015 < np.mean(named) < 0.08
 
 

@@ -13,7 +13,7 @@ from ..io.atomic import replacing
 from ..io.scans.formats import READERS
 from ..project.cache import as_bytes
 from ..project.database import SUFFIX
-from .methods.calibration import Threshold, expected_genuine, standard_threshold
+from .methods.calibration import Threshold, at_noise, expected_genuine, standard_threshold
 from .methods.matcher import CalibratedMatcher, Model, Sample
 from .methods.registry import method_named
 from .migration import migrated
@@ -45,7 +45,8 @@ class TrainedModel:
         person = int(scores.argmax()) if claimed is None else claimed
         quality = matcher.quality(self.arrays, probe, person)
         others = matcher.standardised(np.delete(scores, person), quality)
-        level = standard_threshold(others, len(scores) if claimed is None else 1, false_accepts)
+        freedom = float(at_noise(method.name, "freedom", quality.noise_mm))
+        level = standard_threshold(others, len(scores) if claimed is None else 1, false_accepts, freedom)
         is_within_reach = expected_genuine(method.name, quality) > level
         return Threshold(matcher.unstandardised(level, quality), is_within_reach, quality)
 

@@ -59,7 +59,7 @@ def likeness(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def same_person_likeness(people: int) -> float:
     """The `likeness` that a stranger seldom reaches with any of so many people."""
-    return SCORE_UNIT * standard_threshold(np.empty(0), people, DEFAULT_FALSE_ACCEPTS)
+    return SCORE_UNIT * standard_threshold(np.empty(0), people, DEFAULT_FALSE_ACCEPTS, np.inf)
 
 
 def pair_noise_mm(first: np.ndarray, second: np.ndarray) -> np.ndarray:

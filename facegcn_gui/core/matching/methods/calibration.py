@@ -65,10 +65,11 @@ def expected_genuine(method: str, quality: Quality) -> float:
     return float(at_noise(method, "genuine", quality.noise_mm) * left * np.sqrt(quality.coverage))
 
 
-def standard_threshold(others: np.ndarray, people: int, false_accepts: float) -> float:
+def standard_threshold(others: np.ndarray, people: int, false_accepts: float, freedom: float) -> float:
     """The score that a stranger's best match among `people` passes at the rate `false_accepts`, in standard units.
 
     `others` are the probe's scores with people who are taken not to be it. The more there are, the more they count.
+    Look-alikes are commoner than a normal distribution has them, so Student's t with this `freedom` is used.
     """
     count = len(others)
     if count:
@@ -76,8 +77,8 @@ def standard_threshold(others: np.ndarray, people: int, false_accepts: float) ->
         others = others.clip(middle - MAX_DEVIATION, middle + MAX_DEVIATION)
     doubt = 1 / (count / SCORE_SPREAD**2 + 1 / OFFSET_SPREAD**2)
     mean = doubt * others.sum() / SCORE_SPREAD**2
-    freedom = SPREAD_WEIGHT + max(count - 1, 0)
-    variance = (SPREAD_WEIGHT * SCORE_SPREAD**2 + (count * others.var() if count else 0)) / freedom
+    excess = max(others.var(ddof=1) - SCORE_SPREAD**2, 0) if count > 1 else 0  # The spread is only ever widened.
+    variance = SCORE_SPREAD**2 + excess * count / (count + SPREAD_WEIGHT)
     each = -np.expm1(np.log1p(-checked_rate(false_accepts)) / people)
     return float(mean - scipy.special.stdtrit(freedom, each) * np.sqrt(variance + doubt))
 
