@@ -41,6 +41,13 @@ FILES = {
     "each pair once": lambda at: {"scores": table(at / "s.csv", ["Probe", "Gallery", "Score"], PAIRS)},
     "npz": lambda at: {"scores": arrays(at / "s.npz", scores=COSINES, names=LABELS)},
     "vectors": lambda at: {"embeddings": table(at / "e.csv", ["name", *"xyz"], named_rows(LABELS, VECTORS))},
+    "vectors with an index and remarks": lambda at: {
+        "embeddings": table(
+            at / "e.csv",
+            ["Unnamed: 0", "name", *"xyz", "remark"],
+            [[100 * index, *row, "checked"] for index, row in enumerate(named_rows(LABELS, VECTORS))],
+        )
+    },
     "vectors by labels": lambda at: {
         "embeddings": table(
             at / "e.csv",
@@ -100,7 +107,7 @@ def test_the_command_line_imports_compares_and_exports(project_path, tmp_path, c
     run("evaluate", "--embeddings", FILES["vectors"](tmp_path)["embeddings"])
     found = json.loads(run("evaluations", 1, 2, "--json", "--plots", tmp_path / "both.svg"))
     assert [(one["probe"], one["ranks"]) for one in found["disagreements"]] == [("Demo02/Surprise", [1, 2])]
-    assert all(text in (tmp_path / "both.svg").read_text() for text in (">DET<", ">2. e.csv, cross-emotion<"))
+    assert all(text in (tmp_path / "both.svg").read_text() for text in ("(DET)<", ">2. e.csv, cross-emotion<"))
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..io.atomic import replacing, require_suffix
 from ..io.landmark_files.arrays import opened_npz
-from ..io.tables import TABLE_SUFFIXES, explained, read_number, read_table, write_table
+from ..io.tables import NO_VALUE, TABLE_SUFFIXES, explained, read_number, read_table, write_table
 from .result import Evaluation
 
 SCORE_SUFFIXES = (*TABLE_SUFFIXES, ".npz")
@@ -50,8 +50,9 @@ def read_scores(path: Path) -> ScoreMatrix:
     gallery_column, kind = (next((name for name in own if name in others), "") for own in (GALLERY, SCORES))
     found: dict[Name, dict[str, float]] = {}
     with explained(path):
-        columns = [name for name in others if name and name not in ("frame", "split")]
-        for line, row in table:
+        rows = list(table)
+        columns = _columns_of_numbers(others, rows)
+        for line, row in rows:
             scores = found.setdefault(_name(row.get(probe, ""), row, line), {})
             if gallery_column and kind:
                 cells = {row.get(gallery_column, ""): row.get(kind, "")}
@@ -78,9 +79,9 @@ def read_embeddings(path: Path) -> tuple[list[Name], np.ndarray]:
     table = read_table(path, _is_header, "a first column called 'name', or left empty, and then the numbers' columns")
     first, *others = _columns(table.header, NAMES)
     label = [name for name in LABEL_PARTS if name in (first, *others)] if first == "sequence" else [first]
-    columns = [name for name in others if name and name not in (*LABEL_PARTS, "frame")]
     with explained(path):
         rows = list(table)
+        columns = _columns_of_numbers(others, rows)
         names = [_name("/".join(filter(None, map(row.get, label))), row, line) for line, row in rows]
         vectors = np.array([[_number(row.get(name, ""), line) for name in columns] for line, row in rows])
         return names, _numbers(vectors, len(names))
@@ -128,6 +129,17 @@ def _columns(header: tuple[str, ...], preferred: tuple[str, ...]) -> list[str]:
     names = [name.lower() for name in header]
     first = next((name for name in (*preferred, *NAMES, *PROBES) if name in names), "")
     return [first, *(name for name in names if name != first)]
+
+
+def _columns_of_numbers(names: list[str], rows: list[tuple[int, dict[str, str]]]) -> list[str]:
+    """Leaves out the columns that label or number the rows, and those that hold remarks and no number at all."""
+
+    def holds_remarks(name: str) -> bool:
+        text = "".join(row.get(name, "") for _, row in rows if row.get(name, "").lower() not in NO_VALUE)
+        return bool(text) and not re.search(r"\d", text)
+
+    names = [name for name in names if name not in ("", "frame", "split", "index", "unnamed: 0", *NAMES, *LABEL_PARTS)]
+    return [name for name in names if not holds_remarks(name)] or names
 
 
 def _name(text: str, row: dict[str, str], line: int) -> Name:

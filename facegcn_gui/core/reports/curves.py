@@ -3,7 +3,7 @@
 import numpy as np
 import scipy
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from ..evaluation.metrics import Details, pair_scores
 from ..evaluation.result import Evaluation
@@ -23,18 +23,26 @@ def draw_curves(cmc: Axes, roc: Axes, det: Axes, details: Details, colour: str) 
 
 def label_curves(cmc: Axes, roc: Axes, det: Axes, drawn: list[Details]) -> None:
     lowest = min(one.cmc[0] for one in drawn)
-    cmc.set(title="CMC", xlabel="Rank", ylabel="Probes within that rank", ylim=(max(lowest - 0.1, 0), 1))
+    cmc.set(
+        title="Identification (CMC)", xlabel="Rank", ylabel="Probes within that rank", ylim=(max(lowest - 0.1, 0), 1)
+    )
     cmc.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
     lowest = min(np.min(line.get_ydata(), initial=1) for line in roc.lines)
-    roc.set(title="ROC", xlabel="False accepts", ylabel="True accepts", xscale="log", ylim=(max(lowest - 0.1, 0), 1))
-    roc.xaxis.set_major_formatter(lambda rate, _: f"{100 * rate:g}%")
+    roc.set(
+        title="Verification (ROC)",
+        xlabel="False accepts",
+        ylabel="True accepts",
+        xscale="log",
+        ylim=(max(lowest - 0.1, 0), 1),
+    )
+    roc.xaxis.set_major_formatter(_as_percent)
     roc.minorticks_off()
     for axes in (cmc, roc):
-        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.yaxis.set_major_formatter(_as_percent)
     limits = _deviates(np.array(DET_RANGE))
-    det.set(title="DET", xlabel="False accepts", ylabel="False rejects", xlim=limits, ylim=limits)
+    det.set(title="Errors traded (DET)", xlabel="False accepts", ylabel="False rejects", xlim=limits, ylim=limits)
     for axis in (det.xaxis, det.yaxis):
-        axis.set_ticks(_deviates(DET_TICKS), [f"{100 * rate:g}%" for rate in DET_TICKS])
+        axis.set_ticks(_deviates(DET_TICKS), [_as_percent(rate) for rate in DET_TICKS])
 
 
 def draw_scores(axes: Axes, evaluation: Evaluation, colour: str) -> None:
@@ -48,11 +56,15 @@ def draw_scores(axes: Axes, evaluation: Evaluation, colour: str) -> None:
     for name, scores, fill in (("Other people", impostor, GREY), ("The same person", genuine, colour)):
         shares = np.histogram(scores, edges)[0] / max(len(scores), 1)
         axes.stairs(shares, edges, fill=True, alpha=0.65, color=fill, label=f"{name} ({len(scores):,})")
-    axes.set(xlabel="Score", ylabel="Share of pairs", ylim=(0, 1.4 * axes.get_ylim()[1]))
-    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes.legend(frameon=False, loc="upper right")
+    axes.set(xlabel="Score", ylabel="Share of pairs", ylim=(0, 1.55 * axes.get_ylim()[1]))  # The legend goes above.
+    axes.yaxis.set_major_formatter(_as_percent)
+    axes.legend(frameon=False, loc="upper right", borderaxespad=0, labelspacing=0.2)
 
 
 def _deviates(rates: np.ndarray) -> np.ndarray:
     """A DET plot's scale, on which normally distributed scores give a straight line."""
     return scipy.special.ndtri(rates.clip(*DET_RANGE))
+
+
+def _as_percent(rate: float, position: float = 0) -> str:
+    return f"{100 * rate:g}%"

@@ -2,15 +2,26 @@
 
 from typing import Any
 
-from PySide6.QtCore import QEvent, Signal
+from PySide6.QtCore import QEvent, QSize, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from ...core.evaluation.result import Evaluation, evaluations, percent
 from ..state.session import Session
 from ..widgets import button_for, plain_label, row_of, split, styled
 from .evaluation_tables import DisagreementList, FiguresTable
 from .failure_list import FailureList
+
+MIN_PLOTS = QSize(560, 380)  # With less room they scroll.
 
 
 class EvaluationPage(QWidget):
@@ -44,7 +55,10 @@ class EvaluationPage(QWidget):
         export_button = styled(QPushButton("Export"), menu=exports)
         top = row_of(self.choice, self.compare_button, *buttons, export_button, self.refresh_button)
         top.setStretch(0, 6)
-        right = split([self.canvas, self._lists], [400, 170], grows=0, vertical=True)
+        self.canvas.setMinimumSize(MIN_PLOTS)
+        plots = styled(QScrollArea(), widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
+        plots.setWidget(self.canvas)
+        right = split([plots, self._lists], [400, 170], grows=0, vertical=True)
         splitter = split([self.figures, right], [310, 700], grows=1)
         layout = QVBoxLayout(self)
         layout.addLayout(top)

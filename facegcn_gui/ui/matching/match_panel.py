@@ -158,16 +158,15 @@ class MatchPanel(QWidget):
         self.candidates.clear()
         project = self._session.project
         self.summary.setText("")
-        self.basis.setText(HOW_TO)
+        styled(self.basis, text=HOW_TO, toolTip="")
         if result and project:
             self.summary.setText(
                 f"{result.probe} is {f'most like {result.decision}' if result.decision else result.answer}."
             )
-            basis = f"{result.basis}. Score: {method_named(result.method).family.score_meaning}."
-            self.basis.setText(
-                basis
-                if result.threshold is None
-                else f"{basis} Nobody is named below {result.threshold:.3f}. {result.calibration}"
+            threshold = "" if result.threshold is None else f" Nobody is named below {result.threshold:.3f}."
+            self.basis.setText(f"{result.basis}.{threshold}")
+            self.basis.setToolTip(
+                f"<p>Score: {method_named(result.method).family.score_meaning}. {result.calibration}</p>"
             )
             gallery = {one.subject: one for one in reversed(enrolled(project)) if one.label != result.probe}
             self._shown = [gallery.get(candidate.subject) for candidate in result.candidates[:MAX_CANDIDATES]]
