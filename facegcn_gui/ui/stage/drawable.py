@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -50,7 +49,6 @@ _made: WeakKeyDictionary[Surface, Drawable] = WeakKeyDictionary()
 
 def drawable(surface: Surface) -> Drawable:
     if surface not in _made:
-        _compile_renderer()
         _made[surface] = drawable_mesh(surface.mesh)
     return _made[surface]
 
@@ -104,8 +102,7 @@ def _image(mesh: Mesh) -> pyvista.ImageData | None:
     return image
 
 
-@cache
-def _compile_renderer() -> None:
+def compile_renderer() -> None:
     """Loads the loops that close-ups and tints use, so that the window's thread needn't when they are first drawn."""
     vertices, triangles = np.eye(3, dtype=np.float32), np.array([[0, 1, 2]], np.int32)
     colours = np.zeros((3, 3), np.uint8)

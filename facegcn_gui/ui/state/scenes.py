@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from ...core.workflows.layers import QUICK_LAYERS
 from ...core.workflows.scene import Scene, SceneBuilder, SceneRequest
-from ..stage.drawable import Drawable, scene_drawable
+from ..stage.drawable import Drawable, compile_renderer, scene_drawable
 from .background import Latest, WorkerErrors
 from .playback_cache import PlaybackCache
 
@@ -29,6 +29,8 @@ class Scenes(QObject):
         self._reader = Latest(self._build, self, errors)
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self._read_ahead)
+        self._compiler = Latest(lambda _: compile_renderer(), self, errors)  # It waits until the first mesh is shown.
+        self._rest.timeout.connect(lambda: self._compiler.request(None), Qt.ConnectionType.SingleShotConnection)
         self._loader.answered.connect(self._take_loaded)
         self._reader.answered.connect(lambda _: self._rest.start(0))
 
@@ -66,6 +68,7 @@ class Scenes(QObject):
         self.forget()
         self._loader.close()
         self._reader.close()
+        self._compiler.close()
 
     def _load(self, request: SceneRequest) -> None:
         self._loads += 1
