@@ -55,7 +55,7 @@ def test_the_command_keeps_measurements_and_writes_a_row_for_each_sequence(proje
     widths = apart(*true_paths()[:, [48, 54]].transpose(1, 0, 2))
     assert float(rows[1]["change"]) == pytest.approx(np.ptp(widths), abs=1.5)
     assert (rows[0]["rest"], rows[0]["peak_frame"], rows[0]["peak_time_s"]) == ("0", "6", "0.24")
-    assert (rows[0]["group"], rows[0]["scan_Peak"], rows[2]["group"], rows[2]["onset_s"]) == ("'=1+1", "x", "", "")
+    assert (rows[0]["group"], rows[0]["scan_Peak"], rows[2]["group"], rows[2]["peak"]) == ("'=1+1", "x", "", "")
     plot = tmp_path / "plot.svg"
     assert main([*start[:3], "group==1+1", "--only", CORNER, "--by-frame", "-o", str(out), "--plot", str(plot)]) == 0
     assert [row["frame"] for row in read_rows(out)] == [str(number) for number in range(12)]

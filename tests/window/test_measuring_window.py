@@ -96,3 +96,7 @@ def test_a_study_goes_from_one_click_to_a_table_and_a_plot_of_left_against_right
     rows = read_rows(tmp_path / "out.csv")
     assert (len(rows), rows[0]["flagged"]) == (27, "true")
     assert float(rows[0]["peak"]) == pytest.approx(table.model.rows[0].summary.peak)
+    user.press("Ctrl+Shift+D")
+    assert not table.isVisible()
+    user.window.match_controller.setCurrentIndex(0)
+    assert table.isVisible()

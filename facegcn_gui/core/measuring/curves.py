@@ -10,7 +10,7 @@ from ..jobs.workers import all_in_parallel
 from ..landmarks.schemes import Point, Scheme
 from ..project.annotations import FrameAnnotations
 from ..project.placement import load_scan
-from ..workflows.measuring import Kind, Measurement, Reading, angle_degrees, read
+from ..workflows.measuring import OF_MOVEMENT, Kind, Measurement, Reading, angle_degrees, read
 from ..workflows.tracking import sequence_paths
 from .moving_face import MovingFace
 from .summary import Summary, summarise
@@ -49,6 +49,8 @@ class _Measurer:
         self._per_mm = self._in_unit / [1 if has_millimetres else one.mm_per_unit or 1 for one in frames]
 
     def curve(self, measurement: Measurement) -> Curve:
+        if measurement.kind in OF_MOVEMENT and len(self._times_s) == 1:
+            return Curve(np.full(1, np.nan), Summary(), {})
         if measurement.kind == Kind.RATIO:
             return self._ratio(*(self._face.displacement_mm(point) * self._in_unit for point in measurement.points))
         flags = {}

@@ -9,6 +9,7 @@ from ..io.atomic import require_suffix
 from ..io.tables import TABLE_SUFFIXES, write_table
 from ..project.records import ASSUMED_FPS, Sequence, attribute_names
 from ..wording import counted
+from ..workflows.measuring import OF_MOVEMENT
 from .study import Result
 
 LABELS = ("subject", "session", "sequence")
@@ -81,7 +82,7 @@ def caveats(results: list[Result]) -> list[str]:
             f"The first frame doesn't look at rest in {counted(len(guessed), 'sequence')}, so a later one is used,"
             f" such as frame {result.frames[result.rest_position]} of {sequence.label}."
         )
-    if empty := [one for one in results if np.isnan(one.summary.peak)]:
+    if empty := [one for one in results if np.isnan(one.summary.peak) and _is_measurable(one)]:
         first = f"{empty[0].measurement.name} on {empty[0].sequence.label}"
         lines.append(
             f"No value for {counted(len(empty), 'row')}, such as {first}:"
@@ -101,6 +102,10 @@ def further_columns(sequences: list[Sequence], taken: list[str]) -> dict[str, st
             title = f"scan_{title}"
         titles[title] = name
     return titles
+
+
+def _is_measurable(result: Result) -> bool:
+    return len(result.frames) > 1 or result.measurement.kind not in OF_MOVEMENT
 
 
 def _naming(result: Result) -> list[object]:

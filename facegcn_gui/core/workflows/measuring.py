@@ -29,6 +29,7 @@ class Kind(StrEnum):
 
 
 ON_ONE_FRAME = (Kind.STRAIGHT, Kind.SURFACE, Kind.ANGLE, Kind.DESCRIPTOR)  # These are what `read` can measure.
+OF_MOVEMENT = (Kind.DISPLACEMENT, Kind.RATIO, Kind.MOVEMENT_ASYMMETRY)  # A still scan has none of these.
 QUANTITIES = {
     Kind.ANGLE: "Angle",
     Kind.DISPLACEMENT: "Displacement",

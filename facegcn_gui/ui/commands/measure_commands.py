@@ -57,6 +57,11 @@ class MeasureCommands:
             self._docks.add(self._table, "Study table", Qt.DockWidgetArea.BottomDockWidgetArea)
         self._docks.show_panel(self._table)
 
+    def set_table_aside(self, page: int) -> None:
+        """The table leads to frames in the first page, so the other pages get its room."""
+        if self._table:
+            self._docks.set_aside(self._table, page != 0)
+
     def export_table(self, *, by_frame: bool = False) -> None:
         measurements = self._session.measurements.available
 

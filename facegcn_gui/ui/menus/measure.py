@@ -11,6 +11,7 @@ from .action import Action, Condition, Menu, Parts
 def measure_menu(parts: Parts) -> Menu:
     session, measurements = parts.session, parts.session.measurements
     commands = MeasureCommands(parts.docks, session, parts.files, parts.commands)
+    parts.match_controller.currentChanged.connect(commands.set_table_aside)
 
     def selected(*counts: int) -> Condition:
         return lambda: len(session.selection.points) in counts

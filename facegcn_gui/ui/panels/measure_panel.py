@@ -22,6 +22,7 @@ BUTTONS = (
 )
 STANDARD_SETS = ("add_farkas", "add_asymmetry")
 NAME, VALUE = range(2)
+SWATCH_WIDTH = 28
 
 
 class MeasurePanel(QWidget):
@@ -30,13 +31,12 @@ class MeasurePanel(QWidget):
         self._session, self._measurements = session, session.measurements
         self._items: list[tuple[QTreeWidgetItem, Definition]] = []
         self.readings = styled(QTreeWidget(), rootIsDecorated=False, alternatingRowColors=True, uniformRowHeights=True)
-        self.readings.setHeaderLabels(["Measurement", "On this frame"])
+        self.readings.setHeaderLabels(["Measurement", "Value"])
         self.readings.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.readings.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
-        self.readings.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.readings.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.readings.header().setStretchLastSection(False)
         self.readings.header().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        self.readings.header().resizeSection(VALUE, self.fontMetrics().horizontalAdvance("000.0 degrees") + 26)
         self.more, self.rename, self.remove = QPushButton("Standard"), QPushButton("Rename"), QPushButton("Remove")
         self.more.setMenu(self._standard_menu(actions))
 
@@ -105,6 +105,8 @@ class MeasurePanel(QWidget):
             item.setCheckState(NAME, Qt.CheckState.Checked if one.name in colours else Qt.CheckState.Unchecked)
             item.setData(VALUE, Qt.ItemDataRole.DecorationRole, colours.get(one.name))
         self.readings.blockSignals(False)
+        widest = "000.0 degrees" if any(one.kind == Kind.ANGLE for one in measurements.definitions) else "000.0 mm"
+        self.readings.setColumnWidth(VALUE, self.fontMetrics().horizontalAdvance(widest) + SWATCH_WIDTH)
         self._enable_buttons()
         self._show_values()
 
@@ -121,7 +123,7 @@ class MeasurePanel(QWidget):
         """Returns the text for this frame, and whether it is flagged."""
         result, position = self._measurements.results.get(name), self._session.playback.position
         if name in self._measurements.problems:
-            return "not in this set", False
+            return "not in set", False
         if result is None or position >= len(result.values):
             return "…", False
         value = result.values[position]

@@ -6,9 +6,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from ...core.measuring.definitions import WORDS
 from ...core.measuring.figure import COLOURS
 from ...core.measuring.study import Result
-from ...core.workflows.measuring import DEGREES, RATIO
+from ...core.workflows.measuring import DEGREES, RATIO, Kind
 from ..stage.markers import VERMILION
 from ..state.session import Session
 from .frame_axis import MARGIN, FrameAxis
@@ -86,7 +87,10 @@ class Plot(FrameAxis):
         metrics, left = painter.fontMetrics(), SWATCH_WIDTH + 4
         room, width = int(lane.height() // metrics.height()), int(lane.left()) - TICKS_WIDTH - left
         listed = results if len(results) <= room else results[: room - 1]
-        texts = [one.measurement.title for one in listed] + [f"and {len(results) - len(listed)} more"]
+        kinds = {one.measurement.kind for one in results} - {Kind.RATIO}
+        ending = f": {WORDS[kinds.pop()]}" if len(kinds) == 1 else ""  # The points' names have more need of the room.
+        texts = [one.measurement.title.removesuffix(ending) for one in listed]
+        texts.append(f"and {len(results) - len(listed)} more")
         for row, text in enumerate(texts[: min(room, len(results))]):
             line = QRectF(left, lane.top() + row * metrics.height(), width, metrics.height())
             painter.setPen(QPen(self.palette().text(), 1))

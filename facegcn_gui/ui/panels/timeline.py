@@ -96,7 +96,9 @@ class Track(FrameAxis):
         ):
             x, width = self.x_of(position), self.fontMetrics().horizontalAdvance(name)
             painter.drawLine(QPointF(x, CURVE_TOP), QPointF(x, CURVE_BOTTOM))
-            painter.drawText(QPointF(x + 4 if x + width + 4 < self.width() else x - width - 4, baseline), name)
+            is_crossed = any(x < self.x_of(other) < x + width + 8 for other in (motion.neutral, motion.apex))
+            goes_left = x + width + 4 >= self.width() or (is_crossed and x > width + 4)
+            painter.drawText(QPointF(x - width - 4 if goes_left else x + 4, baseline), name)
 
 
 def _with_motion(annotated: SequenceAnnotations) -> SequenceAnnotations:
@@ -112,7 +114,7 @@ class Timeline(QWidget):
         button.setDefaultAction(play)
         button.setMinimumWidth(56)
         self.plot, controls = Plot(session), QWidget()
-        counter_width = self.fontMetrics().horizontalAdvance("Frame 0000 (000 of 000)")
+        counter_width = self.fontMetrics().horizontalAdvance("Frame 0000, at 000.00 s")
         self.plot.inset = max(MIN_CONTROLS_WIDTH, counter_width + 70)
         controls.setFixedWidth(self.plot.inset)
         beside = QHBoxLayout(controls)
@@ -129,10 +131,8 @@ class Timeline(QWidget):
         session.display.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        session, frame = self._session, self._session.playback.frame
-        self.setVisible(len(session.playback.frames) > 1)
-        self._counter.setText(
-            f"Frame {frame.frame.number} ({session.playback.position + 1} of {len(session.playback.frames)})"
-            if frame
-            else ""
-        )
+        playback = self._session.playback
+        self.setVisible(len(playback.frames) > 1)
+        if playback.frame and playback.sequence:
+            number, first = playback.frame.frame.number, playback.frames[0].frame.number
+            self._counter.setText(f"Frame {number}, at {(number - first) / playback.sequence.fps:.2f} s")
