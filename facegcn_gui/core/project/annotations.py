@@ -88,7 +88,7 @@ class SequenceAnnotations:
             scan = version.content or (str(one.frame.path), version.stamp), one.mm_per_unit
             source = SkinSource(cache, scan, faces[position], reference if position in gaps else None)
             self.frames[position] = replace(one, skin_source=source)
-            reference = reference or self.frames[position].alone()
+            reference = reference or self.frames[position].alone
         return first
 
     @cached_property
@@ -205,7 +205,7 @@ class SequenceAnnotations:
         places = np.array([one.place * self._mm_per_unit[place] for place, one in keys.items()])
         in_track = Keyframes(np.searchsorted(self.tracked, list(keys)), places, (first <= numbers) & (numbers <= last))
         keyframes = [
-            Keyframe(self.frames[at].alone(), place, np.nan_to_num(one.expected_error_mm))
+            Keyframe(self.frames[at].alone, place, np.nan_to_num(one.expected_error_mm))
             for (at, one), place in zip(keys.items(), places, strict=True)
         ]
         places, errors, shares = propagate(self.track, point, in_track, path[self.tracked] * scales)

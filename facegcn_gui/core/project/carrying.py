@@ -1,7 +1,7 @@
 """Let a correction ride on the tracked skin, from the frames where it was made to any other."""
 
-from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,11 +10,11 @@ from ..landmarks.points import Correction
 from ..landmarks.schemes import Point
 from ..landmarks.skin import Skin
 from ..landmarks.template import template
-from .frame_annotations import Carried, Keyframe
+from .frame_annotations import Carried, FrameAnnotations
 from .skins import Tracking, tracked_skin
 
 WITHOUT_SKIN_MM, BETWEEN_LANDMARKS_MM = 0.5, 1.2  # how well the detections alone carry one of the 68, and any other
-MIN_ERROR_MM = 0.15
+MIN_ERROR_MM = 0.05
 
 
 @dataclass(frozen=True)
@@ -27,15 +27,32 @@ class _Hold:
     error_mm: float
 
 
-_holds = WeakKeyDictionary[Keyframe, _Hold]()
+@dataclass(frozen=True)
+class _Source:
+    """A keyframe's skin, as a key to what has been worked out from it."""
+
+    key: str
+    frame: FrameAnnotations = field(compare=False)
+    tracking: Tracking = field(compare=False)
+
+
+class _UntrackedError(Exception):
+    pass
 
 
 def carried_on_skin(estimate: Correction, carried: Carried, skin: Skin, tracking: Tracking) -> Correction:
     """Improves the `estimate` that the detections gave, in millimetres, as far as the tracking is the surer."""
     keyframes, weights = carried.main_keyframes()
-    holds = [_hold(keyframe, carried.point, tracking) for keyframe in keyframes]
-    known = [hold for hold in holds if hold]
-    if not known or len(known) < len(holds):
+    sources = [(one.frame.skin_source, one) for one in keyframes]
+    try:
+        known = [
+            _hold(_Source(own.key, one.frame, tracking), tuple(one.place_mm), carried.point)
+            for own, one in sources
+            if own
+        ]
+    except _UntrackedError:
+        return estimate
+    if not known:
         return estimate
     place = weights @ [hold.weights @ skin.points[hold.points] + hold.offset_mm @ skin.turn for hold in known]
     errors = [np.hypot(hold.error_mm, _error_at(skin, hold.points, hold.weights)) for hold in known]
@@ -47,17 +64,25 @@ def carried_on_skin(estimate: Correction, carried: Carried, skin: Skin, tracking
     return replace(estimate, place=estimate.place + trust * (place - estimate.place), expected_error_mm=error)
 
 
-def _hold(keyframe: Keyframe, point: Point, tracking: Tracking) -> _Hold | None:
-    if keyframe not in _holds and (skin := tracked_skin(keyframe.frame, None, tracking)):
-        # Closed lips or lids touch, so a place there doesn't say which of the two it is on.
-        points, weights = point.mixture if _is_at_opening(point) else mixture_for(skin.surface, keyframe.place_mm)
-        offset = (keyframe.place_mm - weights @ skin.points[points]) @ skin.turn.T
-        _holds[keyframe] = _Hold(points, weights, offset, _error_at(skin, points, weights))
-    return _holds.get(keyframe)
+@lru_cache(4096)
+def _hold(source: _Source, place_mm: tuple[float, ...], point: Point) -> _Hold:
+    skin = _skin(source)
+    # Closed lips or lids touch, so a place there doesn't say which of the two it is on.
+    points, weights = point.mixture if _is_at_opening(point) else mixture_for(skin.surface, np.array(place_mm))
+    offset = (place_mm - weights @ skin.points[points]) @ skin.turn.T
+    return _Hold(points, weights, offset, _error_at(skin, points, weights))
+
+
+@lru_cache(8)
+def _skin(source: _Source) -> Skin:
+    """Raises if there is none, so that its absence isn't remembered."""
+    if (skin := tracked_skin(source.frame, None, source.tracking)) is None:
+        raise _UntrackedError
+    return skin
 
 
 def _error_at(skin: Skin, points: np.ndarray, weights: np.ndarray) -> float:
-    return float(np.average(skin.point_errors_mm[points], weights=abs(weights)))
+    return float(abs(weights) @ skin.point_errors_mm[points] / abs(weights).sum())
 
 
 def _is_at_opening(point: Point) -> bool:

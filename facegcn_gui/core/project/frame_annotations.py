@@ -79,6 +79,7 @@ class FrameAnnotations:
     def is_keyframe(self) -> bool:
         return any(map(self.is_placed, self.corrections))
 
+    @cached_property
     def alone(self) -> "FrameAnnotations":
         """The frame without any points: enough to read its scan and find its skin."""
         return replace(self, stored=None, index_of_key={}, corrections={}, accepted=frozenset(), carried={})

@@ -48,15 +48,19 @@ class Markings:
         precision, steps = np.zeros((len(points), 2, 2)), np.zeros((len(points), 2, 1))
         precision[self._samples] = np.linalg.inv(spreads) * scores.max(1).clip(0, 1)[:, None, None] ** 2
         steps[self._samples, :, 0] = means
-        return self._in_space(points, precision, (precision @ steps)[..., 0])
+        return self._in_space(points, precision, (precision @ steps)[..., 0].copy())
 
-    def refine(self, image: np.ndarray, points: np.ndarray) -> tuple[Constraints, np.ndarray]:
-        """Constraints on points that are within a pixel or so, and how well the markings round each correlate."""
+    def refine(self, image: np.ndarray, points: np.ndarray, trust: np.ndarray | None) -> tuple[Constraints, np.ndarray]:
+        """Constraints on points that are within a pixel or so, and how well the markings round each correlate.
+
+        The constraints are weighed by that correlation, or by an earlier one, `trust`, which keeps them as they were.
+        """
         sums = _gradient_sums(self._image, self._held_still(image, points), self._pixels, self._owners, len(points))
         on_nodes = template_model().on_nodes
         products, own, other = on_nodes(on_nodes.gathered(sums[:, 5:], len(template_model().nodes.vertices))).T
         correlation = products / (np.sqrt(own * other) + 1)
-        weights = PIXEL_WEIGHT * (correlation - MIN_CORRELATION).clip(0) / (1.1 - correlation)
+        trust = correlation if trust is None else trust
+        weights = PIXEL_WEIGHT * (trust - MIN_CORRELATION).clip(0) / (1.1 - trust)
         sums *= weights[:, None]
         return self._in_space(points, sums[:, [0, 1, 1, 2]].reshape(-1, 2, 2), sums[:, 3:5]), correlation
 
@@ -68,9 +72,23 @@ class Markings:
     def _in_space(self, points: np.ndarray, precision: np.ndarray, pull: np.ndarray) -> Constraints:
         """Turns constraints on steps across the image into ones on steps in the head frame."""
         here = wrapped(points)
-        slopes = np.stack([wrapped(points + 0.1 * axis) - here for axis in np.eye(3)], 2)[:, :2]
-        slopes = np.nan_to_num(slopes * np.array([[10], [-10]]) / self._camera.pitch)
-        return Constraints(slopes.transpose(0, 2, 1) @ precision @ slopes, np.einsum("pij,pi->pj", slopes, pull))
+        slopes = np.stack([wrapped(points + 0.1 * axis) - here for axis in np.eye(3)], 2)
+        return Constraints(*_through_slopes(slopes * (10 / self._camera.pitch), precision, pull))
+
+
+@compiled
+def _through_slopes(slopes: np.ndarray, precision: np.ndarray, pull: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`slopes` (points, 3, 3) say how the map's x and y change along each axis. The image's rows run against y."""
+    in_space, pulls = np.zeros(slopes.shape), np.zeros((len(slopes), 3))
+    for point in range(len(slopes)):
+        for i in range(3 if np.isfinite(slopes[point].sum()) else 0):
+            across, down = slopes[point, 0, i], -slopes[point, 1, i]
+            pulls[point, i] = across * pull[point, 0] + down * pull[point, 1]
+            first = across * precision[point, 0, 0] + down * precision[point, 1, 0]
+            second = across * precision[point, 0, 1] + down * precision[point, 1, 1]
+            for j in range(3):
+                in_space[point, i, j] = first * slopes[point, 0, j] - second * slopes[point, 1, j]
+    return in_space, pulls
 
 
 @compiled

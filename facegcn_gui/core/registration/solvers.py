@@ -45,7 +45,9 @@ class Warp:
             band = _band(stiffness.indptr, stiffness.indices, stiffness.data, corners, weights, constraints.precision)
             self._factor = scipy.linalg.cholesky_banded(band.T, overwrite_ab=True, lower=True, check_finite=False)
         pull = self._anchors.gathered(constraints.pull, len(self._at_nodes)) - stiffness @ self._at_nodes
-        step = scipy.linalg.cho_solve_banded((self._factor, True), pull.ravel(), check_finite=False).reshape(-1, 3)
+        step = scipy.linalg.cho_solve_banded(
+            (self._factor, True), pull.ravel().astype("f4"), check_finite=False
+        ).reshape(-1, 3)
         self._at_nodes += step
         return self._anchors(step)
 
@@ -79,7 +81,7 @@ def _band(
     count, width = len(starts) - 1, 0
     for node in range(count):
         width = max(width, columns[starts[node] : starts[node + 1]].max() - node)
-    band = np.zeros((3 * count, 3 * width + 3))
+    band = np.zeros((3 * count, 3 * width + 3), np.float32)
     for node in range(count):
         for entry in range(starts[node], starts[node + 1]):
             if columns[entry] >= node:

@@ -26,9 +26,11 @@ JITTER_MM = 0.7 * LANDMARK_MM  # of the detector, from frame to frame
 MIN_FACING, MAX_COVERED_MM = 0.3, 1.0  # Skin that the reference's view grazes, or that lies behind more, isn't used.
 SURFACE_MM = 0.5
 MODEL_TOLERANCES_MM = (8.0, 4.0, 3.0)
-SEARCH_SPREADS_MM = (4.0, 2.0)
-REFINEMENTS = ((1, False), (0, False), (0, True), (0, True))  # the size of image, and whether the last system will do
+SEARCH_SPREAD_MM = 4.0
+REFINEMENTS = ((1, 1), (0, 2))  # the steps that are taken on the half-size image, and then on the full-size one
 WARP_SPREAD_MM, WARP_REACH_MM = 2.0, 60.0
+MATCHED_MM = (0.4, 0.9), (0.22, 0.12)  # correlations, and the errors that come with them
+UNMATCHED_BETWEEN, BY_SHAPE_MM, UNSEEN_MM = (0.05, 0.35), 0.2, 0.7
 
 
 class Tracker:
@@ -63,15 +65,15 @@ class Tracker:
             points += modes.step(geometry(tolerance).taking(model.samples))
         correlation = np.zeros(len(points))
         if self._markings and view.markings:
-            for number, spread in enumerate(SEARCH_SPREADS_MM):
-                wanted = geometry(3.0) + self._markings[1].search(view.markings[1], points, spread)
-                if number == 0:
-                    points += (step := modes.step(wanted.taking(model.samples)))
-                    wanted = wanted.after(step)
-                points += warp.step(wanted)
-            for size, alike in REFINEMENTS:
-                wanted, correlation = self._markings[size].refine(view.markings[size], points)
-                points += warp.step(geometry(1.5) + wanted, alike=alike)
+            wanted = geometry(3.0) + self._markings[1].search(view.markings[1], points, SEARCH_SPREAD_MM)
+            points += (step := modes.step(wanted.taking(model.samples)))
+            points += warp.step(wanted.after(step))
+            for size, steps in REFINEMENTS:
+                trust = None
+                for _ in range(steps):
+                    wanted, correlation = self._markings[size].refine(view.markings[size], points, trust)
+                    points += warp.step(geometry(1.5) + wanted, alike=trust is not None)
+                    trust = correlation if trust is None else trust
         else:
             points += warp.step(geometry(3.0))
 
@@ -81,9 +83,10 @@ class Tracker:
         return Skin(vertices, shown, np.where(shown, error, HIDDEN_MM), points[-ibug.COUNT :])
 
     def _expected_error(self, points: np.ndarray, correlation: np.ndarray) -> np.ndarray:
+        """Skin whose markings weren't matched is placed by its shape, and less well the further it has moved."""
         moved = np.linalg.norm(points - self._points, axis=1)
-        self.debug = correlation, moved, self._seen
-        return 0.12 + np.interp(correlation, [0.1, 0.5], [1, 0]) * (0.3 + 0.1 * moved + ~self._seen)
+        by_shape = BY_SHAPE_MM * np.sqrt(0.5 + moved) + UNSEEN_MM * ~self._seen
+        return np.interp(correlation, *MATCHED_MM) + np.interp(correlation, UNMATCHED_BETWEEN, [1, 0]) * by_shape
 
     def _shape(self, view: WrappedView, points: np.ndarray, tolerance_mm: float) -> Constraints:
         """Asks the skin that the reference shows to lie on this frame's surface."""

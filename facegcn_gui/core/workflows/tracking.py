@@ -24,7 +24,7 @@ def untracked(frames: Iterable[FrameAnnotations]) -> Iterator[FrameAnnotations]:
 
 def track_frames(frames: Iterable[FrameAnnotations], job: Job, *, in_workers: bool = False) -> None:
     """Puts the frames' skins in the cache. Those whose scans can't be read are passed over."""
-    waiting = [frame.alone() for frame in untracked(frames)]
+    waiting = [frame.alone for frame in untracked(frames)]
     if len(waiting) <= MAX_IN_PROCESS and not in_workers:
         for frame in waiting:
             _track(frame)
