@@ -29,7 +29,7 @@ class Cohort:
         """Whatever is already in the folder is kept, so give each cohort its own."""
         expressions = self.expressions or cohort.EXPRESSIONS
         on_all_cores(self.write, [(person, name) for person in range(self.people) for name in expressions])
-        api.detect(self.folder / "scans", self.folder / "cohort.facegcn")
+        api.detect(self.folder / "scans", self.folder / "cohort.facegcn", layout="{subject}/{sequence}/{frame}")
         project = Project(self.folder / "cohort.facegcn")
         if TRUE not in project.sets.names():
             truth = {
