@@ -39,3 +39,10 @@ def test_what_a_curve_does_not_show_is_left_empty():
     assert np.isnan([jitter.onset_s, jitter.peak_speed]).all()
     assert summarise(times[:1], np.array([4.0]), 0)[:3] == (4, 4, 0)
     assert summarise(times[:2], np.array([np.nan, 4]), 0).peak_position == -1
+
+
+def test_a_sudden_start_keeps_its_speed_in_a_noisy_curve():
+    times = np.arange(40) / 30
+    rise = 9 * (1 - np.exp(-((times / 0.2) ** 1.5)))
+    jitter = np.random.default_rng(0).normal(0, 0.15, 40) * (times > 0)
+    assert summarise(times, rise + jitter, 0).peak_speed == pytest.approx(np.gradient(rise, times).max(), rel=0.1)

@@ -23,7 +23,7 @@ from .each_sequence import each_sequence
 from .moving_face import MovingFace
 from .summary import Summary
 
-REVISION = 5  # Raise it when the code changes what any curve or summary would hold.
+REVISION = 6  # Raise it when the code changes what any curve or summary would hold.
 Arrays = dict[str, np.ndarray]
 
 

@@ -6,9 +6,8 @@ import numpy as np
 
 ONSET_SHARE = 0.1  # A movement starts and ends where it passes this share of its peak.
 MIN_CHANGE_IN_NOISE = 6  # A change of less than this many times the curve's noise has no onset or speed.
-SPEED_NOISE_SHARE = 0.03  # Slopes are taken over more frames until noise is under this share of the peak speed.
+NOISE_ALLOWANCE = 5  # in standard deviations, which the luckiest of a long take's noisy slopes stays within
 SLOPE_REACHES = (3, 4, 6, 9, 13, 20, 30)  # in frames on each side
-MAX_REACH_IN_RISE = 0.6  # A longer reach would flatten the peak speed.
 MIN_FRAMES_FOR_NOISE = 12
 
 
@@ -53,18 +52,19 @@ def _crossing(times_s: np.ndarray, shares: np.ndarray) -> float:
 
 
 def _peak_speed(times_s: np.ndarray, changes: np.ndarray, noise: float) -> float:
-    """Takes central differences of a clean curve, and slopes of cubics fitted over more frames of a noisy one."""
-    speed = float(abs(np.gradient(changes, times_s)).max())
-    interval_s = float(np.median(np.diff(times_s)))
-    speed_noise = noise / np.sqrt(2) / interval_s
+    """Takes slopes over windows of several widths, and returns the one that is largest once its noise is allowed for.
+
+    So a sudden movement is judged by its nearest frames, and a slow one in a noisy curve by many.
+    """
+    slopes = [abs(np.gradient(changes, times_s))]
+    gains = [np.r_[2, np.ones(len(changes) - 2), 2] / np.sqrt(2) / np.gradient(times_s)]  # from noise to slope
     for reach in SLOPE_REACHES:
-        rise_frames = 1.5 * abs(changes).max() / speed / interval_s
-        if speed_noise < SPEED_NOISE_SHARE * speed or reach > min(MAX_REACH_IN_RISE * rise_frames, len(changes) / 3):
-            break
-        weights, around = _slope_weights(times_s, reach)
-        speed = float(abs((weights * changes[around]).sum(1)).max())
-        speed_noise = noise * float(np.median(np.linalg.norm(weights, axis=1)))
-    return speed
+        if noise and 2 * reach < len(changes):
+            weights, around = _slope_weights(times_s, reach)
+            slopes.append(abs((weights * changes[around]).sum(1)))
+            gains.append(np.linalg.norm(weights, axis=1))
+    speeds = np.concatenate(slopes)
+    return float(speeds[(speeds - NOISE_ALLOWANCE * noise * np.concatenate(gains)).argmax()])
 
 
 def _slope_weights(times_s: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray]:
