@@ -11,9 +11,9 @@ from ..geometry.render import Camera
 from ..registration.wrapped_view import CAMERA, local_contrast, unwrapped, wrapped, wrapped_view
 
 HALF_SIZE = Camera(CAMERA.pixels // 2, CAMERA.span)
-PATCH_PIXELS, SEARCH_PIXELS, PATCH_SPREAD_PIXELS = 10, 6, 5.0
+PATCH_PIXELS, SEARCH_PIXELS, PATCH_SPREAD_PIXELS = 10, 6, 6.0
 MIN_RELIEF_MM = 0.15  # Fainter shapes are not magnified further.
-SHARPNESS = 8.0  # A place whose score is higher by 1/8 is e times as likely.
+SHARPNESS = 15.0  # A place whose score is higher by 1/15 is e times as likely.
 MAX_STEP_MM = 8.0  # A surface that is further than this from the expected place is something in front of it.
 
 
@@ -43,6 +43,14 @@ class Appearance:
         place[:, 2] = scipy.ndimage.map_coordinates(self.radius, HALF_SIZE.to_pixels(place).T[::-1], order=1)
         [found] = unwrapped(place)
         return found if np.linalg.norm(found - expected) < MAX_STEP_MM else expected
+
+
+def pattern_of(patches: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """The mean of the patches (examples, 2, side, side). A channel counts as far as the examples agree in it."""
+    mean, by_chance = np.tensordot(shares, patches, 1), shares @ shares
+    of_mean, of_each = (mean**2).mean((1, 2)) + 1e-9, shares @ (patches**2).mean((2, 3)) + 1e-9
+    shared = ((of_mean - by_chance * of_each) / max(1 - by_chance, 0.1)).clip(0)
+    return mean * (shared / of_mean / (1.2 - shared / of_each))[:, None, None]
 
 
 def appearance(mesh: Mesh, pose: Similarity) -> Appearance:

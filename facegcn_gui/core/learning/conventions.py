@@ -7,11 +7,13 @@ import numpy as np
 from ..geometry.anchors import mixture_for
 from ..landmarks.schemes import Point
 from ..landmarks.template import template
+from .appearance import pattern_of
 from .observation import Observation
 
 MIN_PEOPLE = 3  # to move a point that is placed automatically; fewer can't tell a convention from chance
-MIN_PEOPLE_FOR_APPEARANCE = 5
-MIN_GAIN_MM, MIN_GAIN_ERRORS = 0.1, 1.0  # A gain must exceed both, the second in standard errors.
+MIN_PEOPLE_FOR_APPEARANCE = 4
+MAX_LOSS_BY_APPEARANCE = 1.05  # It helps on most real scans, so a few examples must clearly speak against it.
+MIN_GAIN_MM, MIN_GAIN_ERRORS = 0.1, 0.5  # A gain must exceed both, the second in standard errors.
 CARELESS = 3.0  # An example that is this many times the usual distance from the others counts for nothing.
 MIN_SCATTER_MM = 0.5
 UNTESTED_MM = 2.5  # the error expected of a point that was learnt from one person
@@ -73,8 +75,10 @@ def learn(index: int, point: Point, examples: list[Example], *, required: bool) 
     trials = [(one, _errors(one, examples, people, weights)) for one in blends]
     best, errors = min(trials, key=lambda trial: _capped(trial[1]).mean())
     best, looks = replace(best, error_mm=max(_capped(errors).mean(), MIN_SCATTER_MM)), False
-    if count >= MIN_PEOPLE_FOR_APPEARANCE and _is_gain(errors, finer := _errors(best, examples, people, weights, True)):
-        errors, looks = finer, True
+    if count >= MIN_PEOPLE_FOR_APPEARANCE:
+        finer = _errors(best, examples, people, weights, looks=True)
+        if _mean(finer) < MAX_LOSS_BY_APPEARANCE * _mean(errors):
+            errors, looks = finer, True
     is_useful = required or (count >= MIN_PEOPLE and _is_gain(before, errors))
     return Lesson(
         int(count), _mean(before), _mean(errors), _fitted(best, examples, weights, looks) if is_useful else None
@@ -96,7 +100,7 @@ def _evidence(convention: Convention, examples: list[Example], looks: bool) -> t
 
 def _from(convention: Convention, offsets: np.ndarray, patches: np.ndarray | None, weights: np.ndarray) -> Convention:
     shares = _trusted(offsets, weights)
-    pattern = None if patches is None else np.tensordot(shares, patches, 1)
+    pattern = None if patches is None else pattern_of(patches, shares)
     return replace(convention, offset=shares @ offsets, pattern=pattern)
 
 
