@@ -212,6 +212,15 @@ def test_an_unedited_table_from_release_0_2_corrects_nothing(project, tmp_path):
     assert not any(project.sets.corrections(one) for one in project.catalogue.sequences())
 
 
+@pytest.mark.filterwarnings("ignore:.*without standing out")
+def test_a_few_points_that_release_0_2_put_elsewhere_are_not_taken_for_edits(project, tmp_path):
+    found = api.landmarks(project, NEUTRAL, scheme="farkas")[0]
+    rows = [[*NEUTRAL.split("/"), 0, at, found.names[at], *(found.points[at] + 0.7), "detected"] for at in (22, 23)]
+    with (table := tmp_path / "old.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([["subject", "sequence", "frame", "index", "name", *"xyz", "state"], *rows])
+    assert api.import_corrections(project, table) == 0
+
+
 @pytest.mark.filterwarnings("ignore:34 unnamed points")
 @pytest.mark.parametrize("scheme", [None, "farkas"])
 def test_the_34_unnamed_points_of_release_0_2_are_imported_and_stay_where_they_are(project, tmp_path, scheme):

@@ -116,7 +116,7 @@ def _places(frame: FrameAnnotations, scheme: Scheme) -> tuple[np.ndarray, np.nda
     now, uncorrected, anchors = place_frame(frame, scheme), replace(frame, corrections={}), scheme.without_rules()
     scan = now.scan if now.scan.surface else None
     others = [
-        place_frame(uncorrected, scheme, scan),
+        *(place_frame(uncorrected, one, scan) for one in (scheme, anchors)),
         *(place_frame(one, anchors, scan, Tracking.NEVER) for one in (frame, uncorrected)),
     ]
     places = np.array([one.landmarks.points / one.scan.mm_per_unit for one in (now, *others)])
@@ -147,7 +147,9 @@ def _outstanding(
     edited, unsure = set[Key](), 0
     for (state, follows_others, _), gaps in peers.items():
         usual = sorted(gaps.values())[(len(gaps) - 1) // 2] if len(gaps) >= MIN_PEERS[state] else 0
-        limit = max(OTHER_RESULT_MM, 5 * usual) if usual or (follows_others and has_later_work) else 0
+        # Release 0.2 put every point between the 68 somewhere else.
+        may_differ = has_later_work or (state == State.DETECTED and all(gaps.values()))
+        limit = max(OTHER_RESULT_MM, 5 * usual) if usual or (follows_others and may_differ) else 0
         found = {key for key, gap in gaps.items() if limit < gap < np.inf}
         edited |= found
         unsure += sum(map(bool, gaps.values())) - len(found)

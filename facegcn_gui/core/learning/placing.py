@@ -131,7 +131,7 @@ def _checked_frames(project: Project, scheme: Scheme, landmark_set: str, job: Jo
     by_person = defaultdict[str, list[Checked]](list)
     for sequence in project.catalogue.sequences():
         job.check()
-        left = set(range(len(scheme.points)))
+        left = {index for index, point in enumerate(scheme.points) if not point.curve}
         frames = [one for one in SequenceAnnotations(project, sequence, landmark_set).frames if one.skin_source]
         for frame in sorted(frames, key=lambda one: not one.is_keyframe):
             if indices := [index for index in sorted(left) if _settles(frame, scheme.points[index])]:
