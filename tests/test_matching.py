@@ -107,7 +107,7 @@ def test_the_first_block_reads_its_input_once_and_gives_the_same():
     torch.testing.assert_close(block(features), torch.relu(mixed + block.shortcut(features)))
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["best", "surface", "pls"])  # Face-GCN is slow, so only the next test trains it.
 def test_a_probe_is_recognised_without_being_in_the_gallery(project, method):
     match = api.identify(project, "Demo02/Happy", method)
     assert (match.decision, match.gallery_sequences, match.notes) == ("Demo02", 8, [])
