@@ -16,14 +16,14 @@ from ..io.units import UNKNOWN_UNIT, unit_from_face
 from ..landmarks import ibug
 from ..landmarks.face_model import completed, has_shape
 from ..landmarks.motion import Motion, find_motion
-from ..landmarks.points import Correction, Findings, State
-from ..landmarks.propagation import Keyframes, propagate
+from ..landmarks.points import Correction, Findings
 from ..landmarks.schemes import Point, Scheme
 from ..landmarks.track import Track, fit_track
 from .cache import cache_folder
-from .frame_annotations import Carried, FrameAnnotations, Keyframe, SkinSource
+from .frame_annotations import FrameAnnotations, SkinSource
 from .project import Project
 from .records import DETECTED, Sequence, sizes_differ
+from .spreading import spread
 
 RATER_MM = 1.0  # the error assumed of points that come with no estimate
 SOMEONE_ELSE = Point("someone_else", "Stands for a frame that seems to show another person, so that it can be accepted")
@@ -59,13 +59,7 @@ class SequenceAnnotations:
         self._reference = self._add_skin_sources(cache_folder(project.path), corrections)
         points = project.settings.known_points() | {one.key: one for one in self.scheme.points} if by_point else {}
         for key, (own, estimated) in by_point.items():
-            # A point that is in no scheme of the project's can't be carried, but a scheme file may ask for it.
-            if key in points:
-                self._spread(points[key], own, estimated)
-            else:
-                for position, correction in (estimated | own).items():
-                    if correction.state != State.DETECTED:
-                        self.frames[position].corrections[key] = correction
+            spread(self, key, points.get(key), own, estimated)
 
     @property
     def reference(self) -> FrameAnnotations | None:
@@ -167,67 +161,6 @@ class SequenceAnnotations:
         position_of = {number: place for place, number in enumerate(self._numbers.tolist())}
         neutral, apex = (position_of.get(number) for number in (self.sequence.neutral_frame, self.sequence.apex_frame))
         return find_motion(self.whole_faces_mm, self._rigid, neutral, apex)
-
-    def _spread(self, point: Point, own: dict[int, Correction], estimates: dict[int, Correction]) -> None:
-        """Gives frames a point's corrections and what follows from them. Where a person made none, estimates serve."""
-        imported = np.array([_imported(one, point) for one in self.frames])
-        is_imported = np.isfinite(imported[:, 0])
-        if is_imported.any():  # Estimates then only say that the import is to be followed to the other frames.
-            keys = {
-                at: replace(one, place=imported[at]) for at, one in estimates.items() if one.state == State.PROPAGATED
-            }
-        else:
-            is_carried = any(np.isfinite(one.place[0]) and one.reach[0] < one.reach[1] for one in own.values())
-            keys = {} if is_carried else {at: one for at, one in estimates.items() if one.state != State.PROPAGATED}
-        carried = {} if is_imported.all() else self._carried(point, keys | own, np.full(imported.shape, np.nan))
-        carried = {at: one for at, one in carried.items() if not is_imported[at]}
-        if is_imported.any():  # An imported path is kept and only shifted, so it doesn't ride on the skin.
-            shifted = self._carried(point, own, imported).items()
-            carried |= {at: (one, Carried(point, [], np.empty(0))) for at, (one, _) in shifted if is_imported[at]}
-        placed = ({} if is_imported.any() else keys) | own
-        for position in carried.keys() - placed.keys():
-            frame = self.frames[position]
-            frame.corrections[point.key], frame.carried[point.key] = carried[position]
-        for position, correction in placed.items():
-            if correction.state != State.DETECTED:
-                self.frames[position].corrections[point.key] = correction
-
-    def _carried(
-        self, point: Point, corrections: dict[int, Correction], path: np.ndarray
-    ) -> dict[int, tuple[Correction, Carried]]:
-        """`path` (frames, 3) is where the point lies before correction, and NaN where the detections say that."""
-        reaching = {place: one for place, one in corrections.items() if one.reach[0] < one.reach[1]}
-        keys = {place: one for place, one in reaching.items() if np.isfinite(one.place[0]) and place in self.findings}
-        if not keys or len(self.tracked) < 2:
-            return {}
-        first, last = np.array([one.reach for one in keys.values()]).T
-        numbers, scales = self._numbers[self.tracked, None], self._mm_per_unit[self.tracked, None]
-        places = np.array([one.place * self._mm_per_unit[place] for place, one in keys.items()])
-        in_track = Keyframes(np.searchsorted(self.tracked, list(keys)), places, (first <= numbers) & (numbers <= last))
-        keyframes = [
-            Keyframe(self.frames[at].alone, place, np.nan_to_num(one.expected_error_mm))
-            for (at, one), place in zip(keys.items(), places, strict=True)
-        ]
-        places, errors, shares = propagate(self.track, point, in_track, path[self.tracked] * scales)
-        nearest = np.array([*keys.values()])[abs(numbers - self._numbers[list(keys)]).argmin(1)]
-        rows = zip(self.tracked.tolist(), places / scales, nearest, errors.tolist(), shares, strict=True)
-        return {
-            position: (_following(key, place, error, row.sum()), Carried(point, keyframes, row))
-            for position, place, key, error, row in rows
-            if np.isfinite(error)
-        }
-
-
-def _imported(frame: FrameAnnotations, point: Point) -> np.ndarray:
-    entry = frame.uncorrected(point.key)
-    return entry.place if entry and entry.state == State.IMPORTED else np.full(3, np.nan)
-
-
-def _following(key: Correction, place: np.ndarray, error_mm: float, share: float) -> Correction:
-    """The entry that a keyframe gives another frame. An estimate stays one, and holds throughout."""
-    if key.state == State.CORRECTED:
-        return Correction(place, key.author, State.PROPAGATED, error_mm, carried_share=float(share))
-    return Correction(place, "", key.state, float(np.hypot(error_mm, key.expected_error_mm)))
 
 
 def annotations(project: Project, sequence: Sequence, landmark_set: str = DETECTED) -> list[FrameAnnotations]:

@@ -12,8 +12,6 @@ from ..landmarks.schemes import Point, built_in_scheme
 from .cache import cache_key
 from .records import DETECTED, Frame, FramePoints, KnownSurface
 
-MAX_KEYFRAMES = 4  # that one frame's point follows on the skin
-
 
 @dataclass(frozen=True)
 class SkinSource:
@@ -30,7 +28,7 @@ class SkinSource:
         return cache_key("skin", self.scan, self.core_mm, tracked_from)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Keyframe:
     """A point's place on a frame from which it is carried to others."""
 
@@ -44,13 +42,8 @@ class Carried:
     """Where a frame's point came from."""
 
     point: Point
-    keyframes: list[Keyframe]  # all of the sequence's
-    shares: np.ndarray  # of each in this frame's point
-
-    def main_keyframes(self) -> tuple[list[Keyframe], np.ndarray]:
-        """The few that count most, and weights that sum to 1."""
-        main = [at for at in np.argsort(-self.shares)[:MAX_KEYFRAMES] if self.shares[at] > 0]
-        return [self.keyframes[at] for at in main], self.shares[main] / self.shares[main].sum()
+    keyframes: list[Keyframe]  # the few that count most
+    shares: list[float]  # of each
 
 
 @dataclass(frozen=True)

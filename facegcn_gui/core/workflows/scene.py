@@ -54,7 +54,7 @@ class SceneRequest:
     def skin_frames(self) -> list[FrameAnnotations]:
         """The frames whose skins it is drawn from: its own, the one at rest, and those that its corrections are on."""
         rest = [self.rest_frame] if self.layers & NEED_REST else []
-        keyframes = (key.frame for one in self.annotations.carried.values() for key in one.main_keyframes()[0])
+        keyframes = (key.frame for one in self.annotations.carried.values() for key in one.keyframes)
         return [self.annotations, *rest, *{one.frame: one for one in keyframes}.values()]
 
     @property
