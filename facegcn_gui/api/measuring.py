@@ -179,7 +179,7 @@ def export_mean_face(
     project
         The `.facegcn` file, or an open `Project`.
     out
-        The .ply, .obj or .stl file to write.
+        The .ply or .obj file to write.
     sequences
         Those to average, each as SUBJECT, SUBJECT/SESSION/SEQUENCE or COLUMN=VALUE. By default all.
     landmark_set

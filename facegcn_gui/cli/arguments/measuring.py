@@ -32,7 +32,7 @@ def add_measuring_commands(command: AddCommand) -> None:
     align.add_argument("--procrustes", action="store_true", help="align them by Procrustes analysis, at size 1")
     align.add_argument("--by-frame", action="store_true", help="give every frame, and not only each rest frame")
     align.add_argument("--scheme", help=f"{SCHEME_HELP}; by default the set's own")
-    align.add_argument("--mean-face", metavar="MESH", help="write the mean face as a .ply, .obj or .stl file")
+    align.add_argument("--mean-face", metavar="MESH", help="write the mean face as a .ply or .obj file")
     align.add_argument(
         "--sequence", action="append", default=[], metavar="NAME", help=f"{SEQUENCE_HELP}; may be repeated"
     )

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import FaceGCNError
 from ..geometry.mesh import Mesh
-from ..io.atomic import replacing, require_suffix
+from ..io.scans.writing import write_mesh
 from ..jobs.job import Job
 from ..landmarks.skin import Skin
 from ..landmarks.template import template
@@ -18,7 +18,7 @@ from ..registration.head_frame import head_frame
 from ..workflows.tracking import track_frames
 from .each_sequence import each_sequence
 
-MESH_TYPES = {".ply": "PLY", ".obj": "OBJ", ".stl": "STL"}
+MESH_TYPES = {".ply": "PLY", ".obj": "OBJ"}
 
 
 def mean_face(project: Project, sequences: list[Sequence], job: Job, landmark_set: str = DETECTED) -> Skin:
@@ -51,15 +51,11 @@ def mean_face(project: Project, sequences: list[Sequence], job: Job, landmark_se
 
 def write_mean_face(project: Project, skin: Skin, path: Path) -> None:
     """Writes the part of it that is shown, in millimetres."""
-    import trimesh
-
-    require_suffix(path, *MESH_TYPES)
     if project.catalogue.frames_at(path.resolve()):
         raise FaceGCNError(f"{path}: that is one of the project's scans; export under another name")
     triangles = template().triangles
     mesh = Mesh(skin.vertices, triangles[skin.shown[triangles].all(1)]).without_loose_vertices()
-    with replacing(path) as temporary:
-        trimesh.Trimesh(mesh.vertices, mesh.triangles, process=False).export(temporary)
+    write_mesh(path, mesh.vertices, mesh.triangles)
 
 
 def _means(faces: list[tuple[np.ndarray, ...]]) -> tuple[np.ndarray, ...]:
