@@ -15,6 +15,7 @@ from facegcn_gui.core.landmarks.schemes import built_in_scheme
 from facegcn_gui.core.matching.trained_model import TrainedModel
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.cache import digest
+from facegcn_gui.core.project.measurements import stored_measurements
 from facegcn_gui.core.project.project import Project
 from facegcn_gui.core.workflows.detect import undoing_detection
 
@@ -131,3 +132,14 @@ def test_a_format_3_project_opens_whole(study, tmp_path):
         assert [frame.number for frame in project.catalogue.frames(set_aside=True)] == [1]
         assert any("was removed" in line for line in api.detect(scans, project).overview)
         assert api.landmarks(project, "Demo02/Happy")[1].states[30] == "corrected"
+
+
+def test_a_format_4_project_opens_whole(study, tmp_path):
+    with Project(shutil.copy(FIXTURES / "format-4.facegcn", study / f"{tmp_path.name}.facegcn")) as project:
+        scheme, still = project.settings.scheme("smile study"), project.catalogue.sequence("Demo02/Neutral")
+        assert (len(scheme.points), [curve.name for curve in scheme.curves]) == (14, ["lip"])
+        assert (still.ignored_parts, len(stored_measurements(project))) == (("chin",), 4)
+        assert [key for _, key in project.sets.corrections(still)] == [scheme.points[scheme.index_of["left_cheek"]].key]
+        steadied = project.sets.estimates(project.catalogue.sequence("Demo02/Happy"))
+        assert {one.state for one in steadied.values()} == {"steadied"}
+        assert api.landmarks(project, "Demo03/Neutral", landmark_set="lab")[0].states == ("learnt",)
