@@ -15,9 +15,9 @@ from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.adding import add_recordings
 from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.history import Change
-from facegcn_gui.core.project.placement import load_scan
 from facegcn_gui.core.project.project import Project
 from facegcn_gui.core.project.records import DETECTED, Sequence
+from facegcn_gui.core.project.scans import load_scan
 
 
 @dataclass

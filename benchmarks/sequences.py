@@ -18,8 +18,9 @@ from facegcn_gui.core.landmarks import ibug
 from facegcn_gui.core.landmarks.points import EVERY_FRAME
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.annotations import SequenceAnnotations
-from facegcn_gui.core.project.placement import load_scan, place_frame
+from facegcn_gui.core.project.placement import place_frame
 from facegcn_gui.core.project.project import Project
+from facegcn_gui.core.project.scans import load_scan
 from facegcn_gui.core.workflows.review import review_sequence
 from facegcn_gui.core.workflows.review_inputs import project_peers
 

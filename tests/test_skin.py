@@ -22,7 +22,8 @@ from facegcn_gui.core.landmarks.template import template
 from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.annotations import annotations
 from facegcn_gui.core.project.cache import cache_folder
-from facegcn_gui.core.project.placement import Tracking, frame_skin, place_frame
+from facegcn_gui.core.project.placement import frame_skin, place_frame
+from facegcn_gui.core.project.skins import Tracking
 from facegcn_gui.core.registration.register import register
 from facegcn_gui.core.registration.tracking import Tracker
 from facegcn_gui.demo.cohort import SyntheticSequence, perform

@@ -13,9 +13,10 @@ from ..landmarks.points import State
 from ..landmarks.schemes import Point, built_in_scheme
 from ..matching.sampling import SampledSequence
 from ..project import edits
-from ..project.annotations import FrameAnnotations, SequenceAnnotations
+from ..project.annotations import SequenceAnnotations
+from ..project.frame_annotations import FrameAnnotations
 from ..project.history import Edit, joined
-from ..project.placement import load_scan
+from ..project.scans import load_scan
 from .causes import Cause, Code, Mend, in_frames, unenrolling
 from .diagnosis_input import DiagnosisInput
 from .scan_checks import leaving_out

@@ -18,7 +18,8 @@ from ..matching.identify import require_face
 from ..matching.sampling import Sampling, prepared_samples
 from ..measuring.groups import named_sequences
 from ..measuring.mean_face import mean_face
-from ..project.annotations import FrameAnnotations, SequenceAnnotations
+from ..project.annotations import SequenceAnnotations
+from ..project.frame_annotations import FrameAnnotations
 from ..project.project import Project
 from ..project.records import Sequence
 from ..registration.head_frame import head_frame

@@ -20,10 +20,12 @@ from ..landmarks.recognition import (
 )
 from ..landmarks.schemes import Point, Scheme, anchor_point
 from ..landmarks.skin import estimated_skin
-from ..project.annotations import FrameAnnotations, annotations
-from ..project.placement import frame_skin, load_scan
+from ..project.annotations import annotations
+from ..project.frame_annotations import FrameAnnotations
+from ..project.placement import frame_skin
 from ..project.project import Project
 from ..project.records import Frame
+from ..project.scans import load_scan
 from ..wording import counted
 from .incoming import Entry, Incoming
 

@@ -10,9 +10,11 @@ import numpy as np
 from ..jobs.job import Job
 from ..landmarks.points import State
 from ..landmarks.schemes import Point, Scheme
-from ..project.annotations import FrameAnnotations, SequenceAnnotations
-from ..project.placement import Tracking, needs_scan, place_frame
+from ..project.annotations import SequenceAnnotations
+from ..project.frame_annotations import FrameAnnotations
+from ..project.placement import needs_scan, place_frame
 from ..project.records import Frame
+from ..project.skins import Tracking
 from .checking import on_each
 from .incoming import Entry, Incoming
 

@@ -18,10 +18,12 @@ from ..landmarks.augmentation import augmented_landmarks, skin_paths
 from ..landmarks.curves import write_sliders
 from ..landmarks.points import EVERY_FRAME, Correction, Landmarks, State
 from ..landmarks.schemes import Scheme
-from ..project.annotations import FrameAnnotations, SequenceAnnotations
-from ..project.placement import load_scan, needs_scan, place_frame
+from ..project.annotations import SequenceAnnotations
+from ..project.frame_annotations import FrameAnnotations
+from ..project.placement import needs_scan, place_frame
 from ..project.project import Project
 from ..project.records import DETECTED, Sequence, attribute_names
+from ..project.scans import load_scan
 from .frame_finder import exported_parts, frame_label, sequence_parts
 
 Placed = list[tuple[FrameAnnotations, Landmarks]]

@@ -10,9 +10,9 @@ from ..landmarks.points import chance_within
 from ..landmarks.template import template
 from ..project.annotations import SequenceAnnotations
 from ..project.frame_annotations import FrameAnnotations
-from ..project.placement import frame_skin, load_scan
+from ..project.placement import frame_skin
 from ..project.project import Project
-from ..project.scans import has_changed
+from ..project.scans import has_changed, load_scan
 from .frame_finder import exported_parts
 
 

@@ -7,8 +7,8 @@ from ..jobs.job import Job
 from ..landmarks.points import State
 from ..landmarks.scheme_editing import with_free_key, with_points
 from ..landmarks.schemes import Point, Scheme, anchor_point
-from ..project.annotations import FrameAnnotations
 from ..project.edits import move_point
+from ..project.frame_annotations import FrameAnnotations
 from ..project.history import joined
 from ..project.placement import frame_skin
 from ..project.project import Project

@@ -17,9 +17,10 @@ from ..project.annotations import SequenceAnnotations
 from ..project.estimates import clearing_estimates, storing_estimate
 from ..project.frame_annotations import FrameAnnotations
 from ..project.history import Change, Edit
-from ..project.placement import load_scan, place_frame
+from ..project.placement import place_frame
 from ..project.project import Project
 from ..project.records import DETECTED
+from ..project.scans import load_scan
 from ..project.settings import CHOSEN_SCHEME
 from .conventions import Convention, Example, Lesson, learn
 from .observation import Observation, observe

@@ -14,9 +14,11 @@ from ..jobs.workers import each_in_parallel, worker_count
 from ..landmarks import ibug
 from ..landmarks.face_model import completed
 from ..landmarks.schemes import built_in_scheme
-from ..project.annotations import FrameAnnotations
 from ..project.cache import digest, holds, recall, remember, trim
-from ..project.placement import Scan, Tracking, load_scan, place_frame
+from ..project.frame_annotations import FrameAnnotations
+from ..project.placement import place_frame
+from ..project.scans import Scan, load_scan
+from ..project.skins import Tracking
 from .features.describers import DESCRIBERS
 from .ignoring import hidden_features
 from .methods.matcher import Sample

@@ -12,8 +12,9 @@ from ..jobs.job import Job
 from ..landmarks import ibug
 from ..landmarks.face_model import completed, has_shape
 from ..landmarks.motion import RIGID_POINTS, expression_mm, find_motion
-from ..project.annotations import FrameAnnotations, SequenceAnnotations
+from ..project.annotations import SequenceAnnotations
 from ..project.cache import cache_key, digest
+from ..project.frame_annotations import FrameAnnotations
 from ..project.project import Project
 from ..project.records import DETECTED, Frame, Producer, Sequence
 from ..project.scan_version import file_digest, size_and_date, stamp_of

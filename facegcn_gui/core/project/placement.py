@@ -14,8 +14,6 @@ from .frame_annotations import FrameAnnotations
 from .scans import Scan, has_changed, load_scan
 from .skins import Tracking, tracked_skin
 
-__all__ = ["PlacedFrame", "Scan", "Tracking", "frame_skin", "load_scan", "needs_scan", "needs_skin", "place_frame"]
-
 FADING_SHARE = 0.95
 
 

@@ -8,7 +8,8 @@ from ..errors import ProjectError
 from ..landmarks.face_model import has_shape, rigid_head_pose
 from ..landmarks.points import Correction, State
 from ..landmarks.schemes import Point, Scheme
-from ..project.annotations import FrameAnnotations, annotations
+from ..project.annotations import annotations
+from ..project.frame_annotations import FrameAnnotations
 from ..project.placement import place_frame
 from ..project.project import Project
 from ..project.records import DETECTED

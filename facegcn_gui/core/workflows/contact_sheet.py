@@ -16,9 +16,10 @@ from ..jobs.workers import each_in_parallel
 from ..landmarks.face_model import completed, has_shape, rigid_head_pose
 from ..landmarks.points import Correction, Landmarks, with_corrections
 from ..landmarks.schemes import Scheme
-from ..project.annotations import FrameAnnotations
-from ..project.placement import load_scan, place_frame
+from ..project.frame_annotations import FrameAnnotations
+from ..project.placement import place_frame
 from ..project.records import Sequence
+from ..project.scans import load_scan
 from .portraits import PORTRAIT_SPAN_MM
 from .review import Reviewer
 

@@ -9,8 +9,9 @@ from ..landmarks.scheme_editing import unused_name, with_changed, with_free_key,
 from ..landmarks.schemes import Point, anchor_point
 from ..project.edits import move_point
 from ..project.history import Edit, joined
-from ..project.placement import Scan, frame_skin
+from ..project.placement import frame_skin
 from ..project.project import Project
+from ..project.scans import Scan
 from ..project.scheme_edits import save_scheme, used_keys
 from .scene import Scene
 

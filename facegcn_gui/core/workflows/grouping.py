@@ -7,7 +7,8 @@ from ..io.layouts.names import Role, read_name
 from ..io.layouts.recordings import unique_labels
 from ..io.layouts.stills import name_stills
 from ..project import edits
-from ..project.annotations import FrameAnnotations, annotations
+from ..project.annotations import annotations
+from ..project.frame_annotations import FrameAnnotations
 from ..project.history import Edit
 from ..project.project import Project
 from ..project.records import Sequence

@@ -8,9 +8,11 @@ import numpy as np
 from ..descriptors.lengths import DEFINITIONS, ON_SURFACE, contours, distances
 from ..geometry.geodesics import Geodesic, geodesics
 from ..landmarks.schemes import Point, Scheme
-from ..project.annotations import FrameAnnotations
-from ..project.placement import Scan, Tracking, load_scan, place_frame
+from ..project.frame_annotations import FrameAnnotations
+from ..project.placement import place_frame
 from ..project.records import Sequence
+from ..project.scans import Scan, load_scan
+from ..project.skins import Tracking
 
 DEGREES, FILE_UNITS, RATIO = "degrees", "file units", "ratio"
 NO_PATH = Geodesic(np.empty((0, 3)))

@@ -8,8 +8,10 @@ from ..geometry.alignment import Similarity
 from ..geometry.render import Camera, render
 from ..landmarks.face_model import has_shape, head_pose
 from ..landmarks.schemes import built_in_scheme
-from ..project.annotations import FrameAnnotations
-from ..project.placement import Tracking, load_scan, place_frame
+from ..project.frame_annotations import FrameAnnotations
+from ..project.placement import place_frame
+from ..project.scans import load_scan
+from ..project.skins import Tracking
 
 PORTRAIT_SPAN_MM = 230.0
 DOT = "#56b4e9"

@@ -15,11 +15,13 @@ from ..landmarks.augmentation import augmented_landmarks, graph_edges, skin_path
 from ..landmarks.face_model import completed
 from ..landmarks.points import Landmarks
 from ..landmarks.schemes import Scheme
-from ..project.annotations import FrameAnnotations, SequenceAnnotations
-from ..project.placement import Scan, Tracking, frame_skin, load_scan, needs_skin, place_frame
+from ..project.annotations import SequenceAnnotations
+from ..project.frame_annotations import FrameAnnotations
+from ..project.placement import frame_skin, needs_skin, place_frame
 from ..project.records import Frame
 from ..project.scan_version import stamp_of
-from ..project.skins import is_tracked
+from ..project.scans import Scan, load_scan
+from ..project.skins import Tracking, is_tracked
 from .layers import NEED_PATHS, NEED_REST, NEED_SKIN, Layer
 from .measuring import Measurement, Reading, as_length, read
 from .skin_layers import SkinLayers, Unwrapped, skin_layers

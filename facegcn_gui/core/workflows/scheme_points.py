@@ -12,11 +12,13 @@ from ..jobs.workers import each_in_parallel
 from ..landmarks.face_model import completed, has_shape, head_pose
 from ..landmarks.points import Landmarks
 from ..landmarks.schemes import Scheme
-from ..project.annotations import FrameAnnotations, annotations
-from ..project.placement import Scan, Tracking, needs_scan, needs_skin, place_frame
+from ..project.annotations import annotations
+from ..project.frame_annotations import FrameAnnotations
+from ..project.placement import needs_scan, needs_skin, place_frame
 from ..project.project import Project
 from ..project.records import Sequence
-from ..project.skins import is_tracked
+from ..project.scans import Scan
+from ..project.skins import Tracking, is_tracked
 
 MIN_FRAMES_FOR_WORKERS = 4
 

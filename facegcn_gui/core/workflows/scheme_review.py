@@ -12,7 +12,7 @@ from ..landmarks.points import State
 from ..landmarks.review import FLAGGED_MM, MAX_SCORE_MM, MIN_SCORE_MM, Doubt, Reason
 from ..landmarks.schemes import Scheme, built_in_scheme
 from ..landmarks.shape_outliers import MIN_LIMIT_MM, UsualShape, shape_distance_mm, swapped_pairs
-from ..project.annotations import FrameAnnotations
+from ..project.frame_annotations import FrameAnnotations
 from ..project.project import Project
 from .review_inputs import TRUST_IN_PEOPLE, peer_sequences
 from .scheme_points import FramePlaces, scheme_points

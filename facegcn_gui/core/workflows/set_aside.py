@@ -9,11 +9,12 @@ from ..errors import ProjectError
 from ..geometry.alignment import UNMOVED, fit_similarity
 from ..landmarks import ibug
 from ..landmarks.face_model import has_shape
-from ..project.annotations import FrameAnnotations, annotations
+from ..project.annotations import annotations
+from ..project.frame_annotations import FrameAnnotations
 from ..project.history import Change, Edit
-from ..project.placement import Scan, load_scan
 from ..project.project import Project
 from ..project.records import Frame, KnownSurface, Sequence
+from ..project.scans import Scan, load_scan
 
 
 def restore_set_aside(

@@ -8,7 +8,8 @@ from ..geometry.alignment import Similarity
 from ..jobs.job import Job
 from ..landmarks.schemes import Scheme
 from ..project.annotations import SequenceAnnotations
-from ..project.placement import Tracking, frame_skin
+from ..project.placement import frame_skin
+from ..project.skins import Tracking
 from ..registration.head_motion import steadied
 from .tracking import known_paths, untracked
 

@@ -2,7 +2,7 @@
 
 import re
 
-from ..project.annotations import FrameAnnotations
+from ..project.frame_annotations import FrameAnnotations
 from ..project.records import Sequence
 from .measuring import FILE_UNITS
 from .scene import Scene

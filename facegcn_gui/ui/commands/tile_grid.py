@@ -14,7 +14,8 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate
 from ...core.landmarks.points import State
 from ...core.landmarks.review import FLAGGED_MM
 from ...core.landmarks.schemes import Scheme
-from ...core.project.annotations import FrameAnnotations, annotations
+from ...core.project.annotations import annotations
+from ...core.project.frame_annotations import FrameAnnotations
 from ...core.project.project import Project
 from ...core.workflows.contact_sheet import TILE_PIXELS, Tile, TilePicture, draw_tile
 from ..stage.markers import COLOURS, VERMILION, draw_marker

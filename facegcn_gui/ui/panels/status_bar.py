@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
 from ...core.io.layouts.recordings import as_label
 from ...core.io.units import UNKNOWN_UNIT
 from ...core.jobs.time_left import TimeLeft
-from ...core.project.annotations import FrameAnnotations
+from ...core.project.frame_annotations import FrameAnnotations
 from ...core.project.records import Sequence
 from ...core.wording import counted
 from ...core.workflows.opening import project_name

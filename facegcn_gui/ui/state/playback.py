@@ -5,7 +5,8 @@ from time import monotonic
 
 from PySide6.QtCore import Qt, QTimer, Signal
 
-from ...core.project.annotations import FrameAnnotations, SequenceAnnotations
+from ...core.project.annotations import SequenceAnnotations
+from ...core.project.frame_annotations import FrameAnnotations
 from ...core.project.project import Project
 from ...core.project.records import Frame, Sequence
 from .document import Document
