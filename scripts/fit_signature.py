@@ -23,7 +23,7 @@ from facegcn_gui.core.matching.features.regions import REGIONS
 from facegcn_gui.core.matching.features.signature import HEIGHTS, LENGTH, observed, project, skin_regions, stacked
 from facegcn_gui.core.matching.features.surface_distance import distances_mm, steady_depths
 from facegcn_gui.core.matching.methods.best import pattern_parts
-from facegcn_gui.core.registration.skin import register, skin_model
+from facegcn_gui.core.registration.grid_fit import fit_grid, grid_model
 
 RESOURCES = Path(__file__).parent.parent / "resources"
 PEOPLE, STRANGERS = 400, 70  # The last of the people are strangers to the fit, and calibrate it.
@@ -38,7 +38,7 @@ SHARP_GENUINE = 6.0  # what the true person is taken to score on real sharp scan
 
 
 def measured(scans):
-    faces = [(register(mesh, points), steady_depths(Surface(mesh), points)) for mesh, points in scans]
+    faces = [(fit_grid(mesh, points), steady_depths(Surface(mesh), points)) for mesh, points in scans]
     return {
         "observed": np.array([observed(face) for face, _ in faces], "f2"),
         "heights": np.array([heights_mm(face) for face, _ in faces]),
@@ -60,7 +60,7 @@ def loaded(paths):
 
 def with_mirror_images(faces):
     """Doubles the people of some `observed` faces."""
-    places = skin_model().mean[: -ibug.COUNT, :2]
+    places = grid_model().mean[: -ibug.COUNT, :2]
     opposite = np.linalg.norm(places[:, None] * [-1, 1] - places, axis=2).argmin(1)
     mirrored = faces[:, :, :, opposite]
     mirrored[:, :, 0, :, 0] *= -1

@@ -13,7 +13,7 @@ from ..matching.extraction import FeatureRequest, load_face
 from ..matching.features.regions import REGIONS
 from ..matching.features.signature import skin_regions
 from ..matching.sampling import SampledSequence
-from ..registration.skin import skin_model
+from ..registration.grid_fit import grid_model
 
 FACING = 0.55  # Skin whose normal has less of a forward part than this comes and goes with the pose.
 CORE_MM = 5.5  # A scanner's shadows beside the nose are too thin to have a core of this radius.
@@ -36,7 +36,7 @@ class Gap:
 
 def skin_places() -> np.ndarray:
     """The points (skin points, 3) of the average face at which matchers look at the skin."""
-    return skin_model().mean[: -ibug.COUNT]
+    return grid_model().mean[: -ibug.COUNT]
 
 
 def gaps(appearance: np.ndarray, references: np.ndarray) -> list[Gap]:

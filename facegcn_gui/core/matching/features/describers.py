@@ -11,7 +11,7 @@ from ...descriptors import lengths as descriptors
 from ...descriptors.lengths import Descriptor
 from ...geometry.surface import Surface
 from ...landmarks.augmentation import NODE_COUNT
-from ...registration.skin import register
+from ...registration.grid_fit import fit_grid
 from .patches import PATCH_POINTS, own_patches, resampled_patches
 from .signature import signature
 from .surface_distance import steady_depths
@@ -37,7 +37,7 @@ def size_and_colour(surface: Surface, _: np.ndarray) -> np.ndarray:
 
 def appearance(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
     """For each skin point, its normal's forward part and its RGB, as (points, 4) float16. Unseen points are NaN."""
-    face = register(surface.mesh, points_mm)
+    face = fit_grid(surface.mesh, points_mm)
     return np.column_stack([face.normals[:, 2], face.colour]).astype(np.float16)
 
 

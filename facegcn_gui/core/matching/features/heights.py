@@ -10,7 +10,7 @@ import scipy
 
 from ...geometry.alignment import similarity_jacobian
 from ...landmarks import ibug
-from ...registration.skin import Registration, skin_model
+from ...registration.grid_fit import GridFit, grid_model
 from .regions import REGIONS, region_of
 from .surface_distance import mean_distances, smoothing_weights, steady_skin
 
@@ -22,7 +22,7 @@ MIN_SHOWN = 0.6  # of the skin that a height is smoothed over
 @cache
 def _places() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Returns which slots (regions, PLACES_PER_REGION) are used, their smoothing weights, and the skin's normals."""
-    skin = skin_model().mean[: -ibug.COUNT]
+    skin = grid_model().mean[: -ibug.COUNT]
     steady = np.flatnonzero(steady_skin())
     cells = np.floor(skin[steady, :2] / SPACING_MM)
     chosen = steady[np.unique(cells, axis=0, return_index=True)[1]]
@@ -36,7 +36,7 @@ def _places() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return slots >= 0, smoothing_weights(skin[slots[slots >= 0]], skin), normals * np.sign(normals[:, 2:])
 
 
-def heights_mm(face: Registration) -> np.ndarray:
+def heights_mm(face: GridFit) -> np.ndarray:
     """The heights (regions, PLACES_PER_REGION). Unused slots and unseen skin are NaN."""
     used, weights, normals = _places()
     own, heights = (face.offsets_mm * normals).sum(1).astype("f4"), np.full(used.shape, np.nan, "f4")
@@ -49,7 +49,7 @@ def heights_mm(face: Registration) -> np.ndarray:
 def _pose_effects() -> tuple[np.ndarray, np.ndarray]:
     """How the heights change (places, 7) with a small turn, shift and growth, and each row's outer product."""
     _, weights, normals = _places()
-    effects = weights @ np.einsum("pc,pcm->pm", normals, similarity_jacobian(skin_model().mean[: -ibug.COUNT]))
+    effects = weights @ np.einsum("pc,pcm->pm", normals, similarity_jacobian(grid_model().mean[: -ibug.COUNT]))
     effects /= np.linalg.norm(effects, axis=0)
     return effects, (effects[:, :, None] * effects[:, None]).reshape(len(effects), -1)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...geometry.surface import Surface
 from ...landmarks import ibug
-from ...registration.skin import Registration, register, skin_model
+from ...registration.grid_fit import GridFit, fit_grid, grid_model
 from ...shipped import shipped_arrays
 from .heights import PLACES_PER_REGION, heights_mm
 from .regions import REGIONS, region_of
@@ -22,7 +22,7 @@ DARK = 12.0  # added to RGB before its logarithm, as shadows are mostly noise
 @cache
 def skin_regions() -> np.ndarray:
     """The region (points,) of each of the skin model's points."""
-    return region_of(skin_model().mean[: -ibug.COUNT])
+    return region_of(grid_model().mean[: -ibug.COUNT])
 
 
 @cache
@@ -36,7 +36,7 @@ def signature_model() -> dict[str, np.ndarray]:
 
 def signature(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
     """A scan's signature (PLANES, regions, LENGTH). A pattern's vectors have length 1. What is unseen is NaN."""
-    face = register(surface.mesh, points_mm)
+    face = fit_grid(surface.mesh, points_mm)
     return stacked(project(observed(face), signature_model()), heights_mm(face), face.noise_mm)
 
 
@@ -44,7 +44,7 @@ def stacked(patterns: np.ndarray, heights: np.ndarray, noise_mm: float) -> np.nd
     return np.stack([*patterns, heights, np.full_like(heights, noise_mm)], dtype="f4")
 
 
-def observed(face: Registration) -> np.ndarray:
+def observed(face: GridFit) -> np.ndarray:
     """Stacks the shape, the colour without shading, and whether each point was seen, as (3, points, 3)."""
     shown, colour = np.isfinite(face.shape_mm[:, 0]), np.log(face.colour + DARK)
     if (lit := np.isfinite(colour[:, 0])).any():

@@ -10,8 +10,8 @@ from ...geometry.compiled import compiled
 from ...geometry.surface import Surface
 from ...landmarks import ibug
 from ...landmarks.face_model import rigid_head_pose
+from ...registration.grid_fit import grid_model
 from ...registration.relief import CAMERA, COLUMNS, ROWS, relief
-from ...registration.skin import skin_model
 from .regions import REGIONS, region_of
 
 MAX_MOVEMENT_MM = 1.6  # the typical movement, across the surface, of skin that counts
@@ -32,7 +32,7 @@ def steady_depths(surface: Surface, points_mm: np.ndarray) -> np.ndarray:
 @cache
 def steady_skin() -> np.ndarray:
     """Which of the skin model's points are on the upper face, and move little with an expression."""
-    model = skin_model()
+    model = grid_model()
     pixels = CAMERA.to_pixels(model.mean[: -ibug.COUNT])
     # Skin that slides leaves the surface nearly as it was, so movement in depth counts most.
     movement = np.linalg.norm(model.expression[: -ibug.COUNT] * np.array([[0.4], [0.4], [1]]), axis=(1, 2))
@@ -63,13 +63,13 @@ def mean_distances(gaps_mm: np.ndarray, regions: np.ndarray) -> tuple[np.ndarray
 @cache
 def steady_places() -> tuple[np.ndarray, np.ndarray]:
     """The pixels (places, 2) of `steady_depths` that are compared, as column and row, and the region of each."""
-    places = skin_model().mean[: -ibug.COUNT][steady_skin()]
+    places = grid_model().mean[: -ibug.COUNT][steady_skin()]
     return np.floor(CAMERA.to_pixels(places) + 0.25).astype(np.int64) - [COLUMNS.start, ROWS.start], region_of(places)
 
 
 @cache
 def _smoothing() -> "scipy.sparse.csr_array":
-    places = skin_model().mean[: -ibug.COUNT][steady_skin()]
+    places = grid_model().mean[: -ibug.COUNT][steady_skin()]
     return smoothing_weights(places, places)
 
 

@@ -27,7 +27,7 @@ MIN_FACING = 0.25  # the least that a normal must face the front
 
 
 @dataclass(frozen=True)
-class SkinModel:
+class GridModel:
     """Points over the face in the head frame; after them come the 68 landmarks."""
 
     mean: np.ndarray  # (points, 3)
@@ -36,7 +36,7 @@ class SkinModel:
 
 
 @dataclass(frozen=True)
-class Registration:
+class GridFit:
     """What a scan shows at each of the model's skin points. Arrays are NaN where it doesn't show that skin."""
 
     shape_mm: np.ndarray  # (points, 3): the offsets from the average face, with the expression taken away
@@ -48,13 +48,13 @@ class Registration:
 
 
 @cache
-def skin_model() -> SkinModel:
+def grid_model() -> GridModel:
     """The template's model at a grid of places on the face."""
     model, triangles, inside = template_model(), template().triangles, _on_face()
     _, hit, weights = rasterise(template().vertices.astype(float), triangles, GRID)
     anchors = Anchors(triangles[hit[inside]], weights[inside])
     mean, modes = (np.concatenate([anchors(one), one[-ibug.COUNT :]], dtype="f4") for one in (model.mean, model.modes))
-    return SkinModel(mean, modes[..., model.identity], modes[..., model.expression])
+    return GridModel(mean, modes[..., model.identity], modes[..., model.expression])
 
 
 def _on_face() -> np.ndarray:
@@ -72,13 +72,13 @@ def _on_face() -> np.ndarray:
 @cache
 def _modes() -> np.ndarray:
     """The model's basis (points, 3, modes): identity, expression, then a small turn, shift and growth."""
-    model = skin_model()
+    model = grid_model()
     return np.concatenate([model.identity, model.expression, similarity_jacobian(model.mean)], axis=2, dtype="f4")
 
 
-def register(mesh: Mesh, landmarks: np.ndarray) -> Registration:
+def fit_grid(mesh: Mesh, landmarks: np.ndarray) -> GridFit:
     """Fits the skin model to a scan with all 68 `landmarks`. The face's size is taken away with its pose."""
-    model, modes, pose = skin_model(), _modes(), head_pose(landmarks)
+    model, modes, pose = grid_model(), _modes(), head_pose(landmarks)
     seen, landmarks, skin = relief(mesh, pose), pose(landmarks), slice(-ibug.COUNT)
     free = modes.shape[2] - 7
     prior = np.diag([1.0] * free + [1e-3] * 7)
@@ -117,4 +117,4 @@ def register(mesh: Mesh, landmarks: np.ndarray) -> Registration:
     colour = seen.colour_at(placing(face[skin])) * shown
     offsets = (face[skin] - model.mean[skin] + apart[:, None] * normals) * shown
     likeliest = np.where(np.isnan(shape), modelled, shape)
-    return Registration(shape, colour, normals * shown, likeliest, offsets, noise_mm(seen.maps[0, ROWS, COLUMNS]))
+    return GridFit(shape, colour, normals * shown, likeliest, offsets, noise_mm(seen.maps[0, ROWS, COLUMNS]))
