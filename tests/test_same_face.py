@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from facegcn_gui.core.detection.face_difference import describe_face
+from facegcn_gui.core.detection.face_difference import describe_face, point_differences
 from facegcn_gui.core.detection.same_face import face_groups, is_one_take, people_in_stills
 from facegcn_gui.core.geometry.mesh import Mesh
-from facegcn_gui.core.landmarks.face_model import rigid_head_pose
+from facegcn_gui.core.landmarks.face_model import face_model, rigid_head_pose
 from facegcn_gui.demo.cohort import BETWEEN_PEOPLE, EXPRESSIONS
 from facegcn_gui.demo.heads import makehuman
 
@@ -120,3 +120,9 @@ def test_the_window_can_compare_faces_without_loading_the_networks():
         [sys.executable, "-c", code], capture_output=True, text=True, cwd=Path(__file__).parent.parent
     )
     assert result.stdout == "set()\n"
+
+
+def test_one_misplaced_point_never_makes_another_person():
+    face = face_model().template
+    moved = face + 9 * np.eye(3 * len(face)).reshape(-1, *face.shape)
+    assert point_differences(moved, face[None], allow_noise=np.zeros(len(moved), bool)).max() < 1

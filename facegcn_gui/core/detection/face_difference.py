@@ -29,6 +29,7 @@ RELIEF_LIMIT_MM, RELIEF_LIMIT_PER_NOISE = 0.27, 1.27
 POINT_ERROR_MM = np.select([np.isin(range(ibug.COUNT), group) for group in (ibug.JAW, ibug.BROWS)], [1.5, 0.75], 0.5)
 EXPRESSION_RANGE = 8.0  # in the face model's standard deviations, so that no expression counts as another person
 SIZE_SPREAD = 0.06  # between two people
+WILD_SHARE = 0.5  # of the squared difference
 POINTS_LIMIT, POINTS_LIMIT_PER_NOISE = 10.0, 1.2  # in standard deviations
 
 
@@ -112,10 +113,19 @@ def point_differences(first: np.ndarray, second: np.ndarray, *, allow_noise: np.
     Faces keep their sizes against one another, and missing points are NaN. Where `allow_noise` is set, the limit
     grows with the part of the difference that no two faces would show.
     """
-    gaps = (first - second).reshape(-1, 3 * ibug.COUNT)
+    gaps = _without_wild_point((first - second).reshape(-1, 3 * ibug.COUNT))
     one_person, two_people = (_squared_distances(gaps, precision) for precision in _point_precisions())
     limit = np.maximum(POINTS_LIMIT, POINTS_LIMIT_PER_NOISE * np.sqrt(two_people) * allow_noise)
     return np.sqrt(np.maximum(one_person - two_people, 0)) / limit
+
+
+def _without_wild_point(gaps: np.ndarray) -> np.ndarray:
+    """Blank a point that makes most of a pair's difference by itself. It is misplaced, and not another person's."""
+    precision, known = _point_precisions()[0], np.nan_to_num(gaps)
+    pulls = known @ precision
+    parts = (pulls**2 / precision.diagonal()).reshape(len(gaps), ibug.COUNT, 3).sum(2)
+    is_wild = (parts == parts.max(1, keepdims=True)) & (parts > WILD_SHARE * (pulls * known).sum(1, keepdims=True))
+    return np.where(is_wild.repeat(3, axis=1), np.nan, gaps)
 
 
 def _squared_distances(gaps: np.ndarray, precision: np.ndarray) -> np.ndarray:
