@@ -69,8 +69,8 @@ def write_take(task):
 
 
 def followed(project, truths):
-    """Returns the errors and the expected errors of the points that are in view."""
-    table, errors, expected = project.with_suffix(".csv"), [], []
+    """Returns the errors of the points that are in view, their expected errors, and the errors on the last frames."""
+    table, errors, expected, last = project.with_suffix(".csv"), [], [], []
     with table.open("w", newline="") as file:
         starts = {
             take: np.where(truth["skin_visible"][0, :, None], truth["skin"][0], np.nan)
@@ -85,7 +85,8 @@ def followed(project, truths):
         in_view = truth["skin_visible"][1:] & truth["skin_visible"][0]
         errors.append(np.linalg.norm([one.points for one in found] - truth["skin"][1:], axis=2)[in_view])
         expected.append(np.array([one.expected_error_mm for one in found])[in_view])
-    return np.concatenate(errors), np.concatenate(expected)
+        last.append(errors[-1][-in_view[-1].sum() :])
+    return map(np.concatenate, (errors, expected, last))
 
 
 def after_one_correction(project, truths):
@@ -115,9 +116,9 @@ def measure(folder, case, seed, *, timed=False):
         middle = time.perf_counter()
         count = sum(len(api.skins(project, "/".join(take))) for take in case.takes)
         detecting, tracking = 1000 * (middle - start) / count, 1000 * (time.perf_counter() - middle) / count
-    errors, expected = followed(project, truths)
+    errors, expected, last = followed(project, truths)
     figures = (np.nanmean(errors), np.nanpercentile(errors, 95), np.nanmean(expected))
-    row(case.title, *(f"{one:.2f}" for one in figures), f"{np.isnan(errors).mean():.2%}")
+    row(case.title, *(f"{one:.2f}" for one in figures), f"{np.isnan(errors).mean():.2%}", f"{np.nanmean(last):.2f}")
     if timed:
         print(f"A frame: {tracking:.0f} ms to track, {detecting:.0f} ms to detect: {tracking / detecting:.2f} times")
         print(
@@ -152,7 +153,7 @@ if __name__ == "__main__":
         people,
         *(replace(one, title=f"{one.title}, {title}", **how) for title, how in harder.items() for one in few),
     ]
-    header("Sequences", "Mean (mm)", "95th percentile", "Expected", "Lost")
+    header("Sequences", "Mean (mm)", "95th percentile", "Expected", "Lost", "Last frame")
     for number, case in enumerate(cases):
         measure(
             options.folder / f"{options.seed}-{motions[0]}-{options.frames}-{number}",

@@ -40,7 +40,7 @@ def _demo(options: Namespace) -> None:
     for match in matches:
         print(f"{method_named(match.method).title} takes {match.probe} to be {match.decision or 'unknown'}.")
     if folder:
-        print(f"The synthetic scans, landmarks.csv, matches.json and pictures are in {folder}")
+        print(f"The synthetic scans, landmarks.csv, measurements.csv, matches.json and pictures are in {folder}")
 
 
 def _detect(options: Namespace) -> None:

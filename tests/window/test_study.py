@@ -131,7 +131,7 @@ def test_save_as_moves_the_project_and_then_the_user_chooses_between_copies(new_
     for name in ("first", "second"):
         monkeypatch.setattr(FileCommands, "ask_to_save", lambda *_, name=name: tmp_path / f"{name}.facegcn")
         user.press("Ctrl+Shift+S")
-        assert user.window.status.location.text().endswith(f"{name}.facegcn")
+        assert user.window.status.location.text() == f"Project: {name}"
     assert (list(projects_folder().iterdir()), user.session.playback.frame.is_keyframe) == ([], True)
     user.open(folder)
     chooser = user.window.findChild(ProjectChooser)

@@ -95,7 +95,7 @@ def _score_parts(first: np.ndarray, second: np.ndarray, *, is_adapted: bool) -> 
     # The logarithm of the distance is shared out by how much nearer than a stranger's each region is.
     with np.errstate(divide="ignore", invalid="ignore"):
         slope = np.where(abs(usual - total) > 1e-9, np.log(usual / total) / (usual - total), 1 / usual)
-    heights = np.nan_to_num(slope * (usual * places - distances))
+        heights = np.nan_to_num(slope * (usual * places - distances))
     standard = np.concatenate([patterns, heights[..., None, :]], -2) / spreads
     weights = weights[..., 0] * np.concatenate([shares.sum(-1), places.sum(-1, keepdims=True)], -1).astype(bool)
     variance = np.einsum("...a,...ab,...b->...", weights, at_noise("best", "correlations", noise), weights)
