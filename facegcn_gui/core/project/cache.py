@@ -15,7 +15,7 @@ from ..errors import FaceGCNError
 from ..io.atomic import replacing
 
 MAX_CACHE_GB = 4
-REVISION = 6  # raise it when the code changes what any cached array would hold
+REVISION = 7  # raise it when the code changes what any cached array would hold
 SALT = 1  # never changed: saved models and projects hold digests
 
 

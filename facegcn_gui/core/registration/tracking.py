@@ -22,14 +22,15 @@ from .register import settle
 from .solvers import ModeFit, Warp, stiffness_matrix
 from .wrapped_view import WrappedView, outwards, wrapped, wrapped_view
 
-JITTER_MM = 0.7 * LANDMARK_MM  # of the detector, from frame to frame
+JITTER_MM = LANDMARK_MM  # of the detector, from frame to frame
 MIN_FACING, MAX_COVERED_MM = 0.3, 1.0  # Skin that the reference's view grazes, or that lies behind more, isn't used.
 SURFACE_MM = 0.5
-MODEL_TOLERANCES_MM = (8.0, 4.0, 3.0)
+MODEL_TOLERANCES_MM, WARP_TOLERANCE_MM = (8.0, 4.0, 3.0), 4.0  # A misfit to the surface this large counts a quarter.
+WARP_SPREAD_MM, WARP_REACH_MM = 2.5, 60.0
 SEARCH_SPREAD_MM = 4.0
-REFINEMENTS = ((1, 1), (0, 2))  # the steps that are taken on the half-size image, and then on the full-size one
-WARP_SPREAD_MM, WARP_REACH_MM = 2.0, 60.0
-MATCHED_MM = (0.4, 0.9), (0.22, 0.12)  # correlations, and the errors that come with them
+# A step is repeated, a few times at most, while it moves the skin further than these.
+MAX_STEPS, SEARCHED_MM, HALF_SIZE_MM, FULL_SIZE_MM = 3, 1.5, 1.0, 0.5
+MATCHED_MM = (0.4, 0.9), (0.24, 0.14)  # correlations, and the errors that come with them
 UNMATCHED_BETWEEN, BY_SHAPE_MM, UNSEEN_MM = (0.05, 0.35), 0.2, 0.7
 
 
@@ -38,47 +39,23 @@ class Tracker:
 
     def __init__(self, surface: Surface, skin: Skin) -> None:
         self._pose = head_pose(skin.landmarks)
-        self._points = self._pose(np.concatenate([skin.vertices, skin.landmarks]))
+        self._points = self._pose(skin.points)
         view, places = wrapped_view(surface.mesh, self._pose), wrapped(self._points)
         facing = (vertex_normals(self._points, template().triangles) * outwards(self._points)).sum(1)
         in_view = abs(view.radius_at(places) - places[:, 2]) < MAX_COVERED_MM
         self._seen = np.pad(skin.shown, (0, ibug.COUNT)) & (facing > MIN_FACING) & in_view
-        self._markings = [Markings(image, self._points, self._seen) for image in view.markings]
+        self._markings = (
+            [Markings(image, self._points, self._seen) for image in view.markings] if self._seen.any() else []
+        )
 
     def track(self, surface: Surface, core_mm: np.ndarray) -> Skin:
         """Returns the skin on another frame, whose 68 landmarks may include NaN."""
-        model, points, scale = (
-            template_model(),
-            self._points.copy(),
-            Similarity(np.eye(3), self._pose.scale, np.zeros(3)),
-        )
-        pose = scale.then(fit_similarity(scale(completed(core_mm)), points[-ibug.COUNT :], ibug.STEADINESS, rigid=True))
-        view, landmarks = wrapped_view(surface.mesh, pose), pose(core_mm)
-        modes, warp = ModeFit(model, slice(model.expression.start, -1)), Warp(model, _stiffness())
-
-        def geometry(tolerance_mm: float) -> Constraints:
-            return self._shape(view, points, tolerance_mm) + to_landmarks(points, landmarks, JITTER_MM)
-
-        for _ in range(3):
-            points += modes.step(to_landmarks(points[model.samples], landmarks, JITTER_MM))
-        for tolerance in MODEL_TOLERANCES_MM:
-            points += modes.step(geometry(tolerance).taking(model.samples))
-        correlation = np.zeros(len(points))
-        if self._markings and view.markings:
-            wanted = geometry(3.0) + self._markings[1].search(view.markings[1], points, SEARCH_SPREAD_MM)
-            points += (step := modes.step(wanted.taking(model.samples)))
-            points += warp.step(wanted.after(step))
-            for size, steps in REFINEMENTS:
-                trust = None
-                for _ in range(steps):
-                    wanted, correlation = self._markings[size].refine(view.markings[size], points, trust)
-                    points += warp.step(geometry(1.5) + wanted, alike=trust is not None)
-                    trust = correlation if trust is None else trust
-        else:
-            points += warp.step(geometry(3.0))
-
-        error = self._expected_error(points, correlation)[: -ibug.COUNT]
-        points = pose.inverse()(points)
+        scale, start = Similarity(np.eye(3), self._pose.scale, np.zeros(3)), self._points[-ibug.COUNT :]
+        pose = scale.then(fit_similarity(scale(completed(core_mm)), start, ibug.STEADINESS, rigid=True))
+        fit = _Fit(self._points.copy(), self._seen, wrapped_view(surface.mesh, pose), pose(core_mm))
+        fit.by_model()
+        correlation = fit.by_markings(*self._markings) if self._markings and fit.view.markings else fit.by_shape()
+        error, points = self._expected_error(fit.points, correlation)[: -ibug.COUNT], pose.inverse()(fit.points)
         vertices, shown = settle(surface, points[: -ibug.COUNT])
         return Skin(vertices, shown, np.where(shown, error, HIDDEN_MM), points[-ibug.COUNT :])
 
@@ -88,12 +65,58 @@ class Tracker:
         by_shape = BY_SHAPE_MM * np.sqrt(0.5 + moved) + UNSEEN_MM * ~self._seen
         return np.interp(correlation, *MATCHED_MM) + np.interp(correlation, UNMATCHED_BETWEEN, [1, 0]) * by_shape
 
-    def _shape(self, view: WrappedView, points: np.ndarray, tolerance_mm: float) -> Constraints:
-        """Asks the skin that the reference shows to lie on this frame's surface."""
-        normals, places = vertex_normals(points, template().triangles), wrapped(points)
-        gaps, facing = view.radius_at(places) - places[:, 2], (normals * outwards(points)).sum(1)
+
+class _Fit:
+    """The reference's points on their way to another frame, in the head frame."""
+
+    def __init__(self, points: np.ndarray, seen: np.ndarray, view: WrappedView, landmarks: np.ndarray) -> None:
+        self.points, self.view, self._seen, self._landmarks = points, view, seen, landmarks
+        model = template_model()
+        self._modes, self._warp = ModeFit(model, slice(model.expression.start, -1)), Warp(model, _stiffness())
+
+    def by_model(self) -> None:
+        """Fits an expression and a pose, first to the landmarks and then to the surface too."""
+        samples = template_model().samples
+        for _ in range(3):
+            self.points += self._modes.step(to_landmarks(self.points[samples], self._landmarks, JITTER_MM))
+        for tolerance in MODEL_TOLERANCES_MM:
+            self.points += self._modes.step(self._geometry(tolerance).taking(samples))
+
+    def by_shape(self) -> np.ndarray:
+        """Returns the markings' correlation round each point, which is zero without colour."""
+        self._warp_to(self._geometry())
+        return np.zeros(len(self.points))
+
+    def by_markings(self, full: Markings, half: Markings) -> np.ndarray:
+        """Returns the markings' correlation round each point."""
+        full_image, half_image = self.view.markings
+        for number in range(MAX_STEPS):
+            wanted = self._geometry() + half.search(half_image, self.points, SEARCH_SPREAD_MM)
+            if number == 0:
+                self.points += (step := self._modes.step(wanted.taking(template_model().samples)))
+                wanted = wanted.after(step)
+            if self._warp_to(wanted) < SEARCHED_MM:
+                break
+        for markings, image, settled_mm in ((half, half_image, HALF_SIZE_MM), (full, full_image, FULL_SIZE_MM)):
+            for _ in range(MAX_STEPS):
+                wanted, correlation = markings.refine(image, self.points, None)
+                if self._warp_to(self._geometry() + wanted) < settled_mm:
+                    break
+        wanted, correlation = full.refine(full_image, self.points, correlation)
+        self._warp_to(self._geometry() + wanted, alike=True)
+        return correlation
+
+    def _warp_to(self, wanted: Constraints, *, alike: bool = False) -> float:
+        """Takes a step, and returns how far nearly all of the skin has moved at most."""
+        self.points += (step := self._warp.step(wanted, alike=alike))
+        return float(np.quantile(np.linalg.norm(step, axis=1) * self._seen, 0.98))
+
+    def _geometry(self, tolerance_mm: float = WARP_TOLERANCE_MM) -> Constraints:
+        """Asks the skin that the reference shows to lie on this frame's surface, and the 68 to be near its own."""
+        normals, places = vertex_normals(self.points, template().triangles), wrapped(self.points)
+        gaps, facing = self.view.radius_at(places) - places[:, 2], (normals * outwards(self.points)).sum(1)
         weights = (self._seen & (facing > MIN_FACING)) * outlier_weights(gaps, tolerance_mm) / SURFACE_MM**2
-        return to_planes(normals, gaps * facing, weights)
+        return to_planes(normals, gaps * facing, weights) + to_landmarks(self.points, self._landmarks, JITTER_MM)
 
 
 @cache
