@@ -18,6 +18,7 @@ from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.landmarks.face_model import completed, rigid_head_pose
 from facegcn_gui.core.landmarks.placing import automatic_points
 from facegcn_gui.core.landmarks.schemes import built_in_scheme
+from facegcn_gui.core.registration.register import register
 from facegcn_gui.demo.heads import makehuman
 
 MIDLINE = ("glabella", "sellion", "pronasale", "subnasale", "sublabiale", "pogonion", "gnathion")
@@ -91,8 +92,9 @@ def errors(mesh, core):
     """Returns (before and after, points) distances in mm. Gnathion's is in height, and alare's in width."""
     scheme, pose, surface = built_in_scheme("farkas"), rigid_head_pose(completed(core)), Surface(mesh)
     posed, face = trimesh.Trimesh(pose(mesh.vertices), mesh.triangles, process=False), pose(completed(core))
+    skin = register(surface, core)
     before, after = (
-        dict(zip(scheme.names, pose(automatic_points(one, core, np.ones(len(core)), surface)[0]), strict=True))
+        dict(zip(scheme.names, pose(automatic_points(one, core, np.ones(len(core)), surface, skin)[0]), strict=True))
         for one in (scheme.without_rules(), scheme)
     )
     found = by_definition(posed, face, {name: np.nan_to_num(after[name][0]) for name in MIDLINE})

@@ -15,7 +15,7 @@ from facegcn_gui.core.landmarks import ibug
 from facegcn_gui.core.landmarks.face_model import completed
 from facegcn_gui.core.landmarks.placing import on_surface
 from facegcn_gui.core.landmarks.schemes import Scheme, anchor_point
-from facegcn_gui.core.landmarks.skin import estimated_skin
+from facegcn_gui.core.registration.register import register
 
 WIDTHS = {"nose": (31, 35), "eye": (36, 39), "mouth": (48, 54)}
 # Places on the generator's average face, in its axes: five on each cheek and three on the chin.
@@ -107,16 +107,14 @@ def custom(options):
     skin = cohort.model()["mean"][:6000]
     vertices = [np.argmin(np.hypot(*(skin[:, :2] - place).T) - 0.1 * skin[:, 2]) for place in CHEEKS + CHIN]
     people = on_all_cores(skin_points, [(take, vertices) for take in takes(options, 2)])
+    people = [[(register(surface, core), surface, *rest) for core, surface, *rest in frames] for frames in people]
     errors = []
     for clicked in people[:4]:  # each of four people serves as the one clicked on, for all the others
-        landmarks, _, places, _ = clicked[0]
-        scheme = Scheme("", tuple(anchor_point("", "", place, estimated_skin(landmarks)) for place in places))
-        for landmarks, surface, truth, visible in (
-            frame for other in people if other is not clicked for frame in other
-        ):
-            errors.append(
-                np.where(visible, np.linalg.norm(on_surface(surface, scheme.locate(landmarks)) - truth, axis=1), np.nan)
-            )
+        skin, _, places, _ = clicked[0]
+        scheme = Scheme("", tuple(anchor_point("", "", place, skin) for place in places))
+        for skin, surface, truth, visible in (frame for other in people if other is not clicked for frame in other):
+            found = on_surface(surface, scheme.on_skin(skin)[0])
+            errors.append(np.where(visible, np.linalg.norm(found - truth, axis=1), np.nan))
     cheeks, chin = (np.nanmean(part) for part in np.split(np.array(errors), [len(CHEEKS)], axis=1))
     row("Cohort, custom points clicked on another person", f"cheeks {cheeks:.2f} mm, chin {chin:.2f} mm")
 

@@ -17,7 +17,7 @@ from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.history import Change
 from facegcn_gui.core.project.project import Project
 from facegcn_gui.core.project.records import DETECTED, Sequence
-from facegcn_gui.core.project.scans import load_scan
+from facegcn_gui.core.project.scan_loading import load_scan
 
 
 @dataclass

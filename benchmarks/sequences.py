@@ -20,7 +20,7 @@ from facegcn_gui.core.project import edits
 from facegcn_gui.core.project.annotations import SequenceAnnotations
 from facegcn_gui.core.project.placement import place_frame
 from facegcn_gui.core.project.project import Project
-from facegcn_gui.core.project.scans import load_scan
+from facegcn_gui.core.project.scan_loading import load_scan
 from facegcn_gui.core.workflows.review import review_sequence
 from facegcn_gui.core.workflows.review_inputs import project_peers
 

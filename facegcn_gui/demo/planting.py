@@ -7,7 +7,7 @@ from ..core.project import edits
 from ..core.project.annotations import annotations
 from ..core.project.project import Project
 from ..core.project.records import DETECTED
-from ..core.project.scans import load_scan
+from ..core.project.scan_loading import load_scan
 from .cohort import PLANTED
 
 INNER_CORNER, LOWER_LID, NOSE_ROOT = 39, 40, 27

@@ -16,7 +16,7 @@ from ..project import edits
 from ..project.annotations import SequenceAnnotations
 from ..project.frame_annotations import FrameAnnotations
 from ..project.history import Edit, joined
-from ..project.scans import load_scan
+from ..project.scan_loading import load_scan
 from .causes import Cause, Code, Mend, in_frames, unenrolling
 from .diagnosis_input import DiagnosisInput
 from .scan_checks import leaving_out

@@ -25,7 +25,7 @@ from ..project.frame_annotations import FrameAnnotations
 from ..project.placement import frame_skin
 from ..project.project import Project
 from ..project.records import Frame
-from ..project.scans import load_scan
+from ..project.scan_loading import load_scan
 from ..wording import counted
 from .incoming import Entry, Incoming
 

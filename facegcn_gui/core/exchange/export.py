@@ -23,7 +23,7 @@ from ..project.frame_annotations import FrameAnnotations
 from ..project.placement import needs_scan, place_frame
 from ..project.project import Project
 from ..project.records import DETECTED, Sequence, attribute_names
-from ..project.scans import load_scan
+from ..project.scan_loading import load_scan
 from .frame_finder import exported_parts, frame_label, sequence_parts
 
 Placed = list[tuple[FrameAnnotations, Landmarks]]

@@ -12,7 +12,7 @@ from ..project.annotations import SequenceAnnotations
 from ..project.frame_annotations import FrameAnnotations
 from ..project.placement import frame_skin
 from ..project.project import Project
-from ..project.scans import has_changed, load_scan
+from ..project.scan_loading import has_changed, load_scan
 from .frame_finder import exported_parts
 
 

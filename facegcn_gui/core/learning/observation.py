@@ -10,7 +10,7 @@ from ..landmarks.schemes import Scheme
 from ..landmarks.skin import Skin
 from ..landmarks.template import template, template_model
 from ..project.frame_annotations import FrameAnnotations
-from ..project.scans import Scan
+from ..project.scan_loading import Scan
 from ..project.skins import tracked_skin
 from .appearance import Appearance, appearance
 

@@ -20,7 +20,7 @@ from ..project.history import Change, Edit
 from ..project.placement import place_frame
 from ..project.project import Project
 from ..project.records import DETECTED
-from ..project.scans import load_scan
+from ..project.scan_loading import load_scan
 from ..project.settings import CHOSEN_SCHEME
 from .conventions import Convention, Example, Lesson, learn
 from .observation import Observation, observe

@@ -11,7 +11,7 @@ from ..project.estimates import storing_estimate
 from ..project.history import Change, Edit
 from ..project.project import Project
 from ..project.records import Sequence
-from ..project.scans import load_scan
+from ..project.scan_loading import load_scan
 from ..project.skins import tracked_skin
 from ..workflows.tracking import track_frames
 

@@ -17,7 +17,7 @@ from ..landmarks.schemes import built_in_scheme
 from ..project.cache import digest, holds, recall, remember, trim
 from ..project.frame_annotations import FrameAnnotations
 from ..project.placement import place_frame
-from ..project.scans import Scan, load_scan
+from ..project.scan_loading import Scan, load_scan
 from ..project.skins import Tracking
 from .features.describers import DESCRIBERS
 from .ignoring import hidden_features

@@ -9,7 +9,7 @@ from ..jobs.job import Job
 from ..jobs.workers import all_in_parallel
 from ..landmarks.schemes import Point, Scheme
 from ..project.frame_annotations import FrameAnnotations
-from ..project.scans import load_scan
+from ..project.scan_loading import load_scan
 from ..workflows.measuring import OF_MOVEMENT, Kind, Measurement, Reading, angle_degrees, read
 from ..workflows.tracking import sequence_paths
 from .moving_face import MovingFace

@@ -13,7 +13,7 @@ from ..project.cache import cache_folder, cache_key, digest, recall, remember
 from ..project.digests import sequence_digests
 from ..project.project import Project
 from ..project.records import Sequence
-from ..project.scans import has_changed
+from ..project.scan_loading import has_changed
 from ..wording import about_files
 from ..workflows.measuring import Measurement
 from ..workflows.review_inputs import project_peers

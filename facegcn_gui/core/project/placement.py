@@ -11,7 +11,7 @@ from ..landmarks.schemes import Point, Scheme
 from ..landmarks.skin import Skin
 from .carrying import carried_on_skin
 from .frame_annotations import FrameAnnotations
-from .scans import Scan, has_changed, load_scan
+from .scan_loading import Scan, has_changed, load_scan
 from .skins import Tracking, tracked_skin
 
 FADING_SHARE = 0.95

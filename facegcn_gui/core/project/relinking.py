@@ -15,8 +15,8 @@ from .history import Change
 from .project import Project
 from .records import Frame
 from .regrouping import dropping_empty, moving
+from .scan_loading import is_in_place
 from .scan_version import file_digest, file_size
-from .scans import is_in_place
 
 MAX_FOLDERS_TRIED, MAX_FRAMES_TRIED = 3, 3  # by their surfaces, for each folder that has gone
 

@@ -11,7 +11,7 @@ from ..registration.register import register
 from ..registration.tracking import Tracker
 from .cache import holds, recall, remember
 from .frame_annotations import FrameAnnotations
-from .scans import Scan, load_scan
+from .scan_loading import Scan, load_scan
 
 STEP_MM = 0.01  # Vertices are cached as 16-bit steps from their middle.
 _kept = threading.local()  # the last reference frame's tracker, which takes as long to make as a frame takes to track

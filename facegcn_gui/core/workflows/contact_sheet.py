@@ -19,7 +19,7 @@ from ..landmarks.schemes import Scheme
 from ..project.frame_annotations import FrameAnnotations
 from ..project.placement import place_frame
 from ..project.records import Sequence
-from ..project.scans import load_scan
+from ..project.scan_loading import load_scan
 from .portraits import PORTRAIT_SPAN_MM
 from .review import Reviewer
 

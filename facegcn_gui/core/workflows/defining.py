@@ -11,7 +11,7 @@ from ..project.edits import move_point
 from ..project.history import Edit, joined
 from ..project.placement import frame_skin
 from ..project.project import Project
-from ..project.scans import Scan
+from ..project.scan_loading import Scan
 from ..project.scheme_edits import save_scheme, used_keys
 from .scene import Scene
 

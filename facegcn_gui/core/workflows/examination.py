@@ -19,8 +19,8 @@ from ..geometry.surface import Surface
 from ..io.scans.formats import read_scan
 from ..landmarks.face_model import has_shape
 from ..project.records import Frame, KnownSurface, Producer
+from ..project.scan_loading import is_in_place
 from ..project.scan_version import ScanVersion, file_digest, scan_version
-from ..project.scans import is_in_place
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from ..landmarks.schemes import Point, Scheme
 from ..project.frame_annotations import FrameAnnotations
 from ..project.placement import place_frame
 from ..project.records import Sequence
-from ..project.scans import Scan, load_scan
+from ..project.scan_loading import Scan, load_scan
 from ..project.skins import Tracking
 
 DEGREES, FILE_UNITS, RATIO = "degrees", "file units", "ratio"

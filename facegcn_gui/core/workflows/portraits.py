@@ -10,7 +10,7 @@ from ..landmarks.face_model import has_shape, head_pose
 from ..landmarks.schemes import built_in_scheme
 from ..project.frame_annotations import FrameAnnotations
 from ..project.placement import place_frame
-from ..project.scans import load_scan
+from ..project.scan_loading import load_scan
 from ..project.skins import Tracking
 
 PORTRAIT_SPAN_MM = 230.0

@@ -19,8 +19,8 @@ from ..project.annotations import SequenceAnnotations
 from ..project.frame_annotations import FrameAnnotations
 from ..project.placement import frame_skin, needs_skin, place_frame
 from ..project.records import Frame
+from ..project.scan_loading import Scan, load_scan
 from ..project.scan_version import stamp_of
-from ..project.scans import Scan, load_scan
 from ..project.skins import Tracking, is_tracked
 from .layers import NEED_PATHS, NEED_REST, NEED_SKIN, Layer
 from .measuring import Measurement, Reading, as_length, read

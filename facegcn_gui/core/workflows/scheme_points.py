@@ -17,7 +17,7 @@ from ..project.frame_annotations import FrameAnnotations
 from ..project.placement import needs_scan, needs_skin, place_frame
 from ..project.project import Project
 from ..project.records import Sequence
-from ..project.scans import Scan
+from ..project.scan_loading import Scan
 from ..project.skins import Tracking, is_tracked
 
 MIN_FRAMES_FOR_WORKERS = 4

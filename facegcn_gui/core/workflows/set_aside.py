@@ -14,7 +14,7 @@ from ..project.frame_annotations import FrameAnnotations
 from ..project.history import Change, Edit
 from ..project.project import Project
 from ..project.records import Frame, KnownSurface, Sequence
-from ..project.scans import Scan, load_scan
+from ..project.scan_loading import Scan, load_scan
 
 
 def restore_set_aside(

@@ -13,7 +13,7 @@ from ..project.annotations import SequenceAnnotations
 from ..project.cache import trim
 from ..project.frame_annotations import FrameAnnotations
 from ..project.placement import frame_skin, needs_skin, place_frame
-from ..project.scans import Scan
+from ..project.scan_loading import Scan
 from ..project.skins import Tracking, is_tracked, tracked_skin
 
 MAX_IN_PROCESS = 2  # Starting the workers takes longer than tracking this many frames.
