@@ -14,7 +14,7 @@ from generators import cohort
 from facegcn_gui.core.detection.detector import detect_landmarks
 from facegcn_gui.core.geometry.alignment import fit_similarity
 from facegcn_gui.core.geometry.anchors import anchors_on
-from facegcn_gui.core.geometry.mesh import Mesh
+from facegcn_gui.core.geometry.mesh import Mesh, used_vertices
 from facegcn_gui.core.geometry.surface import Surface
 from facegcn_gui.core.io.scans.formats import read_scan
 from facegcn_gui.core.landmarks.face_model import completed
@@ -30,18 +30,21 @@ def ours(mesh, core):
 
 
 def meshmonk(mesh, core):
-    """It is given the same template, so that only the methods differ."""
+    """It is given the front of the same template, as it needs the scan to show all that it is given."""
     import meshmonk
 
     own = template()
     start = fit_similarity(own.landmarks(own.vertices)[START], completed(core)[START])(own.vertices).astype("f4")
-    return meshmonk.pyramid_register(
-        floating_features=meshmonk.features_from_vertices(start, own.triangles),
+    is_front = (own.vertices[:, 2] > -45) & (abs(own.vertices[:, 1]) < 88)
+    used, triangles = used_vertices(len(start), own.triangles[is_front[own.triangles].all(1)])
+    start[used] = meshmonk.pyramid_register(
+        floating_features=meshmonk.features_from_vertices(start[used], triangles),
         target_features=meshmonk.features_from_vertices(mesh.vertices, mesh.triangles),
-        floating_faces=own.triangles,
+        floating_faces=triangles,
         target_faces=mesh.triangles,
         rigid_params={},
     ).aligned_vertices
+    return start
 
 
 def on_cohort(seed):

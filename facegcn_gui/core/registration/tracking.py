@@ -31,7 +31,7 @@ SEARCH_SPREAD_MM = 4.0
 # A step is repeated, a few times at most, while it moves the skin further than these.
 MAX_STEPS, SEARCHED_MM, HALF_SIZE_MM, FULL_SIZE_MM = 3, 1.5, 1.0, 0.5
 MATCHED_MM = (0.4, 0.9), (0.24, 0.14)  # correlations, and the errors that come with them
-UNMATCHED_BETWEEN, BY_SHAPE_MM, UNSEEN_MM = (0.05, 0.35), 0.2, 0.7
+UNMATCHED_BETWEEN, BY_SHAPE_MM, UNSEEN_MM = (0.05, 0.35), 0.3, 0.7
 
 
 class Tracker:

@@ -79,10 +79,11 @@ def _with_fitting_texture(mesh: Mesh, places: np.ndarray) -> Mesh:
     factor = int(np.median(texels[on_map > 0] / on_map[on_map > 0])) if (on_map > 0).any() else 1
     if factor < 2:
         return mesh
-    size = [max(side // factor, 1) for side in texture.image.shape[1::-1]]
+    image = np.array(Image.fromarray(texture.image).reduce(factor))
+    # The last row and column may stand for fewer pixels than the others.
+    shares = np.divide(texture.image.shape[1::-1], image.shape[1::-1]) / factor
     return replace(
-        mesh,
-        texture=replace(texture, image=np.array(Image.fromarray(texture.image).resize(size, Image.Resampling.BOX))),
+        mesh, texture=replace(texture, image=image, uv=((texture.uv - [0, 1]) * shares + [0, 1]).astype("f4"))
     )
 
 
