@@ -7,6 +7,7 @@ import numpy as np
 
 from ..geometry.alignment import Similarity, fit_similarity, looking_from
 from ..geometry.mesh import Mesh
+from ..geometry.normals import triangle_normals
 from ..geometry.render import Camera, render
 from ..landmarks import ibug
 from ..landmarks.face_model import face_model
@@ -93,7 +94,7 @@ def _directions(mesh: Mesh) -> Iterator[np.ndarray]:
 def _facing(mesh: Mesh) -> np.ndarray:
     """Return the surface's mean normal, weighted by area. It points inwards if the triangles are wound that way."""
     corners = sampled_corners(mesh, FACING_SAMPLES)
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals = triangle_normals(corners)
     return normals.sum(0) / (np.linalg.norm(normals, axis=1).sum() or 1)
 
 

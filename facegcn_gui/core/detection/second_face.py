@@ -9,6 +9,7 @@ import numpy as np
 from ..geometry.alignment import Similarity
 from ..geometry.cropping import with_triangles
 from ..geometry.mesh import Mesh
+from ..geometry.normals import triangle_normals
 from ..geometry.render import moved
 from .first_guess import Guess, first_guess
 from .pose_search import poses_in_view, sampled_corners, wide_poses
@@ -76,7 +77,7 @@ def _rough_poses(rest: Mesh, beside: bool) -> Iterator[Similarity]:
 def _sampled_areas(mesh: Mesh, pose: Similarity) -> tuple[np.ndarray, np.ndarray]:
     """Return a corner of each of some triangles, and the area of the scan that each stands for."""
     corners = sampled_corners(mesh, AREA_SAMPLES)
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals = triangle_normals(corners)
     return pose(corners[:, 0]), np.linalg.norm(normals, axis=1) / 2 * pose.scale**2 * len(mesh.triangles) / len(corners)
 
 

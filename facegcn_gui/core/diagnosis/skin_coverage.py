@@ -7,6 +7,7 @@ import numpy as np
 import scipy
 
 from ..geometry.mesh import Mesh
+from ..geometry.normals import triangle_normals
 from ..landmarks import ibug
 from ..landmarks.face_model import face_model, head_pose
 from ..matching.extraction import FeatureRequest, load_face
@@ -99,8 +100,7 @@ def _calmest_frame(sampled: SampledSequence) -> FeatureRequest:
 
 
 def _normals_and_areas(mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
-    a, b, c = mesh.vertices[mesh.triangles[:: -(-len(mesh.triangles) // MAX_TRIANGLES)]].transpose(1, 0, 2)
-    products = np.cross(b - a, c - a)
+    products = triangle_normals(mesh.vertices[mesh.triangles[:: -(-len(mesh.triangles) // MAX_TRIANGLES)]])
     lengths = np.linalg.norm(products, axis=1) + 1e-12
     return products / lengths[:, None], lengths
 

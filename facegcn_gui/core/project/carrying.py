@@ -8,12 +8,12 @@ import numpy as np
 from ..geometry.anchors import mixture_for
 from ..landmarks.points import Correction
 from ..landmarks.schemes import Point
-from ..landmarks.skin import Skin
+from ..landmarks.skin import ESTIMATED_MM, Skin
 from ..landmarks.template import template
 from .frame_annotations import Carried, FrameAnnotations, Keyframe
 from .skins import Tracking, tracked_skin
 
-WITHOUT_SKIN_MM, BETWEEN_LANDMARKS_MM = 0.5, 1.2  # how well the detections alone carry one of the 68, and any other
+WITHOUT_SKIN_MM = 0.5  # how well the detections alone carry one of the 68
 MIN_ERROR_MM = 0.05
 
 
@@ -55,7 +55,7 @@ def carried_on_skin(estimate: Correction, carried: Carried, skin: Skin, tracking
     place = weights @ [hold.weights @ skin.points[hold.points] + hold.offset_mm @ skin.turn for hold in holds]
     errors = [np.hypot(hold.error_mm, _error_at(skin, hold.points, hold.weights)) for hold in holds]
     variance = (weights @ errors) ** 2 + MIN_ERROR_MM**2
-    otherwise = (BETWEEN_LANDMARKS_MM if carried.point.ibug is None else WITHOUT_SKIN_MM) ** 2
+    otherwise = (ESTIMATED_MM if carried.point.ibug is None else WITHOUT_SKIN_MM) ** 2
     trust = otherwise**2 / (otherwise**2 + variance**2) * np.clip(estimate.carried_share / 0.8, 0, 1)
     variance += (weights @ [keyframe.error_mm for keyframe in carried.keyframes]) ** 2
     error = np.sqrt(trust * variance + (1 - trust) * max(otherwise, estimate.expected_error_mm**2))

@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from ..geometry.normals import triangle_normals
 from ..landmarks.template import template
 
 PARTS = ("forehead", "eye", "nose", "cheek", "mouth", "chin", "jaw")
@@ -21,6 +22,5 @@ def region_mask(*names: str) -> np.ndarray:
 def vertex_areas() -> np.ndarray:
     """In square millimetres on the template, whose vertices lie closer together round the eyes and lips."""
     vertices, triangles = template().vertices, template().triangles
-    a, b, c = vertices[triangles].transpose(1, 0, 2)
-    thirds = np.linalg.norm(np.cross(b - a, c - a), axis=1) / 6
+    thirds = np.linalg.norm(triangle_normals(vertices[triangles]), axis=1) / 6
     return np.bincount(triangles.ravel(), thirds.repeat(3), len(vertices))
